@@ -1,0 +1,1 @@
+"""Networks, and the players they make. The same forward pass runs on NumPy and on torch."""

@@ -1,0 +1,130 @@
+"""The networks: a trunk, an actor head and a critic head, as functions of their weights.
+
+Training runs `forward` on torch tensors, for the gradients. Play runs it on NumPy arrays, so that
+a game starts without waiting for torch.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tttac.agent.inputs import Encoder, Inputs, feature_count
+from tttac.game.arrays import Array, Host, cast, leaky_relu, library, log_softmax, take_along
+from tttac.game.board import Board
+from tttac.game.rules import Rules
+
+Layer = Callable[[str, Array], Array]
+"""Applies the named linear layer to an input of shape (features, …)."""
+
+_LEAK = 0.01
+
+
+class Outputs(NamedTuple):
+    log_policy: Array  # (cells, positions)
+    policy: Array  # (cells, positions)
+    value: Array  # (positions,), for the side to move
+    q: Array | None  # (cells, positions), from a Q critic
+
+
+def linear(weights: Mapping[str, Array], name: str, x: Array) -> Array:
+    weight, bias = weights[f"{name}_weight"], weights.get(f"{name}_bias")
+    y = weight @ (x if x.ndim == 2 else x.reshape(len(x), -1))
+    if bias is not None:
+        y += bias
+    return y if x.ndim == 2 else y.reshape(-1, *x.shape[1:])
+
+
+@dataclass(frozen=True)
+class Network:
+    """A network's design. A `per-cell` one fits any board with the same k; a dense one, its own."""
+
+    board: Board
+    inputs: str
+    width: int
+    symmetry: bool
+    separate_trunks: bool
+    q_critic: bool
+    actor: bool
+
+    @property
+    def per_cell(self) -> bool:
+        return self.inputs == "per-cell"
+
+    @property
+    def symmetric(self) -> bool:
+        return self.per_cell or self.symmetry
+
+    def encoder(self, rules: Rules) -> Encoder:
+        return Encoder(rules, self.inputs, self.symmetry and not self.per_cell)
+
+    def shapes(self) -> dict[str, tuple[int, int]]:
+        """The shape of each weight; the critic's own come last."""
+        features, width = feature_count(self.inputs, self.board.cells, self.board.k), self.width
+        trunk = {"first_weight": (width, features), "second_weight": (width, width)}
+        moves = {"weight": (self.board.cells, width), "bias": (self.board.cells, 1)}
+        if self.per_cell:
+            trunk |= {"summary_weight": (width, 2 * width), "summary_bias": (width, 1)}
+            trunk |= {"context_weight": (width, width)}
+            moves = {"weight": (1, width), "direct_weight": (1, features)}
+        else:
+            trunk |= {"first_bias": (width, 1), "second_bias": (width, 1)}
+        parts = {
+            "trunk": trunk,
+            "actor": moves if self.actor else {},
+            "critic_trunk": trunk if self.separate_trunks else {},
+            "critic": moves if self.q_critic else {"weight": (1, width), "bias": (1, 1)},
+        }
+        return {f"{part}_{name}": shape for part in parts for name, shape in parts[part].items()}
+
+    def random_weights(self, seed: int) -> dict[str, Host]:
+        """Small heads, so that it starts near the uniform policy and a value of 0."""
+        generator, weights = np.random.default_rng(seed), {}
+        for name, shape in self.shapes().items():
+            gain = 0.0 if name.endswith("bias") else 1.0 if "trunk" in name else 0.1
+            weights[name] = generator.normal(0, gain / shape[1] ** 0.5, shape).astype(np.float32)
+        return weights
+
+    def _trunk(self, layer: Layer, name: str, features: Array) -> tuple[Array, Array]:
+        """What a head reads to rate each move, and what it reads to rate the position."""
+        hidden = leaky_relu(layer(f"{name}_first", features), _LEAK)
+        if not self.per_cell:
+            hidden = leaky_relu(layer(f"{name}_second", hidden), _LEAK)
+            return hidden, hidden
+        xp = library(hidden)
+        pooled = xp.concatenate([hidden.mean(1), xp.amax(hidden, 1)])  # over the cells
+        summary = leaky_relu(layer(f"{name}_summary", pooled), _LEAK)
+        hidden = layer(f"{name}_second", hidden) + layer(f"{name}_context", summary)[:, None]
+        return leaky_relu(hidden, _LEAK), summary
+
+    def _rate_moves(self, layer: Layer, head: str, hidden: Array, inputs: Inputs) -> Array:
+        if self.per_cell:
+            return (layer(head, hidden) + layer(f"{head}_direct", inputs.features)).squeeze(0)
+        scores = layer(head, hidden)
+        return scores if inputs.slots is None else take_along(scores, inputs.slots)
+
+    def forward(self, layer: Layer, inputs: Inputs, epsilon: float) -> Outputs:
+        """π and V of unfinished positions. Without an actor, π is ε-greedy on Q."""
+        xp = library(inputs.mask)
+        for_actor = for_critic = self._trunk(layer, "trunk", inputs.features)
+        if self.separate_trunks:
+            for_critic = self._trunk(layer, "critic_trunk", inputs.features)
+        if self.actor:
+            logits = self._rate_moves(layer, "actor", for_actor[0], inputs)
+            log_policy = log_softmax(logits + inputs.mask)
+            policy = xp.exp(log_policy)
+        if not self.q_critic:
+            return Outputs(log_policy, policy, layer("critic", for_critic[1]).squeeze(0), None)
+        q = self._rate_moves(layer, "critic", for_critic[0], inputs)
+        if self.actor:
+            return Outputs(log_policy, policy, (policy * q).sum(0), q)  # V(s) = Σ π(a|s) Q(s,a)
+        best = xp.amax(q + inputs.mask, 0)
+        policy = (1 - epsilon) * evenly(q + inputs.mask == best) + epsilon * evenly(inputs.mask == 0)
+        return Outputs(xp.log(policy + 1e-30), policy, best, q)
+
+
+def evenly(chosen: Array) -> Array:
+    """Equal probabilities over the chosen cells."""
+    shares = cast(chosen, "float32")
+    return shares / shares.sum(0)

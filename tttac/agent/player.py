@@ -1,0 +1,94 @@
+"""Players: anything that has an opinion of a batch of positions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from tttac.agent.network import Network, evenly, linear
+from tttac.game.arrays import Host, draw
+from tttac.game.board import Board
+from tttac.game.rules import rules_of
+from tttac.game.tree import Tree
+
+_CELLS_AT_ONCE = 16_384  # keeps a forward pass in the processor's cache
+
+
+class Opinion(NamedTuple):
+    policy: Host  # (cells, positions)
+    value: Host  # (positions,), for the side to move
+
+
+@dataclass(frozen=True, eq=False)
+class Player(ABC):
+    """A policy and a value for every position of one board."""
+
+    board: Board
+    samples: bool = field(default=False, kw_only=True)
+    """Whether it draws its moves from its policy, rather than play the likeliest."""
+    gamma: float = field(default=1.0, kw_only=True)
+
+    @abstractmethod
+    def _think(self, positions: Host) -> Opinion: ...
+
+    @property
+    def has_critic(self) -> bool:
+        return False
+
+    def think(self, positions: Host) -> Opinion:
+        """Its opinion of unfinished positions, given as (cells, positions)."""
+        size = _CELLS_AT_ONCE // self.board.cells
+        parts = [
+            self._think(np.ascontiguousarray(positions[:, at : at + size]))
+            for at in range(0, positions.shape[1], size)
+        ]
+        return Opinion(*(np.concatenate(part, -1) for part in zip(*parts, strict=True)))
+
+    def survey(self, tree: Tree) -> Opinion:
+        """Its opinion of every position in a tree."""
+        return self.think(tree.positions)
+
+    def choices(self, positions: Host) -> Host:
+        """The probabilities with which it really moves."""
+        policy = self.think(positions).policy
+        return policy if self.samples else np.asarray(evenly(policy == policy.max(0)))
+
+    def move(self, positions: Host, generator: np.random.Generator) -> Host:
+        noise = generator.random(positions.shape[1], np.float32)
+        return np.asarray(draw(self.choices(positions).cumsum(0), noise))
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkPlayer(Player):
+    """Frozen weights. A level reshapes the policy with `temperature` and `cutoff`."""
+
+    network: Network
+    weights: Mapping[str, Host]
+    epsilon: float = 0.0
+    temperature: float = 1.0
+    cutoff: float = 0.0
+    """Moves less likely than this share of the likeliest are never played."""
+
+    @property
+    def has_critic(self) -> bool:
+        return True
+
+    def _think(self, positions: Host) -> Opinion:
+        inputs = self.network.encoder(rules_of(self.board))(positions)
+        outputs = self.network.forward(partial(linear, self.weights), inputs, self.epsilon)
+        policy = outputs.policy
+        if self.cutoff or self.temperature != 1:
+            policy = np.exp((outputs.log_policy - outputs.log_policy.max(0)) / self.temperature)
+            policy *= policy >= self.cutoff
+            policy /= policy.sum(0)
+        return Opinion(policy, outputs.value.clip(-1, 1))
+
+    def survey(self, tree: Tree) -> Opinion:
+        if not self.network.symmetric:
+            return super().survey(tree)
+        standard, which, slots = tree.up_to_symmetry
+        policy, value = self.think(standard)
+        return Opinion(policy.take(slots * policy.shape[1] + which), value[which])

@@ -1,0 +1,1 @@
+"""Judging and explaining agents. Nothing here trains one or picks its moves."""

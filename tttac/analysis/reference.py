@@ -1,0 +1,86 @@
+"""Players without a network, to measure agents against."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from tttac.agent.network import evenly
+from tttac.agent.player import Opinion, Player
+from tttac.errors import UserError
+from tttac.game.arrays import Host, small_sum
+from tttac.game.board import Board
+from tttac.game.rules import rules_of
+from tttac.game.search import Search
+from tttac.game.solver import minimax
+from tttac.game.tree import index_among, whole_game
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer(Player):
+    """Picks at random among the free cells with the best score."""
+
+    samples: bool = field(default=True, kw_only=True)
+
+    def _scores(self, positions: Host) -> Host:
+        return np.zeros(positions.shape)
+
+    def _value(self, best_score: Host) -> Host:
+        return np.zeros(best_score.shape, np.float32)
+
+    def _think(self, positions: Host) -> Opinion:
+        scores = np.where(positions == 0, self._scores(positions), -math.inf)
+        best = scores.max(0)
+        return Opinion(evenly(scores == best), self._value(best))
+
+
+class RandomPlayer(Scorer):
+    """Any free cell."""
+
+
+class LinePlayer(Scorer):
+    """Wins, else blocks, else plays where the open lines are fullest."""
+
+    def _scores(self, positions: Host) -> Host:
+        k = self.board.k
+        counts = small_sum(rules_of(self.board).line_counts(positions), 1)
+        # 1, 1.2 · 8ʲ and 8ʲ; all times five, so that ties are exact.
+        worth = [5, *(6 * 8**j for j in range(1, k)), *(5 * 8**j for j in range(1, k))]
+        scores = np.tensordot(np.array(worth, float), counts, 1)
+        return np.select([counts[k - 1] > 0, counts[-1] > 0], [2e12, 1e12], scores)
+
+
+@cache
+def _solved(board: Board) -> Host:
+    return minimax(whole_game(board), 0.5)[0]
+
+
+@cache
+def _search(board: Board) -> Search:
+    return Search(board)
+
+
+class MinimaxPlayer(Scorer):
+    """Perfect play: the fastest win, or else a draw, or else the slowest loss."""
+
+    def __init__(self, board: Board) -> None:
+        if not board.solvable:
+            raise UserError(f"minimax solves boards of up to 16 cells, and {board} is larger")
+        super().__init__(board)
+
+    @property
+    def has_critic(self) -> bool:
+        return True
+
+    def _scores(self, positions: Host) -> Host:
+        if self.board.listable:
+            return _solved(self.board)[:, index_among(whole_game(self.board).positions, positions)]
+        scores = np.zeros(positions.shape)
+        for index, position in enumerate(positions.T):
+            for cell, proof in _search(self.board).solve(position).moves.items():
+                scores[cell, index] = proof.value(0.5)
+        return scores
+
+    def _value(self, best_score: Host) -> Host:
+        return np.asarray(np.sign(best_score) + 0.0, np.float32)

@@ -1,0 +1,11 @@
+"""The one kind of error that is not a bug."""
+
+
+class UserError(Exception):
+    """Something the user can put right. Its message is one line that names the cause."""
+
+
+def quoted(text: object) -> str:
+    """A user's text made fit for a message: short, and with control characters spelled out."""
+    text = str(text)
+    return repr(text if len(text) <= 80 else f"{text[:38]}…{text[-38:]}")

@@ -1,0 +1,95 @@
+"""The rules of k in a row, on batches of positions, for NumPy and torch alike."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from tttac.game.arrays import Array, Host, library, small_sum, take
+from tttac.game.board import Board
+
+DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+
+
+def _lines(board: Board) -> tuple[Host, Host]:
+    """The cells of each line, (k, lines); and the lines through each cell, (k, 4, cells).
+
+    Where fewer than k lines pass in a direction, the entry is one past the last line.
+    """
+    lines: list[list[int]] = []
+    through = np.full((board.k, len(DIRECTIONS), board.cells), -1)
+    for direction, (down, right) in enumerate(DIRECTIONS):
+        for first in range(board.cells):
+            row, column = divmod(first, board.columns)
+            last_row, last_column = row + down * (board.k - 1), column + right * (board.k - 1)
+            if last_row < board.rows and 0 <= last_column < board.columns:
+                cells = [first + i * (down * board.columns + right) for i in range(board.k)]
+                through[range(board.k), direction, cells] = len(lines)
+                lines.append(cells)
+    return np.array(lines).T.copy(), np.where(through < 0, len(lines), through)
+
+
+def x_to_move(positions: Array) -> Array:
+    return small_sum(positions) == 0
+
+
+class Rules:
+    """The rules of one board. `place` puts their tables where the positions will live."""
+
+    def __init__(self, board: Board, place: Callable[[Host], Array] = np.asarray) -> None:
+        self.board, self.place = board, place
+        lines, through = _lines(board)
+        self.lines, self._through = place(lines), place(through)
+        self.cell_index = place(np.arange(board.cells)[:, None])
+        self.empty = place(np.zeros((board.cells, 1), np.int8))
+        self._stone_counts = place(np.arange(board.k, dtype=np.int8)[:, None, None])
+
+    def _along_lines(self, marks: Array) -> Array:
+        """The sum of `marks` over each line: (lines, games)."""
+        return small_sum(take(marks, self.lines.reshape(-1)).reshape(*self.lines.shape, -1))
+
+    def completed_lines(self, positions: Array) -> Array:
+        """Which lines the side that just moved has filled: (lines, games)."""
+        return self._along_lines(positions) == -self.board.k
+
+    def result(self, positions: Array) -> tuple[Array, Array]:
+        """Whether the side that just moved has won, and whether the game is over: (games,)."""
+        won = self.completed_lines(positions).any(0)
+        return won, won | (positions != 0).all(0)
+
+    def play(self, positions: Array, cells: Array) -> tuple[Array, Array, Array]:
+        """Play a free cell in each game: the position the other side now sees, won, over."""
+        after = library(positions).where(self.cell_index == cells, -1, -positions)
+        return after, *self.result(after)
+
+    def open_lines(self, positions: Array) -> Array:
+        """Lines that one side can still fill, by kind: (2k − 1, lines, games).
+
+        Kind 0 is empty; kind j holds j of the mover's stones; kind k − 1 + j, j of the other's.
+        """
+        own, other = self._along_lines(positions > 0), self._along_lines(positions < 0)
+        kinds = (
+            (own == self._stone_counts) & (other == 0),
+            (other == self._stone_counts[1:]) & (own == 0),
+        )
+        return library(positions).concatenate(kinds)
+
+    def line_counts(self, positions: Array) -> Array:
+        """Open lines through each free cell, by kind and direction: (2k − 1, 4, cells, games)."""
+        xp = library(positions)
+        lines = self.open_lines(positions)
+        lines = xp.concatenate([lines, xp.zeros_like(lines[:, :1])], 1)
+        through = take(lines, self._through.reshape(-1), 1)
+        through = through.reshape(len(lines), *self._through.shape, -1)
+        return small_sum(through, 1) * (positions == 0).view(xp.int8)
+
+    def finishing_cells(self, positions: Array) -> tuple[Array, Array]:
+        """The cells that would win for the mover, and for the other side: (cells, games)."""
+        counts = self.line_counts(positions)
+        return (counts[self.board.k - 1] > 0).any(0), (counts[-1] > 0).any(0)
+
+
+@cache
+def rules_of(board: Board) -> Rules:
+    """The rules for NumPy arrays."""
+    return Rules(board)

@@ -1,0 +1,39 @@
+"""Turning and mirroring: positions that look different and are the same."""
+
+import numpy as np
+
+from tttac.game.arrays import Array, Host, cast, library, take_along
+from tttac.game.board import Board
+from tttac.game.rules import Rules
+
+# Base-3 numbers up to 27 cells, and a hash beyond; small enough for exact sums in float64.
+_MODULUS = 2**44 - 17
+
+
+def images(board: Board) -> Host:
+    """For each symmetry, where each cell goes: (8 or 4, cells)."""
+    grid = np.arange(board.cells).reshape(board.rows, board.columns)
+    turned = [np.rot90(side, turns) for side in (grid, grid.T) for turns in range(4)]
+    return np.array([image.ravel() for image in turned if image.shape == grid.shape])
+
+
+class Symmetries:
+    """Turns positions to one standard orientation."""
+
+    def __init__(self, rules: Rules) -> None:
+        goes_to = images(rules.board)
+        digits = np.array([pow(3, cell, _MODULUS) for cell in range(rules.board.cells)], float)
+        self._goes_to, self._digits = rules.place(goes_to), rules.place(digits[goes_to])
+        self._comes_from = rules.place(goes_to.argsort(1))
+
+    def standardise(self, positions: Array) -> tuple[Array, Array]:
+        """The standard image of each position, and the slot in it of each original cell.
+
+        Cells that a position's own symmetries exchange share one slot.
+        """
+        xp = library(positions)
+        codes = self._digits @ cast(positions, "float64")  # (symmetries, games)
+        standard = take_along(positions, self._comes_from[codes.argmax(0)].T)
+        reaches_it = (codes == xp.amax(codes, 0))[:, None]
+        slots = xp.where(reaches_it, self._goes_to[:, :, None], len(positions))
+        return standard, xp.amin(slots, 0)

@@ -1,0 +1,1 @@
+"""Learning from sampled moves and the rewards they brought, and from nothing else."""

@@ -1,0 +1,95 @@
+"""Tuned defaults for each method and board, and how a user's choices are laid over them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from tttac.errors import UserError, quoted
+from tttac.game.board import CLASSIC, Board
+from tttac.learning.settings import SPECS, Settings, flag
+
+_MOST_ACTIVATIONS = 250_000_000  # about 6 GB, with their gradients
+
+# fmt: off
+_ON_3X3: dict[str, dict[str, Any]] = {
+    "a2c": {},
+    "textbook": {
+        "inputs": "raw", "width": 256, "symmetry": False, "explore": 0.0, "equal_weights": False,
+        "precondition": False, "batch": 1, "opponent": "random", "seat": "x", "entropy": 0.0,
+        "rate": 0.0003, "rate_decay": 1.0, "momentum": 0.9, "memory": 0.999, "schedule": 30_000,
+    },
+    "reinforce": {"trunk": "separate"},
+    "q-critic": {},
+    "q-learning": {"entropy": 0.0, "epsilon": 0.8},
+    "a3c": {"rate": 0.01, "schedule": 1200},
+    "ppo": {"epochs": 3, "rate": 0.01, "schedule": 400},
+}
+# fmt: on
+
+
+def _on_larger(method: str, board: Board) -> dict[str, Any]:
+    # fmt: off
+    return {
+        "inputs": "per-cell", "width": 32, "equal_weights": False, "gamma": 0.97,
+        "batch": 128, "rollout": 4, "rate": 0.01, "rate_decay": 0.1, "entropy": 0.05,
+        "momentum": 0.9, "memory": 0.99, "schedule": 4000,
+    }
+    # fmt: on
+
+
+def _read(given: Mapping[str, object]) -> dict[str, Any]:
+    names = {flag(name): name for name in SPECS} | {name: name for name in SPECS}
+    values = {}
+    for key, value in given.items():
+        if key not in names:
+            raise UserError(f"there is no setting called {quoted(key)}")
+        if value is not None:
+            values[names[key]] = SPECS[names[key]].read(names[key], value)
+    return values
+
+
+def _lay_over(base: Settings, values: dict[str, Any]) -> Settings:
+    if "steps" in values:
+        base = replace(base, lam=None)
+    settings = replace(base, **values)
+    for name in values:
+        if reason := settings.why_not(name):
+            raise UserError(reason)
+    if "rollout" in values and settings.rollout < settings.moves_per_update:
+        raise UserError(f"rollout must be at least steps, which is {settings.steps}")
+    return checked(settings)
+
+
+def checked(settings: Settings) -> Settings:
+    """Refuse settings that cannot run together."""
+    if settings.method == "textbook" and not settings.board.classic:
+        raise UserError(f"textbook is the lecture's 3x3 agent: choose a2c for {settings.board}")
+    positions = settings.batch * settings.moves_per_update
+    if settings.board.classic:
+        size = 8 * positions
+    else:
+        size = positions * settings.board.cells * max(settings.width, 32)
+    if size > _MOST_ACTIVATIONS:
+        raise UserError("one update would need over 6 GB of memory: lower batch, rollout or width")
+    return settings
+
+
+def choose_settings(given: Mapping[str, object]) -> Settings:
+    """The settings of a new run. A value of None, like a missing one, means the default."""
+    values = _read(given)
+    method, board = values.get("method", "a2c"), values.get("board", CLASSIC)
+    tuned = _ON_3X3[method] | ({} if board.classic else _on_larger(method, board))
+    base = Settings(method, board, **tuned)
+    if not board.classic and replace(base, **values).whole_games:
+        base = replace(base, batch=max(8, 2048 // board.cells))  # every ply is held in memory
+    return _lay_over(base, values)
+
+
+def change_settings(settings: Settings, given: Mapping[str, object]) -> Settings:
+    """The settings of a resumed run: each change is applied or refused."""
+    values = _read(given)
+    for name, value in values.items():
+        if SPECS[name].fixed and value != getattr(settings, name):
+            current = settings.spelled()[name]
+            raise UserError(f"{flag(name)} cannot change on resuming: this run's is {current}")
+    return _lay_over(settings, values)

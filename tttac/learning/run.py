@@ -1,0 +1,98 @@
+"""The run: the one object that the command line, the app and the tests all step."""
+
+import math
+import time
+
+import torch
+
+from tttac.agent.player import NetworkPlayer, Player
+from tttac.errors import UserError
+from tttac.game.arrays import to_host
+from tttac.learning.checkpoint import Checkpoint, Counters, dials_at, network_of, player_of
+from tttac.learning.learner import Learner
+from tttac.learning.model import ActorCritic
+from tttac.learning.optimiser import Optimiser
+from tttac.learning.workers import Workers
+
+_DIVERGED = 1e4  # a critic loss; true values lie between −1 and +1
+
+
+class Run:
+    """A network, its optimiser, its games in flight, its counters and its history."""
+
+    def __init__(self, start: Checkpoint, device: str = "cpu", opponent: Player | None = None):
+        self.settings = settings = start.settings
+        self.counters, self.history, self.device = start.counters, start.history, device
+        self.metrics: dict[str, float] = {}
+        flat = torch.zeros(sum(weight.size for weight in start.weights.values()), device=device)
+        if settings.method == "a3c":
+            flat.share_memory_()  # type: ignore[no-untyped-call]
+        self.model = ActorCritic(network_of(settings), flat)
+        self.model.load(start.weights)
+        self._optimiser = Optimiser(self.model, settings)
+        if "moments" in start.state:
+            self._optimiser.moments.copy_(torch.tensor(start.state["moments"]))
+            self._optimiser.steps.copy_(torch.tensor(start.state["steps"]))
+        self._last_good = flat.clone()
+        self._candidate = flat.clone()
+        self.learner = (Workers if settings.method == "a3c" else Learner)(
+            settings, self.model, opponent
+        )
+        self.learner.restore(start.state)
+
+    def step(self) -> None:
+        """One update: play, compute the gradient, descend."""
+        began, before = time.perf_counter(), self.counters
+        if torch.get_num_threads() != self.settings.threads:
+            torch.set_num_threads(self.settings.threads)  # it holds for the calling thread
+        self._candidate.copy_(self.model.flat)
+        rate_share = dials_at(self.settings, before.updates).rate_share
+        try:
+            with torch.enable_grad():  # type: ignore[no-untyped-call]
+                for gradient in self.learner.gradients(before.updates):
+                    self._optimiser.step(gradient, rate_share)
+            report = self.learner.report()
+        except (torch.OutOfMemoryError, MemoryError):
+            self.model.flat.copy_(self._candidate)
+            raise UserError(
+                f"out of memory on {self.device}: the run is kept; resume it on another device, "
+                "or with a shorter rollout"
+            ) from None
+        if not (report.metrics["critic_loss"] < _DIVERGED and math.isfinite(self.model.flat.sum())):
+            self._go_back()
+            raise UserError(
+                f"training diverged at update {before.updates + 1}: "
+                "the last good weights are kept; try a lower rate"
+            )
+        self._last_good, self._candidate = self._candidate, self._last_good
+        self.metrics = report.metrics
+        self.counters = Counters(
+            before.updates + 1,
+            before.games + report.games,
+            before.wins + report.wins,
+            before.losses + report.losses,
+            before.seconds + time.perf_counter() - began,
+        )
+
+    def _go_back(self) -> None:
+        """Return to the last weights that gave a sane loss, and forget what led away from them."""
+        self.model.flat.copy_(self._last_good)
+        self._optimiser.moments.zero_()
+        self._optimiser.steps.zero_()
+        self.model.whiteners.clear()
+        self.learner.forget()
+
+    def player(self) -> NetworkPlayer:
+        """The agent as it is now, frozen."""
+        return player_of(self.settings, self.model.frozen(), self.counters.updates)
+
+    def checkpoint(self) -> Checkpoint:
+        state = self.learner.state() | {
+            "moments": to_host(self._optimiser.moments).copy(),
+            "steps": to_host(self._optimiser.steps.max().expand(2)).copy(),
+        }
+        return Checkpoint(self.settings, self.model.frozen(), self.counters, state, self.history)
+
+    def close(self) -> None:
+        """Stop any worker processes."""
+        self.learner.close()
