@@ -5,6 +5,14 @@ class UserError(Exception):
     """Something the user can put right. Its message is one line that names the cause."""
 
 
+class NameTakenError(UserError):
+    """Saving would replace something that is already there."""
+
+
+class DivergedError(UserError):
+    """Training blew up. The run has gone back to its last good weights."""
+
+
 def quoted(text: object) -> str:
     """A user's text made fit for a message: short, and with control characters spelled out."""
     text = str(text)

@@ -54,7 +54,10 @@ class Encoder:
             4 * (directions > 0).view(xp.int8),
             4 * (positions == 0).view(xp.int8)[None],
         ]
+        if os.environ.get("CROSS"):
+            planes.append(cross(self._rules, positions, counts))
         features = cast(xp.concatenate(planes), "float32")
+        features = features.reshape(len(features), -1)
         features *= 0.25
         return features
 
@@ -65,5 +68,27 @@ def feature_count(kind: str, cells: int, k: int) -> int:
         "raw": cells,
         "one-hot": 2 * (cells + 1),
         "lines": (2 + kinds_of_line) * (cells + 1),
-        "per-cell": 4 * kinds_of_line + 1,
+        "per-cell": 4 * kinds_of_line + 1 + (2*len(JS(k)[0])*len(JS(k)[1]) if os.environ.get("CROSS") else 0),
     }[kind]
+
+import os, numpy as np
+def JS(k):
+    m=os.environ.get("CROSS")
+    return [j for j in (k-4,k-3,k-2) if j>=0], [j for j in ((k-3,k-2) if m=="1" else (k-4,k-3,k-2)) if j>=0]
+def cross(R, positions, counts):
+    k=R.board.k; C,B=positions.shape; L=R.lines.shape[1]
+    if not hasattr(R,"_ld"):
+        d=np.zeros(L+1,int)
+        for i in range(4): d[R._through[:,i].ravel()]=i
+        R._ld=d[:L]*C+R.lines
+    op=R.open_lines(positions); out=[]
+    for side in (0,k-1):
+        js,jp=([j and j+side for j in x] for x in JS(k))
+        c=np.minimum(counts[jp],2); pot=small_sum(c,1)[:,None]-c
+        ls=small_sum(pot.reshape(len(jp),4*C,B).take(R._ld,1),1)
+        val=op[js].view(np.int8)[:,None]*ls
+        val=np.concatenate([val,np.zeros_like(val[:,:,:1])],2)
+        best=val.take(R._through,2).max(2)
+        best=(best-pot)*(counts[js]>0).view(np.int8)[:,None]
+        out.append(small_sum(best,2).reshape(-1,C,B))
+    return np.concatenate(out)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import os
 
 from tttac.agent.inputs import Encoder, Inputs, feature_count
 from tttac.game.arrays import Array, Host, cast, leaky_relu, library, log_softmax, take_along
@@ -16,7 +17,7 @@ from tttac.game.board import Board
 from tttac.game.rules import Rules
 
 Layer = Callable[[str, Array], Array]
-"""Applies the named linear layer to an input of shape (features, …)."""
+"""Applies the named linear layer to an input of shape (features, columns)."""
 
 _LEAK = 0.01
 
@@ -29,11 +30,10 @@ class Outputs(NamedTuple):
 
 
 def linear(weights: Mapping[str, Array], name: str, x: Array) -> Array:
-    weight, bias = weights[f"{name}_weight"], weights.get(f"{name}_bias")
-    y = weight @ (x if x.ndim == 2 else x.reshape(len(x), -1))
-    if bias is not None:
+    y = weights[f"{name}_weight"] @ x
+    if (bias := weights.get(f"{name}_bias")) is not None:
         y += bias
-    return y if x.ndim == 2 else y.reshape(-1, *x.shape[1:])
+    return y
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Network:
         trunk = {"first_weight": (width, features), "second_weight": (width, width)}
         moves = {"weight": (self.board.cells, width), "bias": (self.board.cells, 1)}
         if self.per_cell:
-            trunk |= {"summary_weight": (width, 2 * width), "summary_bias": (width, 1)}
+            trunk |= {"summary_weight": (width, 2 * width if os.environ.get("POOL")=="max" else width + features), "summary_bias": (width, 1)}
             trunk |= {"context_weight": (width, width)}
             moves = {"weight": (1, width), "direct_weight": (1, features)}
         else:
@@ -86,30 +86,34 @@ class Network:
             weights[name] = generator.normal(0, gain / shape[1] ** 0.5, shape).astype(np.float32)
         return weights
 
-    def _trunk(self, layer: Layer, name: str, features: Array) -> tuple[Array, Array]:
+    def _trunk(self, layer: Layer, name: str, inputs: Inputs) -> tuple[Array, Array]:
         """What a head reads to rate each move, and what it reads to rate the position."""
-        hidden = leaky_relu(layer(f"{name}_first", features), _LEAK)
+        hidden = leaky_relu(layer(f"{name}_first", inputs.features), _LEAK)
         if not self.per_cell:
             hidden = leaky_relu(layer(f"{name}_second", hidden), _LEAK)
             return hidden, hidden
-        xp = library(hidden)
-        pooled = xp.concatenate([hidden.mean(1), xp.amax(hidden, 1)])  # over the cells
+        xp, by_cell = library(hidden), (self.width, *inputs.mask.shape)
+        POOL=os.environ.get("POOL","sum")
+        if POOL=="max": pooled = xp.concatenate([hidden.reshape(by_cell).mean(1), xp.amax(hidden.reshape(by_cell), 1)])
+        elif POOL=="sum": pooled = xp.concatenate([hidden.reshape(by_cell).sum(1) / 16, xp.amax(inputs.features.reshape(-1,*inputs.mask.shape), 1)])
         summary = leaky_relu(layer(f"{name}_summary", pooled), _LEAK)
-        hidden = layer(f"{name}_second", hidden) + layer(f"{name}_context", summary)[:, None]
-        return leaky_relu(hidden, _LEAK), summary
+        context = layer(f"{name}_context", summary)[:, None]
+        hidden = layer(f"{name}_second", hidden).reshape(by_cell) + context
+        return leaky_relu(hidden, _LEAK).reshape(self.width, -1), summary
 
     def _rate_moves(self, layer: Layer, head: str, hidden: Array, inputs: Inputs) -> Array:
         if self.per_cell:
-            return (layer(head, hidden) + layer(f"{head}_direct", inputs.features)).squeeze(0)
+            scores = layer(head, hidden) + layer(f"{head}_direct", inputs.features)
+            return scores.reshape(inputs.mask.shape)
         scores = layer(head, hidden)
         return scores if inputs.slots is None else take_along(scores, inputs.slots)
 
     def forward(self, layer: Layer, inputs: Inputs, epsilon: float) -> Outputs:
         """π and V of unfinished positions. Without an actor, π is ε-greedy on Q."""
         xp = library(inputs.mask)
-        for_actor = for_critic = self._trunk(layer, "trunk", inputs.features)
+        for_actor = for_critic = self._trunk(layer, "trunk", inputs)
         if self.separate_trunks:
-            for_critic = self._trunk(layer, "critic_trunk", inputs.features)
+            for_critic = self._trunk(layer, "critic_trunk", inputs)
         if self.actor:
             logits = self._rate_moves(layer, "actor", for_actor[0], inputs)
             log_policy = log_softmax(logits + inputs.mask)

@@ -22,6 +22,11 @@ class Opinion(NamedTuple):
     value: Host  # (positions,), for the side to move
 
 
+def greedy(policy: Host) -> Host:
+    """The likeliest move, with ties shared."""
+    return np.asarray(evenly(policy == policy.max(0)))
+
+
 @dataclass(frozen=True, eq=False)
 class Player(ABC):
     """A policy and a value for every position of one board."""
@@ -37,6 +42,10 @@ class Player(ABC):
     @property
     def has_critic(self) -> bool:
         return False
+
+    def valued(self, policy: Host) -> Host:
+        """The policy whose value its critic estimates."""
+        return policy
 
     def think(self, positions: Host) -> Opinion:
         """Its opinion of unfinished positions, given as (cells, positions)."""
@@ -54,7 +63,7 @@ class Player(ABC):
     def choices(self, positions: Host) -> Host:
         """The probabilities with which it really moves."""
         policy = self.think(positions).policy
-        return policy if self.samples else np.asarray(evenly(policy == policy.max(0)))
+        return policy if self.samples else greedy(policy)
 
     def move(self, positions: Host, generator: np.random.Generator) -> Host:
         noise = generator.random(positions.shape[1], np.float32)
@@ -75,6 +84,9 @@ class NetworkPlayer(Player):
     @property
     def has_critic(self) -> bool:
         return True
+
+    def valued(self, policy: Host) -> Host:
+        return policy if self.network.actor else greedy(policy)  # Q-learning is off-policy
 
     def _think(self, positions: Host) -> Opinion:
         inputs = self.network.encoder(rules_of(self.board))(positions)

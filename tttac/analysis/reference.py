@@ -1,6 +1,7 @@
 """Players without a network, to measure agents against."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -11,6 +12,7 @@ from tttac.agent.player import Opinion, Player
 from tttac.errors import UserError
 from tttac.game.arrays import Host, small_sum
 from tttac.game.board import Board
+from tttac.game.notation import spell_positions
 from tttac.game.rules import rules_of
 from tttac.game.search import Search
 from tttac.game.solver import minimax
@@ -84,3 +86,23 @@ class MinimaxPlayer(Scorer):
 
     def _value(self, best_score: Host) -> Host:
         return np.asarray(np.sign(best_score) + 0.0, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionPlayer(Player):
+    """A user's function from the text of a position to a probability for every cell."""
+
+    function: Callable[[str], Sequence[float] | Host]
+
+    def _probabilities(self, text: str, position: Host) -> Host:
+        given = np.asarray(self.function(text), float).ravel()
+        if len(given) != len(position) or not (np.isfinite(given) & (given >= 0)).all():
+            raise UserError(f"policy({text!r}) must return {len(position)} probabilities")
+        legal: Host = given * (position == 0)
+        if not legal.any():
+            raise UserError(f"policy({text!r}) gives no probability to any free cell")
+        return np.asarray(legal / legal.sum())
+
+    def _think(self, positions: Host) -> Opinion:
+        rows = list(map(self._probabilities, spell_positions(positions, self.board), positions.T))
+        return Opinion(np.stack(rows, 1), np.zeros(len(rows)))

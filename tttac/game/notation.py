@@ -98,11 +98,16 @@ def mover(position: Host) -> str:
     return "X" if x_to_move(position) else "O"
 
 
-def spell_stones(stones: Host, board: Board) -> str:
-    """The text of one board of +1 (X) and −1 (O)."""
-    cells = "".join([".XO"[stone] for stone in stones.tolist()])
-    return "/".join(cells[at : at + board.columns] for at in range(0, board.cells, board.columns))
+def spell_stones(stones: Host, board: Board) -> list[str]:
+    """The text of each board of +1 (X) and −1 (O)."""
+    letters = np.full((stones.shape[1], board.rows, board.columns + 1), b"/")
+    letters[..., :-1] = np.array([b".", b"X", b"O"])[stones.T].reshape(-1, board.rows, board.columns)
+    return [text.tobytes()[:-1].decode() for text in letters]
+
+
+def spell_positions(positions: Host, board: Board) -> list[str]:
+    return spell_stones(switch_view(positions), board)
 
 
 def spell_position(position: Host, board: Board) -> str:
-    return spell_stones(switch_view(position), board)
+    return spell_positions(position[:, None], board)[0]

@@ -1,6 +1,6 @@
 """The measurements of a run, in bounded memory."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
@@ -9,6 +9,19 @@ import numpy as np
 from tttac.game.arrays import Host
 
 MOST_ROWS = 320
+# fmt: off
+COLUMNS = (
+    "updates", "games", "seconds", "loss", "actor_loss", "critic_loss", "entropy", "kl",
+    "explained_variance", "staleness", "optimal", "positions", "critic_error",
+    *(
+        f"{figure}_as_{seat}"
+        for seat in "xo"
+        for figure in ("unbeatable", "return_vs_random", "win_vs_random", "draw_vs_random",
+                       "loss_vs_random")
+    ),
+    "score_vs_lines", "score_margin", "score_games",
+)
+# fmt: on
 T = TypeVar("T")
 
 
@@ -18,12 +31,43 @@ class Milestone(NamedTuple):
     seconds: float
 
 
+def short_count(count: float) -> str:
+    """In four characters or so: 950, 12k, 3.4M."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if count >= 0.9995 * size:
+            return f"{count / size:.{int(count < 9.95 * size)}f}{suffix}"
+    return f"{count:.3g}"
+
+
+def strength_percent(row: Mapping[str, float]) -> float:
+    """Optimal positions where all can be judged; elsewhere, the score against the line player."""
+    if "optimal" in row:
+        return 100 * row["optimal"] / max(row.get("positions", 1), 1)
+    return 100 * row.get("score_vs_lines", np.nan)
+
+
+def reached_in(row: Mapping[str, float]) -> str | None:
+    if "optimal" in row and row["optimal"] == row.get("positions"):
+        return "perfect"
+    return "unbeatable" if row.get("unbeatable_as_x") and row.get("unbeatable_as_o") else None
+
+
+def strength_in_words(row: Mapping[str, float]) -> str:
+    if reached := reached_in(row):
+        return reached
+    if "optimal" in row:
+        return f"{np.floor(10 * strength_percent(row)) / 10:.1f}% optimal"
+    if "score_vs_lines" in row:
+        return f"{row['score_vs_lines']:.0%} ± {row.get('score_margin', 0):.0%} vs lines"
+    return "not measured"
+
+
 def thinned(items: Sequence[T], updates: Sequence[float], most: int) -> tuple[T, ...]:
     """At most `most` items that still span the run, with extra detail at its eventful start."""
     if len(items) <= most:
         return tuple(items)
     last = updates[-1]
-    wanted = np.concatenate([np.linspace(0, last, most // 2), np.geomspace(1, last, most // 4)])
+    wanted = np.append(np.linspace(0, last, most // 2), np.geomspace(1, max(last, 1), most // 4))
     kept = np.unique(np.searchsorted(updates, wanted).clip(max=len(items) - 1))
     return tuple(items[index] for index in kept)
 
@@ -32,6 +76,10 @@ def thinned(items: Sequence[T], updates: Sequence[float], most: int) -> tuple[T,
 class History:
     rows: tuple[dict[str, float], ...] = ()
     milestones: dict[str, Milestone] = field(default_factory=dict)  # "unbeatable" and "perfect"
+
+    @property
+    def latest(self) -> dict[str, float]:
+        return self.rows[-1] if self.rows else {}
 
     def with_row(self, row: dict[str, float]) -> "History":
         rows = (*self.rows, row)

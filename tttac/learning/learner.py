@@ -18,7 +18,7 @@ from tttac.learning.selfplay import SelfPlay
 from tttac.learning.settings import Settings
 from tttac.learning.transition import Transition
 
-WHITEN_EVERY = 5  # updates
+WHITEN_EVERY = 6  # updates
 
 
 class Report(NamedTuple):

@@ -9,7 +9,7 @@ from tttac.agent.inputs import Inputs
 from tttac.agent.network import Network, Outputs, linear
 from tttac.game.arrays import Host, to_host
 
-DAMPING = 0.3
+DAMPING = 0.07
 
 
 class ActorCritic(nn.Module):
@@ -44,7 +44,7 @@ class ActorCritic(nn.Module):
     def _layer(self, name: str, x: Tensor) -> Tensor:
         if (weight := f"{name}_weight") in self._unmeasured:
             self._unmeasured.remove(weight)
-            self.whiteners[weight] = _whitener(x.detach().flatten(1))
+            self.whiteners[weight] = _whitener(x.detach())
         y: Tensor = linear(self.weights, name, x)
         return y
 

@@ -6,7 +6,7 @@ import time
 import torch
 
 from tttac.agent.player import NetworkPlayer, Player
-from tttac.errors import UserError
+from tttac.errors import DivergedError, UserError
 from tttac.game.arrays import to_host
 from tttac.learning.checkpoint import Checkpoint, Counters, dials_at, network_of, player_of
 from tttac.learning.learner import Learner
@@ -60,7 +60,7 @@ class Run:
             ) from None
         if not (report.metrics["critic_loss"] < _DIVERGED and math.isfinite(self.model.flat.sum())):
             self._go_back()
-            raise UserError(
+            raise DivergedError(
                 f"training diverged at update {before.updates + 1}: "
                 "the last good weights are kept; try a lower rate"
             )

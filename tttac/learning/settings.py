@@ -108,7 +108,7 @@ class Settings:
                              choices=("none", "mean", "learned"), methods=("reinforce",))
     factor: str = _setting("off", str, "Where the book's I = γᵗ applies",
                            choices=("off", "actor", "both"), methods=("textbook",))
-    entropy: float = _setting(0.2, float, "The entropy bonus at the start",
+    entropy: float = _setting(0.18, float, "The entropy bonus at the start",
                               span=(0, 10), methods=WITH_ENTROPY)
     epsilon: float = _setting(0.0, float, "The share of random moves at the start",
                               span=(0, 1), methods=("q-learning",))
@@ -119,32 +119,32 @@ class Settings:
     opponent: str = _setting("self", str, "Who it trains against: self, or any agent", fixed=True)
     seat: str = _setting("both", str, "Its side against that opponent",
                          choices=("x", "o", "both"), condition=_OPPONENT, fixed=True)
-    rate: float = _setting(0.025, float, "Adam's step size at the start", span=(1e-7, 10))
+    rate: float = _setting(0.036, float, "Adam's step size at the start", span=(1e-7, 10))
     critic_rate: float | None = _setting(None, float, "A step size for the critic's own weights",
                                          span=(1e-7, 10), aliases={"same": None},
                                          methods=tuple(m for m in METHODS if m != "q-learning"))
     momentum: float = _setting(0.7, float, "Adam's β₁", span=(0, 0.999))
-    memory: float = _setting(0.95, float, "Adam's β₂", span=(0, 0.9999))
+    memory: float = _setting(0.97, float, "Adam's β₂", span=(0, 0.9999))
     schedule: int = _setting(600, int, "Updates in the schedule", span=(1, 10**9))
     rate_decay: float = _setting(0.04, float, "Share of the step size left at the schedule's end",
                                  span=(0.0001, 1))
     cooling: float = _setting(0.1, float, "Share of the entropy bonus or ε left at its end",
                               span=(0.0001, 1), methods=BATCHED)
-    batch: int = _setting(4096, int, "Games played at once",
+    batch: int = _setting(5120, int, "Games played at once",
                           span=(1, 262_144), methods=BATCHED, fixed=True)
     rollout: int = _setting(1, int, "Moves in each game between updates; at least n", span=(1, 64),
                             methods=(*WITH_ADVANTAGE, "q-critic", "q-learning"),
                             condition=_BOOTSTRAP)
     trunk: str = _setting("shared", str, "Whether the actor and the critic share layers",
                           choices=("shared", "separate"), methods=WITH_ENTROPY, fixed=True)
-    width: int = _setting(64, int, "Units in a hidden layer",
+    width: int = _setting(48, int, "Units in a hidden layer",
                           span=(4, 512), methods=BATCHED, fixed=True)
     inputs: str = _setting("lines", str, "Aid: what the network sees of the board",
                            choices=("raw", "one-hot", "lines", "per-cell"),
                            methods=BATCHED, fixed=True)
     symmetry: bool = _setting(True, bool, "Aid: turn each position to one orientation",
                               methods=BATCHED, condition=_DENSE, fixed=True)
-    explore: float = _setting(0.8, float, "Aid: share of games begun from a random position",
+    explore: float = _setting(0.95, float, "Aid: share of games begun from a random position",
                               span=(0, 1), methods=BATCHED)
     equal_weights: bool = _setting(True, bool, "Aid: count each visited position once",
                                    methods=BATCHED, condition=_ON_3X3)
@@ -190,3 +190,10 @@ class Settings:
 
 
 SPECS: dict[str, Spec] = {setting.name: setting.metadata["spec"] for setting in fields(Settings)}
+
+# How a run is driven. These never change what it learns, so a profile does not hold them.
+DEVICE = Spec(str, "Where to train; auto picks the faster", choices=("auto", "cpu", "cuda"))
+GAMES = Spec(int, "Stop at this many games in total", span=(1, 10**15))
+SECONDS = Spec(float, "Stop after this many seconds of learning", span=(0.001, 10**7))
+UNTIL = Spec(str, "Stop when the agent is this good", choices=("unbeatable", "perfect"))
+SEEDS = Spec(int, "Seeds for each arm of a comparison", span=(1, 200))

@@ -1,0 +1,1 @@
+"""What every interface calls: agents by name, and driving a run."""

@@ -1,0 +1,125 @@
+"""A run with everything around it: measuring, milestones, saving and logs."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from tttac.agent.player import NetworkPlayer
+from tttac.analysis import exact
+from tttac.analysis.measure import exact_figures, match_figures
+from tttac.api.agents import opponent_of
+from tttac.api.devices import choose_device
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.history import Milestone
+
+SAVE_EVERY = 2.0  # seconds
+Listener = Callable[[dict[str, float]], object]
+
+
+class Moment:
+    """The agent after one update. Nothing about it is computed until it is asked for."""
+
+    def __init__(self, player: Callable[[], NetworkPlayer]) -> None:
+        self._player = player
+        self.row: dict[str, float] | None = None
+
+    @cached_property
+    def player(self) -> NetworkPlayer:
+        return self._player()
+
+    @cached_property
+    def judged(self) -> exact.Exhaustive | None:
+        return exact.judge(self.player) if self.player.board.solvable else None
+
+    @property
+    def reached(self) -> str | None:
+        return self.judged.reached if self.judged else None
+
+
+class Session:
+    """Watching a run never changes what it learns."""
+
+    def __init__(
+        self,
+        start: Checkpoint,
+        device: str = "auto",
+        keep: Callable[[Checkpoint], object] | None = None,
+        listeners: Sequence[Listener] = (),
+    ) -> None:
+        self.opponent = opponent_of(start.settings)
+        from tttac.learning.run import Run  # torch loads here, and no sooner
+
+        self.run = Run(start, choose_device(device, start, self.opponent), self.opponent)
+        self.settings, self._keep, self._listeners = start.settings, keep, listeners
+        self.now = Moment(self.run.player)
+        self._saved = start.counters.updates, time.monotonic()
+        self.measuring_seconds = 0.0  # what the last measurement cost
+
+    @property
+    def judge_every(self) -> int:
+        """Updates between judgements, so that judging costs about as much as learning, at most."""
+        settings = self.settings
+        if settings.board.classic:
+            return 1 if settings.batch >= 256 else 50
+        return 50 if settings.board.solvable else max(settings.schedule // 20, 1)
+
+    def step(self) -> None:
+        self.now = Moment(self.run.player)
+        self.run.step()
+        updates, settings = self.run.counters.updates, self.settings
+        goal = "perfect" if settings.board.listable else "unbeatable"
+        hunting = settings.board.solvable and goal not in self.run.history.milestones
+        if hunting and updates % (self.judge_every * (1 + updates // (200 * self.judge_every))) == 0:
+            self.note_milestones()
+        gap = updates - self.run.history.latest.get("updates", 0)
+        if gap >= max(self.judge_every, updates // 8):
+            self.measure()
+        if time.monotonic() - self._saved[1] > SAVE_EVERY:
+            self.save()
+
+    def note_milestones(self) -> str | None:
+        reached, counters = self.now.reached, self.run.counters
+        when = Milestone(counters.updates, counters.games, counters.seconds)
+        for goal in {"perfect": ("unbeatable", "perfect"), "unbeatable": ("unbeatable",)}.get(
+            reached or "", ()
+        ):
+            self.run.history = self.run.history.with_milestone(goal, when)
+        return reached
+
+    def measure(self) -> dict[str, float]:
+        """The figures of the agent as it is now, added to the history."""
+        run, now, began = self.run, self.now, time.perf_counter()
+        if now.row is None and run.history.latest.get("updates") == run.counters.updates:
+            now.row = run.history.latest
+        if now.row is None:
+            row = {name: getattr(run.counters, name) for name in ("updates", "games", "seconds")}
+            row |= run.metrics | run.learner.diagnostics()
+            if now.judged:
+                row |= exact_figures(now.judged, self.opponent, self.settings.seat)
+                self.note_milestones()
+            if not self.settings.board.listable:
+                games = 100 if self.settings.board.cells < 100 else 40
+                row |= match_figures(now.player, games, run.counters.updates)
+            now.row = {name: _compact(value) for name, value in row.items()}
+            run.history = run.history.with_row(now.row)
+            self.measuring_seconds = time.perf_counter() - began
+            for listener in self._listeners:
+                listener(now.row)
+        return now.row
+
+    def save(self, always: bool = False) -> None:
+        """Hand the run to `keep`, if it has moved on."""
+        updates, saved = self.run.counters.updates, self._saved[0]
+        self._saved = saved, time.monotonic()  # a failed save waits its turn too
+        if self._keep and (always or updates != saved):
+            if self.settings.board.classic:
+                self.measure()
+            self._keep(self.run.checkpoint())
+            self._saved = updates, time.monotonic()
+
+    def close(self) -> None:
+        self.run.close()
+
+
+def _compact(value: float) -> float:
+    return int(value) if isinstance(value, int) else float(f"{value:.6g}")

@@ -1,0 +1,72 @@
+"""Options and output that the commands share."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+
+from tttac.learning.settings import DEVICE, Spec
+
+
+def complete_agent(incomplete: str) -> list[str]:
+    from tttac.profiles.names import BUILT_IN
+
+    return [*complete_profile(incomplete), *(n for n in BUILT_IN if n.startswith(incomplete))]
+
+
+def complete_profile(incomplete: str) -> list[str]:
+    from tttac.profiles.files import home, stored_in
+
+    return [path.stem for path in stored_in(home() / "profiles") if path.stem.startswith(incomplete)]
+
+
+def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> Any:
+    """A flag that takes text, which `spec` reads later, so that every interface agrees."""
+    words = [*spec.choices, *spec.aliases, *(("on", "off") if spec.kind is bool else ())]
+    return typer.Option(
+        f"--{name}",
+        help=f"{spec.help}{f' ({spec.accepts})' if spec.accepts else ''}. {note}".strip(),
+        metavar={int: "N", float: "X"}.get(spec.kind, "TEXT"),
+        autocompletion=lambda incomplete: [word for word in words if word.startswith(incomplete)],
+        rich_help_panel=panel,
+        show_default=False,
+    )
+
+
+AGENT_HELP = "A profile name, a file, or easy, medium, hard, random, lines or minimax."
+AgentName = Annotated[str, typer.Argument(help=AGENT_HELP, autocompletion=complete_agent)]
+ProfileName = Annotated[str, typer.Argument(help="A profile name.", autocompletion=complete_profile)]
+BoardText = Annotated[
+    str | None, typer.Option("--board", help="Rows x columns : k in a row, as in 3x3 or 6x7:4.")
+]
+Device = Annotated[str, option("device", DEVICE)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]
+
+# A position may begin with "-", which must not be taken for an option.
+TAKES_POSITIONS = {"ignore_unknown_options": True}
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def complain(message: object) -> None:
+    print(f"tttac: {message}", file=sys.stderr)
+
+
+def print_table(rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
+    """Aligned columns, with those after the first `text_columns` to the right."""
+    from rich.cells import cell_len  # a rich Table would take a second for a thousand rows
+
+    cells = [[(str(cell), cell_len(str(cell))) for cell in row] for row in rows]
+    widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = [" " * (full - width) for full, (_, width) in zip(widths, row, strict=True)]
+        parts = [
+            text + gap if index < text_columns else gap + text
+            for index, ((text, _), gap) in enumerate(zip(row, gaps, strict=True))
+        ]
+        print("  ".join(parts).rstrip())

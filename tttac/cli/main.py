@@ -1,0 +1,64 @@
+"""The `tttac` command."""
+
+import gc
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from tttac import __version__
+from tttac.cli import analyze, compare, estimators, evaluate, play, profiles, train
+from tttac.cli.common import AGENT_HELP, TAKES_POSITIONS, BoardText, Device, complain, complete_agent
+from tttac.errors import UserError
+
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("train")(train.train)
+app.command("eval")(evaluate.evaluate)
+app.command("analyze", context_settings=TAKES_POSITIONS)(analyze.analyze)
+app.command("estimators", context_settings=TAKES_POSITIONS)(estimators.estimators)
+app.command("compare")(compare.compare)
+app.add_typer(profiles.app, name="profiles")
+
+
+@app.callback(invoke_without_command=True)
+def tttac(
+    context: typer.Context,
+    board: BoardText = None,
+    agent: Annotated[str | None, typer.Option(help=AGENT_HELP, autocompletion=complete_agent)] = None,
+    device: Device = "auto",
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Play tic-tac-toe against an actor-critic agent, and watch it learn.
+
+    Without a command, opens the app.
+    """
+    if version:
+        print(f"tttac {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        play.open_app(board, agent, device)
+    elif (board, agent, device) != (None, None, "auto"):
+        raise UserError(f"put options after the command: tttac {context.invoked_subcommand} …")
+
+
+def main() -> None:
+    # The matrices are small: more BLAS threads only start slower and fight the trainer for cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a great many lasting objects, and collecting among them is wasted time.
+    gc.set_threshold(50_000, 20, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        try:
+            app(prog_name="tttac")
+        finally:
+            gc.freeze()  # spares a last sweep over all of torch at exit
+            sys.stdout.flush()
+    except UserError as error:
+        complain(error)
+        sys.exit(1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,101 @@
+"""`tttac train`"""
+
+import inspect
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tttac.cli.common import AsJson, Device, Overwrite, ProfileName, complain, option, print_json
+from tttac.cli.progress import caught_signals, progress_bar
+from tttac.errors import NameTakenError, UserError
+from tttac.learning.settings import GAMES, METHODS, SECONDS, SPECS, UNTIL, Spec, flag
+
+if TYPE_CHECKING:
+    from tttac.api.session import Session
+    from tttac.api.training import Trained
+
+_LOG_HELP = "Write metrics to FILE.csv, tensorboard[:FOLDER] or wandb[:PROJECT]. May be repeated."
+
+
+def train(
+    name: ProfileName,
+    games: Annotated[str | None, option("games", GAMES)] = None,
+    seconds: Annotated[str | None, option("seconds", SECONDS)] = None,
+    until: Annotated[str | None, option("until", UNTIL)] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Train this profile further.")] = False,
+    overwrite: Overwrite = False,
+    device: Device = "auto",
+    log: Annotated[list[str] | None, typer.Option(help=_LOG_HELP)] = None,
+    as_json: AsJson = False,
+    **settings: object,
+) -> None:
+    """Train an agent and save it as profile NAME.
+
+    Without --games or --seconds, it stops at the end of the schedule. Each setting has a default
+    tuned for the method and the board; `tttac profiles show NAME` lists the ones a run used.
+    """
+    from tttac.api.training import StopRule, train_watched
+    from tttac.learning.history import strength_in_words
+
+    stop = StopRule.read(games, seconds, until)
+    with caught_signals() as caught, progress_bar(name) as show:
+
+        def watch(session: "Session", spent: float) -> bool:
+            run = session.run
+            show(spent, f"{run.counters.games:,} games, {strength_in_words(run.history.latest)}")
+            return not caught
+
+        try:
+            # fmt: off
+            result = train_watched(name, settings, stop, watch, device=device, resume=resume,
+                                   overwrite=overwrite, logs=log or ())
+            # fmt: on
+        except NameTakenError as error:
+            raise UserError(f"{error}: add --resume or --overwrite") from None
+    if caught:
+        with suppress(OSError):  # the terminal may have been closed
+            _report(result, as_json)
+            complain("stopped early; --resume continues from here")
+        raise typer.Exit(128 + caught[0])
+    _report(result, as_json)
+    if stop.until and result.reached not in (stop.until, "perfect"):
+        complain(f"did not reach {stop.until}; saved as it is")
+    elif not result.train_seconds:
+        complain("already at that stop, so nothing was trained; give a larger --games, or --seconds")
+
+
+def _report(result: "Trained", as_json: bool) -> None:
+    from tttac.learning.history import strength_in_words
+
+    saved = result.agent.checkpoint
+    assert saved is not None
+    settings, counters = saved.settings, saved.counters
+    if as_json:
+        about = {"method": settings.method, "board": str(settings.board), "seed": settings.seed}
+        figures = ("device", "games", "updates", "train_seconds", "reached")
+        print_json({"name": result.agent.name} | about | {x: getattr(result, x) for x in figures})
+        return
+    print(f"Saved {result.agent.name}: {strength_in_words(saved.history.latest)}")
+    print(f"{settings.method} on {settings.board}, seed {settings.seed}, on {result.device}")
+    print(f"{result.games:,} games, {result.updates:,} updates, {result.train_seconds:.2f} s")
+    if not settings.self_play:
+        tally = f"{counters.wins:,} won, {counters.draws:,} drawn, {counters.losses:,} lost"
+        print(f"Training games against {settings.opponent}: {tally}")
+    if "staleness" in result.history:
+        stale = [row["staleness"] for row in saved.history.rows if "staleness" in row]
+        print(f"Gradients were {sum(stale) / len(stale):.1f} updates stale (A2C's are always 0)")
+
+
+def _flag_for(name: str, spec: Spec) -> inspect.Parameter:
+    others = [method for method in METHODS if method not in spec.methods]
+    note = f"Not for {', '.join(others)}." if len(others) < 3 else f"For {', '.join(spec.methods)}."
+    annotation = Annotated[str | None, option(flag(name), spec, note if others else "")]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+# Typer reads a command's signature, so the declared settings are spliced into it.
+*_named, _ = inspect.signature(train).parameters.values()
+_parameters = [*_named, *(_flag_for(name, spec) for name, spec in SPECS.items())]
+train.__signature__ = inspect.Signature(_parameters)  # type: ignore[attr-defined]
+train.__annotations__ = {parameter.name: parameter.annotation for parameter in _parameters}

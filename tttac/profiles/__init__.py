@@ -1,0 +1,1 @@
+"""Everything that is stored: profiles, autosaves and preferences."""

@@ -1,0 +1,60 @@
+"""What the app remembers between launches."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from tttac.errors import UserError
+from tttac.profiles.files import explained, home, try_lock, write_atomically
+
+
+@dataclass
+class Preferences:
+    opponent: str = "medium"
+    side: str = "X"
+    theme: str = "tttac-dark"
+    numpad: bool = False
+    welcomed: bool = False
+    scores: dict[str, list[int]] = field(default_factory=dict)  # won, drawn, lost; by opponent
+
+
+def _path() -> Path:
+    return home() / "preferences.json"
+
+
+def _read() -> Preferences:
+    stored, preferences = json.loads(_path().read_bytes()), Preferences()
+    for name, default in asdict(preferences).items():
+        if type(stored.get(name)) is type(default):
+            setattr(preferences, name, stored[name])
+    if any(list(map(type, score)) != [int] * 3 for score in preferences.scores.values()):
+        raise ValueError("bad score")
+    return preferences
+
+
+_DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
+
+
+def load_preferences() -> Preferences:
+    with suppress(OSError, *_DAMAGE):
+        return _read()
+    return Preferences()
+
+
+def update_preferences(change: Callable[[Preferences], None]) -> None:
+    """Apply one change to what is on disk now, so that two copies of the app add up."""
+    if not (lock := try_lock(_path(), wait=1)):
+        raise UserError("cannot save preferences: another tttac is holding them")
+    try:
+        preferences = Preferences()
+        with explained("read", _path()), suppress(FileNotFoundError):
+            try:
+                preferences = _read()
+            except _DAMAGE:
+                _path().replace(_path().with_suffix(".damaged.json"))
+        change(preferences)
+        write_atomically(_path(), json.dumps(asdict(preferences), indent=1).encode())
+    finally:
+        lock.release()

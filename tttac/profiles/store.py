@@ -1,0 +1,100 @@
+"""The user's named profiles."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from tttac.errors import NameTakenError, UserError, quoted
+from tttac.learning.checkpoint import Checkpoint
+from tttac.profiles.files import SUFFIX, check_writable, explained, home, stored_in, try_lock, write_atomically
+from tttac.profiles.format import Summary, encode, read, read_summary
+from tttac.profiles.names import checked_name, name_key
+
+
+class Listing(NamedTuple):
+    profiles: list[Summary]
+    damaged: dict[Path, UserError]
+
+
+def listing_of(paths: list[Path]) -> Listing:
+    listing = Listing([], {})
+    for path in paths:
+        try:
+            listing.profiles.append(read_summary(path))
+        except UserError as error:
+            listing.damaged[path] = error
+    return listing
+
+
+def folder() -> Path:
+    return home() / "profiles"
+
+
+def list_profiles() -> Listing:
+    return listing_of(sorted(stored_in(folder()), key=lambda path: path.name.casefold()))
+
+
+def find(name: str) -> Path | None:
+    """The file of a profile, whatever the letter case."""
+    key = name_key(name)
+    matches = [path for path in stored_in(folder()) if name_key(path.stem) == key]
+    return min(matches, key=lambda path: path.stem != name, default=None)
+
+
+def existing(name: str) -> Path:
+    if (path := find(name)) is None:
+        raise UserError(f"there is no profile called {quoted(name)}")
+    return path
+
+
+@contextmanager
+def held(path: Path) -> Iterator[None]:
+    """Keep other copies of the program from changing a profile."""
+    if not (lock := try_lock(path.with_name(name_key(path.stem) + SUFFIX))):
+        raise UserError(f"{quoted(path.stem)} is in use by a running tttac")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def claimed(name: str, overwrite: bool = False) -> Iterator[Path]:
+    """The file to save a profile in, held for as long as the block runs."""
+    path = folder() / f"{checked_name(name)}{SUFFIX}"
+    with held(path):
+        taken = find(name)
+        if taken and not overwrite:
+            raise NameTakenError(f"a profile called {quoted(taken.stem)} already exists")
+        yield taken or path
+
+
+def write(path: Path, checkpoint: Checkpoint) -> None:
+    write_atomically(path, encode(checkpoint))
+
+
+def save(name: str, checkpoint: Checkpoint, overwrite: bool = False) -> Path:
+    with claimed(name, overwrite) as path:
+        write(path, checkpoint)
+    return path
+
+
+def export(name: str, target: Path, overwrite: bool = False) -> None:
+    checkpoint = read(existing(name))
+    check_writable(target, overwrite)
+    write(target, checkpoint)
+
+
+def rename(old: str, new: str) -> Path:
+    source, target = existing(old), folder() / f"{checked_name(new)}{SUFFIX}"
+    with held(source), explained("rename", source):
+        if name_key(old) == name_key(new):  # only the letter case changes
+            return source.rename(target)
+        with claimed(new):
+            return source.rename(target)
+
+
+def delete(path: Path) -> None:
+    with held(path), explained("delete", path):
+        path.unlink()
