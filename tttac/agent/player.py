@@ -99,7 +99,7 @@ class NetworkPlayer(Player):
         return Opinion(policy, outputs.value.clip(-1, 1))
 
     def survey(self, tree: Tree) -> Opinion:
-        if not self.network.symmetric:
+        if not (self.network.symmetric and self.board.listable):
             return super().survey(tree)
         standard, which, slots = tree.up_to_symmetry
         policy, value = self.think(standard)

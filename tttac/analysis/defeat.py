@@ -1,15 +1,19 @@
 """Finding a line of play that beats an agent."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from tttac.agent.player import Player
+from tttac.analysis.match import play_games
+from tttac.analysis.reference import LinePlayer
 from tttac.game.arrays import Host
 from tttac.game.rules import rules_of, x_to_move
 from tttac.game.tree import Ply, plies
 
 Follow = Callable[[Host], Host]
+_TRIES = 48
 
 
 def _own_turn(positions: Host, seat: str) -> bool:
@@ -58,4 +62,19 @@ def defeating_line(player: Player, seat: str, follow: Follow | None = None) -> l
                 line.insert(0, int(cell))
             return line
         path.append(ply)
+    return None
+
+
+def find_defeat(player: Player, seat: str) -> list[int] | None:
+    """A game that the player could really lose. Beyond solvable boards, None proves nothing."""
+    if player.board.solvable:
+        likely = defeating_line(player, seat)
+        return likely or defeating_line(player, seat, possible_moves(player, seat))
+    rival = LinePlayer(player.board)
+    for tried in (replace(player, samples=False), player):
+        x, o = (tried, rival) if seat == "x" else (rival, tried)
+        returns, record = play_games(x, o, _TRIES, opening=0, seed=0)
+        lost = np.stack(record)[:, returns == (-1 if seat == "x" else 1)]
+        if lost.size:
+            return min(([cell for cell in game if cell >= 0] for game in lost.T.tolist()), key=len)
     return None

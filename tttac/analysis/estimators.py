@@ -8,7 +8,7 @@ from tttac.agent.player import Player
 from tttac.analysis.truth import MOST_FREE_CELLS, course_of
 from tttac.errors import UserError
 from tttac.game.arrays import Host
-from tttac.game.tree import Tree
+from tttac.game.tree import tree_below
 
 
 class Moments(NamedTuple):
@@ -34,8 +34,8 @@ class Estimators:
                 f"exact estimators need a position with at most {MOST_FREE_CELLS} free cells, "
                 f"and this has {len(self.cells)}"
             )
-        self._tree = Tree(player.board, position)
-        self._opinion = player.think(self._tree.positions)
+        self._tree = tree_below(player.board, position.tobytes())
+        self._opinion = player.survey(self._tree)
         self._replies = opponent.choices(self._tree.positions) if opponent else None
         self.plies_per_step = 2 if opponent else 1
         self.policy: Host = self._opinion.policy[:, 0] / self._opinion.policy[:, 0].sum(dtype=float)

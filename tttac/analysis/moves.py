@@ -30,7 +30,7 @@ def reason(position: Host, cell: int, board: Board) -> str:
     if dangers.any() and not dangers[cell]:
         return "fails to block"
     if dangers.sum() > 1:
-        return "blocks one threat of two"
+        return "blocks only one"
     threats = int(rules.finishing_cells(after)[1].sum())
     forks_next = _fork_cells(after[:, 0], board)
     deeds = {
@@ -46,7 +46,7 @@ def reason(position: Host, cell: int, board: Board) -> str:
     if done := [deed for deed, holds in deeds.items() if holds]:
         return " and ".join(done[:2])
     lines = int(rules.line_counts(position[:, None])[: board.k, :, cell].sum())
-    return f"builds on {lines} open line{'s' * (lines > 1)}" if lines else "builds no line"
+    return f"on {lines} open line{'s' * (lines > 1)}" if lines else "on no open line"
 
 
 def move_values(player: Player, position: Host, opponent: Player | None = None) -> Host:

@@ -15,7 +15,7 @@ from tttac.game.board import Board
 from tttac.game.notation import spell_positions
 from tttac.game.rules import rules_of
 from tttac.game.search import Search
-from tttac.game.solver import minimax
+from tttac.game.solver import solved
 from tttac.game.tree import index_among, whole_game
 
 
@@ -54,22 +54,17 @@ class LinePlayer(Scorer):
 
 
 @cache
-def _solved(board: Board) -> Host:
-    return minimax(whole_game(board), 0.5)[0]
-
-
-@cache
 def _search(board: Board) -> Search:
     return Search(board)
 
 
+@dataclass(frozen=True, eq=False)
 class MinimaxPlayer(Scorer):
     """Perfect play: the fastest win, or else a draw, or else the slowest loss."""
 
-    def __init__(self, board: Board) -> None:
-        if not board.solvable:
-            raise UserError(f"minimax solves boards of up to 16 cells, and {board} is larger")
-        super().__init__(board)
+    def __post_init__(self) -> None:
+        if not self.board.solvable:
+            raise UserError(f"minimax solves boards of up to 16 cells, and {self.board} is larger")
 
     @property
     def has_critic(self) -> bool:
@@ -77,7 +72,7 @@ class MinimaxPlayer(Scorer):
 
     def _scores(self, positions: Host) -> Host:
         if self.board.listable:
-            return _solved(self.board)[:, index_among(whole_game(self.board).positions, positions)]
+            return solved(self.board)[:, index_among(whole_game(self.board).positions, positions)]
         scores = np.zeros(positions.shape)
         for index, position in enumerate(positions.T):
             for cell, proof in _search(self.board).solve(position).moves.items():

@@ -6,7 +6,7 @@ import numpy as np
 
 from tttac.agent.player import Player
 from tttac.game.arrays import Host
-from tttac.game.tree import Tree
+from tttac.game.tree import Tree, tree_below
 
 MOST_FREE_CELLS = 10
 """Positions with more have too many continuations to follow in a moment."""
@@ -41,6 +41,6 @@ def own_policy_value(player: Player, position: Host, opponent: Player | None) ->
     """V^π of one position; None where it cannot be computed exactly."""
     if np.count_nonzero(position == 0) > MOST_FREE_CELLS:
         return None
-    tree = Tree(player.board, position)
-    policy = player.valued(player.think(tree.positions).policy)
+    tree = tree_below(player.board, position.tobytes())
+    policy = player.valued(player.survey(tree).policy)
     return float(policy_values(tree, policy, player.gamma, opponent)[0])

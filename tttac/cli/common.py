@@ -24,12 +24,11 @@ def complete_profile(incomplete: str) -> list[str]:
 
 def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> Any:
     """A flag that takes text, which `spec` reads later, so that every interface agrees."""
-    words = [*spec.choices, *spec.aliases, *(("on", "off") if spec.kind is bool else ())]
     return typer.Option(
         f"--{name}",
         help=f"{spec.help}{f' ({spec.accepts})' if spec.accepts else ''}. {note}".strip(),
         metavar={int: "N", float: "X"}.get(spec.kind, "TEXT"),
-        autocompletion=lambda incomplete: [word for word in words if word.startswith(incomplete)],
+        autocompletion=lambda incomplete: [word for word in spec.words if word.startswith(incomplete)],
         rich_help_panel=panel,
         show_default=False,
     )
@@ -58,15 +57,6 @@ def complain(message: object) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    """Aligned columns, with those after the first `text_columns` to the right."""
-    from rich.cells import cell_len  # a rich Table would take a second for a thousand rows
+    from tttac.tables import aligned
 
-    cells = [[(str(cell), cell_len(str(cell))) for cell in row] for row in rows]
-    widths = [max(width for _, width in column) for column in zip(*cells, strict=True)]
-    for row in cells:
-        gaps = [" " * (full - width) for full, (_, width) in zip(widths, row, strict=True)]
-        parts = [
-            text + gap if index < text_columns else gap + text
-            for index, ((text, _), gap) in enumerate(zip(row, gaps, strict=True))
-        ]
-        print("  ".join(parts).rstrip())
+    print("\n".join(aligned(rows, text_columns)))

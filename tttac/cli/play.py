@@ -1,9 +1,10 @@
 """`tttac`, without a command: the app."""
 
+import os
 import sys
+from contextlib import suppress
 
-import typer
-
+from tttac.cli.common import complain
 from tttac.errors import UserError
 
 
@@ -16,6 +17,9 @@ def open_app(board: str | None, agent: str | None, device: str) -> None:
     # Hand the interpreter over promptly, so that keys are answered while a worker thread computes.
     sys.setswitchinterval(0.001)
     app.run()
-    if app.unsaved:
-        raise app.unsaved
-    raise typer.Exit(app.return_code or 0)
+    with suppress(OSError):  # the terminal may have been closed
+        if app.shared.unsaved:
+            complain(app.shared.unsaved)
+        sys.stdout.flush()
+    # All is saved. A thread may still be importing torch or searching, and is not waited for.
+    os._exit(1 if app.shared.unsaved else app.return_code or 0)

@@ -36,6 +36,15 @@ def _cells(text: str, board: Board) -> str:
     return cells
 
 
+def _stones(cells: str) -> Host:
+    return _STONES[np.frombuffer(cells.encode(), np.uint8)]
+
+
+def read_stones(text: str, board: Board) -> Host:
+    """+1 for X and −1 for O, whether or not a game could reach them."""
+    return _stones(_cells(text, board))
+
+
 def shape_of(text: str) -> tuple[int, int] | None:
     """Rows and columns, where the slashes of a position show them."""
     try:
@@ -71,8 +80,7 @@ def read_positions(texts: Sequence[str], board: Board) -> tuple[Host, dict[int, 
             cells[index] = _cells(text, board)
         except UserError as error:
             faults[index] = str(error)
-    codes = np.frombuffer("".join(cells.values()).encode(), np.uint8)
-    stones = _STONES[codes].reshape(-1, board.cells).T
+    stones = _stones("".join(cells.values())).reshape(-1, board.cells).T
     if cells:
         problems = _problems(stones, board)
         faults |= {index: why for index, why in zip(cells, problems, strict=True) if why}

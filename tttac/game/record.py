@@ -49,5 +49,21 @@ class Record:
         self.positions[self.ply + 1 :], self.moves[self.ply :] = [after], [cell]
         self.ply += 1
 
+    def advance(self, cell: int) -> bool:
+        """Play a move only if it is legal and leaves the game unfinished."""
+        if self.position[cell]:
+            return False
+        self.play(cell)
+        if finished := self.over:
+            self.go_to(self.ply - 1)
+        return not finished
+
+    def backed_up(self) -> "Record":
+        """One move earlier; from its start, the empty board."""
+        if not self.ply:
+            return Record(self.board)
+        self.go_to(self.ply - 1)
+        return self
+
     def go_to(self, ply: int) -> None:
         self.ply = min(max(ply, 0), len(self.moves))

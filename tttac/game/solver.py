@@ -15,9 +15,15 @@ def minimax(tree: Tree, gamma: float) -> tuple[Host, Host]:
 
 
 @cache
+def solved(board: Board) -> Host:
+    """Q of the whole game. Its sign is the outcome, a faster win is larger, and taken cells are −∞."""
+    tree = whole_game(board)
+    return np.where(tree.played, minimax(tree, 0.5)[0], -np.inf)
+
+
+@cache
 def optimal_moves(board: Board) -> Host:
     """The moves that keep the outcome, in every position of the whole game."""
-    tree = whole_game(board)
-    q, value = minimax(tree, 1.0)
-    keeps: Host = tree.played & (q == value)
+    outcomes = np.sign(solved(board))
+    keeps: Host = whole_game(board).played & (outcomes == outcomes.max(0))
     return keeps

@@ -1,7 +1,7 @@
 """Every position that can follow from one, compiled from the rules into a table."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ class Ply(NamedTuple):
 def distinct(positions: Host) -> tuple[Host, Host]:
     """The index of one copy of each distinct position, and which of them each position is."""
     varying = positions[(positions != positions[:, :1]).any(1)]
-    keys = 3 ** np.arange(len(varying)) @ varying  # exact: trees vary in 16 cells at most
+    keys = 3 ** np.arange(len(varying)) @ varying  # exact: a ply varies in 16 cells at most
     return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
@@ -101,7 +101,13 @@ class Tree:
         return self.back_up(lambda q, layer: (policy[:, layer] * q).sum(0), gamma)
 
 
+@lru_cache(maxsize=4)
+def tree_below(board: Board, position: bytes) -> Tree:
+    """The tree of one position, kept because a screen asks for it again and again."""
+    return Tree(board, np.frombuffer(position, np.int8))
+
+
 @cache
 def whole_game(board: Board) -> Tree:
     """The tree of a listable board."""
-    return Tree(board, rules_of(board).empty)
+    return tree_below(board, bytes(board.cells))

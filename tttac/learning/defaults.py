@@ -24,6 +24,10 @@ _ON_3X3: dict[str, dict[str, Any]] = {
     "a3c": {"rate": 0.01, "schedule": 1200},
     "ppo": {"epochs": 3, "rate": 0.01, "schedule": 400},
 }
+_CLIMB = {
+    "a2c": 36, "textbook": 4000, "reinforce": 60, "q-critic": 60, "q-learning": 60, "a3c": 120,
+    "ppo": 25,
+}
 # fmt: on
 
 
@@ -35,6 +39,11 @@ def _on_larger(method: str, board: Board) -> dict[str, Any]:
         "momentum": 0.9, "memory": 0.99, "schedule": 4000,
     }
     # fmt: on
+
+
+def updates_to_climb(settings: Settings) -> int:
+    """About how many updates a method takes to play 3×3 well."""
+    return _CLIMB[settings.method]
 
 
 def _read(given: Mapping[str, object]) -> dict[str, Any]:
@@ -83,6 +92,13 @@ def choose_settings(given: Mapping[str, object]) -> Settings:
     if not board.classic and replace(base, **values).whole_games:
         base = replace(base, batch=max(8, 2048 // board.cells))  # every ply is held in memory
     return _lay_over(base, values)
+
+
+def departures(settings: Settings) -> dict[str, str]:
+    """The choices that `choose_settings` would need, besides the board, to give these settings."""
+    usual = choose_settings({"method": settings.method, "board": settings.board}).spelled()
+    usual["method"] = Settings.method
+    return {name: text for name, text in settings.in_effect().items() if text != usual[name]}
 
 
 def change_settings(settings: Settings, given: Mapping[str, object]) -> Settings:

@@ -36,7 +36,7 @@ def short_count(count: float) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if count >= 0.9995 * size:
             return f"{count / size:.{int(count < 9.95 * size)}f}{suffix}"
-    return f"{count:.3g}"
+    return f"{count:.{3 if count >= 99.5 else 2}g}"
 
 
 def strength_percent(row: Mapping[str, float]) -> float:

@@ -37,11 +37,16 @@ class Spec:
     aliases: dict[str, Any] = field(default_factory=dict)
 
     @property
+    def words(self) -> list[str]:
+        """The values that are not numbers."""
+        return [*self.choices, *self.aliases, *(("on", "off") if self.kind is bool else ())]
+
+    @property
     def accepts(self) -> str:
         if self.span:
             low, high = (f"{bound:,}" for bound in self.span)
             return ", or ".join([f"{low} to {high}", *self.aliases])
-        return "on, off" if self.kind is bool else ", ".join(self.choices)
+        return ", ".join(self.words)
 
     def read(self, name: str, given: object) -> Any:
         """A value, from text or from Python, checked against this declaration."""

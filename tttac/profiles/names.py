@@ -26,7 +26,7 @@ def _problem(name: str) -> str | None:
         return f"{quoted(foreign[0])} is not allowed; use letters, digits, spaces, - _ and ."
     if not name[0].isalnum() or name.endswith("."):
         return "a name begins with a letter or a digit, and does not end with a dot"
-    if key in (*BUILT_IN, "self", "human"):
+    if key in (*BUILT_IN, "self", "trainee"):
         return "that is the name of a built-in player"
     if _DEVICE.fullmatch(key):
         return "Windows reserves it for a device"

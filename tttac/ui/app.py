@@ -1,0 +1,194 @@
+"""The app: wiring between the tabs, and nothing else."""
+
+import asyncio
+import signal
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, cast
+
+from textual import events
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding
+from textual.containers import Container, Horizontal
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.widgets import Footer, Tab, Tabs
+
+from tttac.api.agents import load
+from tttac.api.devices import checked_device
+from tttac.errors import UserError
+from tttac.game.board import CLASSIC, Board
+from tttac.profiles.preferences import Preferences, load_preferences
+from tttac.signals import STOP_SIGNALS
+from tttac.ui.guard import shown_errors
+from tttac.ui.keys import key
+from tttac.ui.messages import PlayRequested, PositionChosen, TrainingRequested
+from tttac.ui.palette import DARK, LIGHT
+from tttac.ui.state import Shared
+from tttac.ui.tabs.base import Pane
+from tttac.ui.tabs.play import PlayTab
+from tttac.ui.widgets.text import Label, line
+
+if TYPE_CHECKING:
+    from tttac.ui.tabs.train import TrainTab
+
+TABS = ("play", "train", "lab", "agents")
+
+
+class TttacApp(App[None]):
+    TITLE = "tttac"
+    CSS_PATH = "app.tcss"
+    ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
+    BINDINGS = [
+        *(key(tab[0], f"tab('{tab}')", tab.title(), f"Go to the {tab.title()} tab", show=False) for tab in TABS),
+        key("b", "choose_board", "Board", "Choose the board, up to 15x15", show=False),
+        key("d", "switch_theme", "Theme", "Switch between the dark and the light theme", show=False),
+        key("k", "switch_numpad", "Numpad", "Switch 1–9 between reading order and the numpad's", show=False),
+        key("question_mark", "help", "Help", "Explain what is on the screen"),
+        key("q", "quit", "Quit", "Quit; training is kept"),
+        Binding("ctrl+c", "quit", show=False, priority=True),
+    ]
+
+    def __init__(self, shared: Shared) -> None:
+        super().__init__()
+        self.shared, self.tab = shared, "play"
+        self._panes: dict[str, Pane] = {"play": PlayTab(shared, "play")}
+        self.animation_level = "none"
+        for palette in (DARK, LIGHT):
+            self.register_theme(palette.theme())
+        self.theme = LIGHT.name if shared.preferences.theme == LIGHT.name else DARK.name
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="top"):
+            tabs = Tabs(*(Tab(f"[u]{tab[0].upper()}[/]{tab[1:]}", id=f"to-{tab}") for tab in TABS))
+            tabs.can_focus = False
+            yield tabs
+            yield Label(id="where")
+        yield Container(self._panes["play"], id="panes")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._show_board()
+        self._panes["play"].enter()
+        if not self.is_headless:
+            loop = asyncio.get_running_loop()
+            for number in STOP_SIGNALS:
+                signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._close))
+
+    def _close(self) -> None:
+        """Save first: a closed terminal may not let the rest of the way out run."""
+        self.on_unmount()
+        self.exit()
+
+    def on_unmount(self) -> None:
+        self.workers.cancel_all()
+        for pane in self._panes.values():
+            pane.close()
+
+    async def run_action(self, *arguments: Any, **keywords: Any) -> bool:
+        with shown_errors(self):
+            return await super().run_action(*arguments, **keywords)
+        return True
+
+    async def _pane(self, name: str) -> Pane:
+        """A tab is imported and built on first use, which keeps the launch quick."""
+        if name not in self._panes:
+            pane = getattr(import_module(f"tttac.ui.tabs.{name}"), f"{name.title()}Tab")(self.shared, name)
+            pane.display, self._panes[name] = False, pane
+            await self.screen_stack[0].query_one("#panes").mount(pane)
+        return self._panes[name]
+
+    async def action_tab(self, name: str) -> None:
+        pane, left = await self._pane(name), self._panes[self.tab]
+        if pane is not left:
+            left.leave()
+            left.display, pane.display, self.tab = False, True, name
+            self.screen_stack[0].query_one(Tabs).active = f"to-{name}"
+            pane.enter()
+
+    async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        await self.action_tab(event.tabs.active.removeprefix("to-"))
+
+    async def on_play_requested(self, event: PlayRequested) -> None:
+        self._use_board(event.agent.board)
+        with shown_errors(self):
+            cast(PlayTab, self._panes["play"]).play_against(event.agent)
+        await self.action_tab("play")
+
+    async def on_training_requested(self, event: TrainingRequested) -> None:
+        self._use_board(event.start.settings.board)
+        cast("TrainTab", await self._pane("train")).begin(event.start)
+        await self.action_tab("train")
+
+    async def on_position_chosen(self, event: PositionChosen) -> None:
+        await self.action_tab("train" if event.purpose == "pin" else "play")
+        if event.purpose == "pin":
+            cast("TrainTab", self._panes["train"]).pin(event.position)
+        else:
+            cast(PlayTab, self._panes["play"]).set_up(event.position, event.purpose == "analyse")
+
+    def _show_board(self) -> None:
+        where = self.screen_stack[0].query_one("#where", Label)
+        where.show(line(("b", "bold $accent"), f" board {self.shared.board}  ", ("^p", "bold $accent"), " commands"))
+
+    def _use_board(self, board: Board) -> None:
+        try:
+            self.shared.opponent = self.shared.opponent.on(board)
+        except UserError:
+            self.shared.opponent = load(Preferences.opponent, board)
+        self.shared.board = board
+        self._show_board()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.id == "where":
+            self.action_choose_board()
+
+    def action_choose_board(self) -> None:
+        from tttac.ui.screens.choosers import BoardChooser
+
+        def chosen(board: Board) -> None:
+            self._use_board(board)
+            self._panes[self.tab].enter()
+
+        self._panes[self.tab].ask(BoardChooser(self.shared.board), chosen)
+
+    def action_switch_theme(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name
+        self.shared.prefer("theme", self.theme)
+
+    def action_switch_numpad(self) -> None:
+        numpad = not self.shared.preferences.numpad
+        self.notify(f"Keys 1–9: {'numpad, 7 8 9' if numpad else 'reading order, 1 2 3'} on top")
+        self.shared.prefer("numpad", numpad)
+        for pane in self._panes.values():
+            pane.redraw()
+
+    def _explained_keys(self, screen: Screen[Any]) -> dict[str, tuple[DOMNode, Binding]]:
+        bound = reversed(screen.active_bindings.values())
+        found = {x.binding.action: (x.node, x.binding) for x in bound if x.binding.tooltip}
+        return dict(reversed(found.items()))
+
+    def action_help(self) -> None:
+        from tttac.ui.screens.help import Help
+
+        self.push_screen(Help(self.tab, [binding for _, binding in self._explained_keys(self.screen).values()]))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for action, (node, binding) in self._explained_keys(screen).items():
+            if action != "command_palette":
+                run = partial(self.run_action, action, node)
+                yield SystemCommand(binding.tooltip, f"Key: {self.get_key_display(binding)}", run)
+
+
+def make_app(board: str | None = None, agent: str | None = None, device: str = "auto") -> TttacApp:
+    """Check the options, and build the app with its first opponent."""
+    preferences, device, opponent = load_preferences(), checked_device(device), None
+    if agent is None:
+        with suppress(UserError):  # the last opponent may be gone, or be for another board
+            opponent = load(preferences.opponent, board or CLASSIC)
+    opponent = opponent or load(agent or Preferences.opponent, board)
+    return TttacApp(Shared(opponent.board, opponent, device, preferences))

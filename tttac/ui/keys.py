@@ -1,0 +1,33 @@
+"""Keys that more than one screen has."""
+
+from textual.binding import Binding
+
+from tttac.game.board import Board
+
+
+def key(keys: str, action: str, label: str, help: str, show: bool = True, display: str | None = None) -> Binding:
+    """A binding. `help` goes to its tooltip, the help screen and the command palette."""
+    return Binding(keys, action, label, show=show, tooltip=help, key_display=display)
+
+
+DIGITS = [Binding(str(digit), f"digit({digit})", show=False) for digit in range(1, 10)]
+ARROWS = [
+    Binding(name, f"aim({down}, {right})", show=False)
+    for name, down, right in (("up", -1, 0), ("down", 1, 0), ("left", 0, -1), ("right", 0, 1))
+]
+
+
+def cell_of_digit(digit: int, board: Board, numpad: bool) -> int | None:
+    names = [board.cell_name(cell, numpad) for cell in range(9)]
+    return names.index(str(digit)) if board.classic else None
+
+
+def centre(board: Board) -> int:
+    return board.rows // 2 * board.columns + board.columns // 2
+
+
+def moved(cursor: int | None, down: int, right: int, board: Board) -> int:
+    """A hidden cursor starts from the centre."""
+    row, column = divmod(centre(board) if cursor is None else cursor, board.columns)
+    row, column = min(max(row + down, 0), board.rows - 1), min(max(column + right, 0), board.columns - 1)
+    return row * board.columns + column

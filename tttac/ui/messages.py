@@ -1,0 +1,25 @@
+"""What the tabs ask of one another, by way of the app."""
+
+from dataclasses import dataclass
+
+from textual.message import Message
+
+from tttac.api.agents import Agent
+from tttac.game.arrays import Host
+from tttac.learning.checkpoint import Checkpoint
+
+
+@dataclass
+class PlayRequested(Message):
+    agent: Agent
+
+
+@dataclass
+class TrainingRequested(Message):
+    start: Checkpoint
+
+
+@dataclass
+class PositionChosen(Message):
+    purpose: str  # "analyse", "play" or "pin"
+    position: Host

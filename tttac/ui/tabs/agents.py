@@ -1,0 +1,159 @@
+"""The Agents tab: profiles and autosaves."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from tttac.api.agents import Agent, load
+from tttac.errors import UserError
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.history import short_count, strength_in_words, strength_percent
+from tttac.learning.settings import flag
+from tttac.profiles import store
+from tttac.profiles.autosaves import list_autosaves
+from tttac.profiles.names import LEVELS
+from tttac.tables import aligned
+from tttac.ui.guard import shown_errors
+from tttac.ui.keys import key
+from tttac.ui.messages import PlayRequested, TrainingRequested
+from tttac.ui.screens.dialogs import Confirm, Prompt
+from tttac.ui.screens.saving import save_as
+from tttac.ui.tabs.base import Pane
+from tttac.ui.widgets.chart import Chart, Plot, Series
+from tttac.ui.widgets.text import MUTED, Label, entitle, line
+
+
+class Entry(NamedTuple):
+    group: str
+    name: str
+    path: Path | None  # None for a level
+    columns: tuple[str, ...]
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() else ascii(name)
+
+
+def _entries(group: str, listing: store.Listing) -> list[Entry]:
+    return [
+        *(
+            Entry(group, p.name, p.path, (p.board, p.method, strength_in_words(p.latest), short_count(p.games)))
+            for p in listing.profiles
+        ),
+        *(Entry(group, path.stem, path, ("", "", "damaged", "")) for path in listing.damaged),
+    ]
+
+
+class AgentsTab(Pane):
+    BINDINGS = [
+        key("g", "play", "Play it", "Play this agent (Enter does too)"),
+        key("c", "continue_training", "Train on", "Train a copy of this agent further"),
+        key("s", "save_as", "Save as", "Save a copy under a name"),
+        key("r", "rename", "Rename", "Rename this profile"),
+        key("x,delete", "delete", "Delete", "Delete it, after asking"),
+    ]
+    entries: list[Entry | None] = []  # by row; None for a heading
+
+    def compose(self) -> ComposeResult:
+        yield OptionList(classes="panel")
+        with Vertical(id="about", classes="panel"):
+            yield Chart()
+            yield Label()
+
+    def enter(self) -> None:
+        self.screen.set_focus(self.query_one(OptionList))
+        entitle(self.query_one(OptionList), "Agents", "Enter plays")
+        self._reload()
+
+    def _reload(self, prefer: Path | None = None) -> None:
+        def gather(_: object) -> list[Entry]:
+            found = _entries("Profiles", store.list_profiles()) + _entries("Autosaves", list_autosaves())
+            return found + [Entry("Levels", level, None, ("any", "a2c", "", "")) for level in LEVELS]
+
+        self.in_background("list", gather, lambda entries: self._fill(entries, prefer))
+
+    def _fill(self, entries: list[Entry], prefer: Path | None) -> None:
+        menu, before = self.query_one(OptionList), self._entry
+        rows = [("", "board", "method", "strength", "games"), *((_printable(e.name), *e.columns) for e in entries)]
+        heading, *lines = aligned(rows, 4)
+        options = [Option(line((f"  {heading}", MUTED)), disabled=True)]
+        self.entries = [None]
+        for group in ("Profiles", "Autosaves", "Levels"):
+            members = [(e, text) for e, text in zip(entries, lines, strict=True) if e.group == group]
+            remark = "" if members else ": none yet; s in Train saves one" if group == "Profiles" else ": none yet"
+            options.append(Option(line((group, "bold $accent"), (remark, MUTED)), disabled=True))
+            options += [Option(Content(f"  {text}")) for _, text in members]
+            self.entries += [None, *(entry for entry, _ in members)]
+        menu.set_options(options)
+        prefer = prefer or (before.path if before else None)
+        rows_of = [(not prefer or e.path != prefer, row) for row, e in enumerate(self.entries) if e]
+        menu.highlighted = min(rows_of)[1]
+
+    @property
+    def _entry(self) -> Entry | None:
+        row = self.query_one(OptionList).highlighted
+        return None if row is None else self.entries[row]
+
+    def _agent(self) -> Agent:
+        if not (entry := self._entry):
+            raise UserError("choose an agent first")
+        if entry.path is None:
+            return load(entry.name, self.shared.board)
+        agent = load(entry.path)
+        return replace(agent, name=entry.name) if entry.group == "Profiles" else agent
+
+    def _checkpoint(self) -> Checkpoint:
+        checkpoint = self._agent().checkpoint
+        assert checkpoint is not None
+        return checkpoint
+
+    def on_option_list_option_highlighted(self) -> None:
+        chart, about = self.query_one(Chart), self.query_one(Label)
+        entitle(self.query_one("#about"), _printable(self._entry.name) if self._entry else "")
+        try:
+            saved = self._checkpoint()
+        except UserError as error:
+            chart.show(None)
+            about.show((str(error), "$error"))
+            return
+        percent = np.array([strength_percent(row) for row in saved.history.rows])
+        title = "optimal positions, %" if saved.settings.board.listable else "score vs lines, %"
+        chart.show(Plot(title, [Series(saved.history.column("updates"), percent, colour=2)], "updates", high=100))
+        settings = [line((f"{flag(name)}=", MUTED), text) for name, text in saved.settings.in_effect().items()]
+        about.show(Content(" ").join(settings))
+
+    def on_option_list_option_selected(self) -> None:
+        with shown_errors(self):
+            self.action_play()
+
+    def action_play(self) -> None:
+        self.post_message(PlayRequested(self._agent()))
+
+    def action_continue_training(self) -> None:
+        self.post_message(TrainingRequested(self._checkpoint()))
+
+    def action_save_as(self) -> None:
+        checkpoint = self._checkpoint()
+        save_as(self, lambda: checkpoint, self._reload)
+
+    def action_rename(self) -> None:
+        if not (entry := self._entry) or entry.group != "Profiles":
+            raise UserError("only profiles have names; s saves this under one")
+        self.app.push_screen(Prompt("Rename to", entry.name, lambda new: self._reload(store.rename(entry.name, new))))
+
+    def action_delete(self) -> None:
+        if not (entry := self._entry) or not (path := entry.path):
+            raise UserError("the levels are part of the program")
+
+        def delete(_: bool) -> None:
+            store.delete(path)
+            self._reload()
+
+        self.ask(Confirm(f"Delete {_printable(entry.name)} for good?", "Delete"), delete)

@@ -1,0 +1,47 @@
+"""The Lab tab: exact estimators, and races between settings."""
+
+from textual import events
+from textual.app import ComposeResult
+from textual.content import Content
+
+from tttac.ui.keys import key
+from tttac.ui.tabs.base import Pane
+from tttac.ui.tabs.lab_compare import ComparePane
+from tttac.ui.tabs.lab_estimators import EstimatorsPane
+from tttac.ui.widgets.text import MUTED, Label, line
+
+_BENCHES = {"estimators": "Estimators", "compare": "Experiments and Compare"}
+
+
+class LabTab(Pane):
+    BINDINGS = [key("v", "switch", "View", "Switch between the estimators and the experiments")]
+    bench = "estimators"
+
+    def compose(self) -> ComposeResult:
+        yield Label(id="benches")
+        yield EstimatorsPane(self.shared, "estimators")
+        yield ComparePane(self.shared, "compare")
+
+    def enter(self) -> None:
+        for name in _BENCHES:
+            self.query_one(f"#{name}").display = name == self.bench
+        titles = [
+            (f"[{title}]", "bold $accent") if name == self.bench else (title, MUTED)
+            for name, title in _BENCHES.items()
+        ]
+        self.query_one("#benches", Label).show(Content("  ").join(map(line, [*titles, ("v switches", MUTED)])))
+        self.query_one(f"#{self.bench}", Pane).enter()
+
+    def on_focus(self) -> None:
+        self.query_one(f"#{self.bench}", Pane).enter()
+
+    def redraw(self) -> None:
+        self.query_one(f"#{self.bench}", Pane).redraw()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.query_one("#benches"):
+            self.action_switch()
+
+    def action_switch(self) -> None:
+        self.bench = next(name for name in _BENCHES if name != self.bench)
+        self.enter()

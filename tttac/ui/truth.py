@@ -1,0 +1,28 @@
+"""The exact values that a gauge shows beside the critic's."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from tttac.game.arrays import Host
+from tttac.game.board import Board
+from tttac.game.search import Search, Solution
+
+SOLVING_SECONDS = 1.0
+
+
+@lru_cache(maxsize=256)
+def _remembered(board: Board, position: bytes) -> list[Solution]:
+    return []
+
+
+def known_solution(board: Board, position: Host) -> Solution | None:
+    return next(iter(_remembered(board, position.tobytes())), None)
+
+
+def solve(board: Board, position: Host, cancelled: Callable[[], bool]) -> Solution:
+    """For a worker thread: it may take a second."""
+    if (solution := known_solution(board, position)) is None:
+        solution = Search(board).solve(position, SOLVING_SECONDS, cancelled)
+        if not cancelled():
+            _remembered(board, position.tobytes()).append(solution)
+    return solution

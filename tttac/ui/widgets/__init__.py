@@ -1,0 +1,1 @@
+"""Widgets draw what they are given. They hold no game or learning logic."""

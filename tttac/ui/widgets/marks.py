@@ -1,0 +1,45 @@
+"""Turning numbers into what a free cell shows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tttac.game.arrays import Host
+from tttac.game.search import Proof
+from tttac.ui.widgets.board import Mark
+from tttac.ui.widgets.drawing import signed
+
+
+def policy_marks(position: Host, policy: Host) -> dict[int, Mark]:
+    # On a large board no probability is high, so its heat is relative to the likeliest move.
+    top = 1.0 if len(policy) <= 16 else max(float(policy.max()), 0.1)
+    marks = {}
+    for cell in np.flatnonzero(position == 0).tolist():
+        share = float(policy[cell])
+        short = f"{min(100 * share, 99):.0f}" if share >= 0.005 else "·"
+        marks[cell] = Mark((f"{share:.0%}", short), (share / top) ** 0.6)
+    return marks
+
+
+def value_marks(values: Host) -> dict[int, Mark]:
+    marks = {}
+    for cell in np.flatnonzero(~np.isnan(values)).tolist():
+        value = float(values[cell])
+        full, tenths = signed(value), signed(min(max(10 * value, -9), 9), 0)
+        marks[cell] = Mark((full, full.replace("0.", "."), tenths.replace("+0", "·")), value, True)
+    return marks
+
+
+def proof_in_words(proof: Proof) -> str:
+    """A win or a loss counts the winner's moves."""
+    moves = (proof.plies + 1) // 2
+    return {1: f"win in {moves}", 0: "draw", -1: f"loss in {moves}"}[proof.outcome]
+
+
+def proof_marks(position: Host, proofs: Mapping[int, Proof]) -> dict[int, Mark]:
+    marks = dict.fromkeys(np.flatnonzero(position == 0).tolist(), Mark(("?",), 0.0, True))
+    for cell, proof in proofs.items():
+        words = proof_in_words(proof)
+        short = words[0].upper() + (words.split()[-1] if proof.outcome else "")
+        marks[cell] = Mark((words, short), proof.value(0.93), True)
+    return marks

@@ -1,0 +1,64 @@
+"""How good the agent in training is, and its recent losses."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tttac.learning.history import reached_in, strength_percent
+from tttac.ui.palette import Palette, ink
+from tttac.ui.widgets.chart import number
+from tttac.ui.widgets.drawing import Drawing, Sheet
+
+
+class Standing(NamedTuple):
+    row: Mapping[str, float]
+    losses: Sequence[float]
+    tally: str  # of the training games, against a fixed opponent
+
+
+class Strength(Drawing[Standing]):
+    def draw(self, sheet: Sheet, model: Standing, palette: Palette) -> None:
+        row, muted = model.row, ink(palette.muted)
+        perfect = reached_in(row) == "perfect"
+        if "optimal" in row:
+            label, figure = "optimal", f"{row['optimal']:,.0f}/{row['positions']:,.0f}"
+            figure += " perfect" * perfect
+        else:
+            label, figure = "vs lines", f"{row['score_vs_lines']:.0%} ± {row['score_margin']:.0%}"
+        sheet.put(0, 0, label)
+        width = sheet.width - 10 - max(len(figure), 11)
+        sheet.bar(9, 0, width, strength_percent(row) / 100, palette.good, palette.rule)
+        sheet.put(sheet.width - len(figure), 0, figure, ink(palette.good if perfect else None, bold=True))
+        if "unbeatable_as_x" in row:
+            self._seats(sheet, row, palette)
+        else:
+            sheet.put(0, 1, f"an estimate from {row['score_games']:.0f} games,", muted)
+            sheet.put(0, 2, f"at update {row['updates']:,.0f}", muted)
+        sheet.put(0, 3, model.tally, muted)
+        self._sparkline(sheet, sheet.height - 1, model.losses, palette)
+
+    def _seats(self, sheet: Sheet, row: Mapping[str, float], palette: Palette) -> None:
+        for y, seat in enumerate("xo", 1):
+            safe = bool(row[f"unbeatable_as_{seat}"])
+            sheet.put(0, y, f"as {seat.upper()}", ink(palette.stone(seat.upper()), bold=True))
+            sheet.put(5, y, "unbeatable" if safe else "beatable", ink(palette.good if safe else palette.bad))
+            if f"win_vs_random_as_{seat}" in row:
+                x = sheet.put(16, y, "vs random", ink(palette.muted))
+                for end in ("win", "draw", "loss"):
+                    word, digits = (f"  {end} ", 1) if sheet.width >= 62 else (f" {end[0].upper()} ", 0)
+                    x = sheet.put(x, y, word, ink(palette.muted))
+                    x = sheet.put(x, y, f"{row[f'{end}_vs_random_as_{seat}']:{3 + 2 * digits}.{digits}%}")
+
+    def _sparkline(self, sheet: Sheet, y: int, losses: Sequence[float], palette: Palette) -> None:
+        sheet.put(0, y, "loss")
+        width = sheet.width - 5 - (22 if sheet.width >= 40 else 8)
+        if not losses or width < 1:
+            return
+        recent = np.array(losses[-width:])
+        low, high = recent.min(), recent.max()
+        levels = (7.999 * (recent - low) / max(high - low, 1e-12)).astype(int)
+        sheet.put(5, y, "".join("▁▂▃▄▅▆▇█"[level] for level in levels), ink(palette.accent))
+        x = sheet.put(6 + width, y, number(recent[-1]), ink(bold=True))
+        if len(span := f" {number(low)}…{number(high)}") <= sheet.width - x:
+            sheet.put(x, y, span, ink(palette.muted))

@@ -1,0 +1,33 @@
+"""Text whose box has a set size. Users' words go in as text, never as markup."""
+
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Static
+
+Piece = str | tuple[str, str] | Content
+MUTED = "$text-muted"
+
+
+def side_style(side: str) -> str:
+    return "bold $primary" if side == "X" else "bold $secondary"
+
+
+def line(*pieces: Piece) -> Content:
+    return Content.assemble(*pieces)
+
+
+class Label(Static):
+    def __init__(self, text: str = "", id: str | None = None, classes: str = "") -> None:
+        super().__init__(text, id=id, classes=classes, markup=False)
+
+    def show(self, *lines: Piece) -> None:
+        content = Content("\n").join(map(line, lines))
+        if not (isinstance(self.content, Content) and content.is_same(self.content)):
+            self.update(content, layout=False)
+
+
+def entitle(widget: Widget, title: Piece, subtitle: Piece = "") -> None:
+    """Set the words in a widget's border."""
+    for attribute, words in (("border_title", line(title)), ("border_subtitle", line(subtitle))):
+        if (getattr(widget, attribute) or "") != words.markup:
+            setattr(widget, attribute, words if words else None)
