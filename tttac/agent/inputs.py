@@ -1,8 +1,8 @@
-"""What a network is shown of a position."""
+"""What a network is shown of a position: the stones, and counts of the lines still open."""
 
 from typing import NamedTuple
 
-from tttac.game.arrays import Array, cast, library, small_sum
+from tttac.game.arrays import Array, cast, library, small, small_sum, take
 from tttac.game.rules import Rules
 from tttac.game.symmetry import Symmetries
 
@@ -10,10 +10,15 @@ ILLEGAL = -1e30
 """Stands in for a logit of −∞: its probability is exactly 0, but 0 · log 0 stays a number."""
 
 
+URGENT = 2
+"""The first per-cell features: whether the cell would win for the mover, and for the other."""
+
+
 class Inputs(NamedTuple):
-    features: Array  # dense: (features, games); per-cell: (features, cells, games)
+    features: Array  # dense: (features, games); per-cell: (features, cells × games)
     mask: Array  # (cells, games): 0 on free cells, else ILLEGAL
-    slots: Array | None  # (cells, games): which output each cell reads, under symmetry
+    slots: Array | None = None  # (cells, games): which output each cell reads, under symmetry
+    peaks: Array | None = None  # per-cell: (features, games), each feature's maximum over the cells
 
 
 class Encoder:
@@ -25,70 +30,80 @@ class Encoder:
 
     def __call__(self, positions: Array) -> Inputs:
         mask, slots = cast(positions != 0, "float32") * ILLEGAL, None
+        if self._kind == "per-cell":
+            quarters = self._per_cell(positions)
+            features = cast(quarters, "float32").reshape(len(quarters), -1)
+            features *= 0.25
+            return Inputs(
+                features, mask, peaks=0.25 * cast(library(mask).amax(quarters, 1), "float32")
+            )
         if self._symmetries:
             positions, slots = self._symmetries.standardise(positions)
-        features = self._per_cell(positions) if self._kind == "per-cell" else self._dense(positions)
-        return Inputs(features, mask, slots)
+        return Inputs(self._dense(positions), mask, slots)
 
     def _dense(self, positions: Array) -> Array:
         if self._kind == "raw":
             return cast(positions, "float32")
-        planes = [positions > 0, positions < 0]
+        xp = library(positions)
+        planes = small(xp.stack([positions > 0, positions < 0]))
         if self._kind == "lines":
-            planes += list(small_sum(self._rules.line_counts(positions), 1))
-        planes = [cast(plane, "float32") for plane in planes]
-        # Centred on each plane's mean over the cells, which the last rows hand back.
-        means = [plane.mean(0)[None] for plane in planes]
-        centred = [plane - mean for plane, mean in zip(planes, means, strict=True)]
-        return library(positions).concatenate([*centred, *(mean - 0.3 for mean in means)])
+            planes = xp.concatenate([planes, small_sum(self._rules.line_counts(positions), 1)])
+        # Centred inputs learn faster. Each plane's mean is taken out, and given once instead.
+        planes = cast(planes, "float32")
+        means = planes.mean(1)
+        centred = (planes - means[:, None]).reshape(-1, positions.shape[1])
+        return xp.concatenate([centred, means - 0.3])
 
     def _per_cell(self, positions: Array) -> Array:
-        """For each kind of open line: how many pass, in how many directions, and how thickly."""
-        xp = library(positions)
-        counts = self._rules.line_counts(positions)
+        """In quarters, as int8: (features, cells, games). All are 0 on a taken cell."""
+        xp, k = library(positions), self._rules.board.k
+        lines = self._rules.open_lines(positions)
+        counts = self._rules.line_counts(positions, lines)
         directions = small_sum(counts > 0, 1)
+        present = 4 * small(directions > 0)
         planes = [
+            4 * present[k - 1 :: k - 1],  # the URGENT ones
             small_sum(counts, 1),
-            directions + directions,
-            4 * small_sum(counts > 1, 1),
-            4 * (directions > 0).view(xp.int8),
-            4 * (positions == 0).view(xp.int8)[None],
+            2 * directions,
+            4 * small_sum(counts > 1, 1),  # directions with room to spare, such as an open three
+            present[: k - 1],
+            present[k:-1],
+            4 * small(positions == 0)[None],
+            *(self._crossings(lines, counts, first) for first in (0, k - 1)),
         ]
-        if os.environ.get("CROSS"):
-            planes.append(cross(self._rules, positions, counts))
-        features = cast(xp.concatenate(planes), "float32")
-        features = features.reshape(len(features), -1)
-        features *= 0.25
-        return features
+        return xp.concatenate(planes)
+
+    def _crossings(self, lines: Array, counts: Array, offset: int) -> Array:
+        """For one side: how many of its lines cross its lines through this cell, elsewhere.
+
+        A plane for each kind of line through the cell and each kind that crosses it.
+        """
+        xp, rules = library(lines), self._rules
+        cells, games = counts.shape[2:]
+        through, across = ([j and j + offset for j in js] for js in _crossing_kinds(rules.board.k))
+        along = xp.stack([counts[kind] for kind in across])
+        along = small(along > 0) + small(along > 1)
+        sideways = small_sum(along, 1)[:, None] - along  # (across, 4, cells, games)
+        on_lines = (rules.directions * cells + rules.lines).reshape(-1)
+        per_line = take(sideways.reshape(len(across), -1, games), on_lines, 1)
+        per_line = small_sum(per_line.reshape(len(across), *rules.lines.shape, games), 1)
+        planes = []
+        for kind in through:
+            best = xp.amax(rules.at_cells(per_line * small(lines[kind])), 1)
+            planes.append(small_sum((best - sideways) * small(counts[kind] > 0), 1))
+        return xp.concatenate(planes)
+
+
+def _crossing_kinds(k: int) -> tuple[range, range]:
+    """The lines that matter lack two to four stones, and are crossed by ones that lack 2 or 3."""
+    return range(max(k - 4, 0), k - 1), range(k - 3, k - 1)
 
 
 def feature_count(kind: str, cells: int, k: int) -> int:
-    kinds_of_line = 2 * k - 1
+    kinds_of_line, (through, across) = 2 * k - 1, _crossing_kinds(k)
     return {
         "raw": cells,
         "one-hot": 2 * (cells + 1),
         "lines": (2 + kinds_of_line) * (cells + 1),
-        "per-cell": 4 * kinds_of_line + 1 + (2*len(JS(k)[0])*len(JS(k)[1]) if os.environ.get("CROSS") else 0),
+        "per-cell": 4 * kinds_of_line + 1 + 2 * len(through) * len(across),
     }[kind]
-
-import os, numpy as np
-def JS(k):
-    m=os.environ.get("CROSS")
-    return [j for j in (k-4,k-3,k-2) if j>=0], [j for j in ((k-3,k-2) if m=="1" else (k-4,k-3,k-2)) if j>=0]
-def cross(R, positions, counts):
-    k=R.board.k; C,B=positions.shape; L=R.lines.shape[1]
-    if not hasattr(R,"_ld"):
-        d=np.zeros(L+1,int)
-        for i in range(4): d[R._through[:,i].ravel()]=i
-        R._ld=d[:L]*C+R.lines
-    op=R.open_lines(positions); out=[]
-    for side in (0,k-1):
-        js,jp=([j and j+side for j in x] for x in JS(k))
-        c=np.minimum(counts[jp],2); pot=small_sum(c,1)[:,None]-c
-        ls=small_sum(pot.reshape(len(jp),4*C,B).take(R._ld,1),1)
-        val=op[js].view(np.int8)[:,None]*ls
-        val=np.concatenate([val,np.zeros_like(val[:,:,:1])],2)
-        best=val.take(R._through,2).max(2)
-        best=(best-pot)*(counts[js]>0).view(np.int8)[:,None]
-        out.append(small_sum(best,2).reshape(-1,C,B))
-    return np.concatenate(out)

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import os
 
-from tttac.agent.inputs import Encoder, Inputs, feature_count
+from tttac.agent.inputs import URGENT, Encoder, Inputs, feature_count
 from tttac.game.arrays import Array, Host, cast, leaky_relu, library, log_softmax, take_along
 from tttac.game.board import Board
 from tttac.game.rules import Rules
@@ -20,6 +19,7 @@ Layer = Callable[[str, Array], Array]
 """Applies the named linear layer to an input of shape (features, columns)."""
 
 _LEAK = 0.01
+_DIRECT_GAIN = 2.0
 
 
 class Outputs(NamedTuple):
@@ -65,15 +65,20 @@ class Network:
         trunk = {"first_weight": (width, features), "second_weight": (width, width)}
         moves = {"weight": (self.board.cells, width), "bias": (self.board.cells, 1)}
         if self.per_cell:
-            trunk |= {"summary_weight": (width, 2 * width if os.environ.get("POOL")=="max" else width + features), "summary_bias": (width, 1)}
+            trunk |= {"summary_weight": (width, width + features), "summary_bias": (width, 1)}
             trunk |= {"context_weight": (width, width)}
-            moves = {"weight": (1, width), "direct_weight": (1, features)}
+            moves = {"weight": (1, width), "direct_weight": (1, URGENT)}
         else:
             trunk |= {"first_bias": (width, 1), "second_bias": (width, 1)}
+        critic_trunk = trunk if self.separate_trunks else {}
+        if self.per_cell and not self.q_critic:  # V reads the summary alone
+            critic_trunk = {
+                n: x for n, x in critic_trunk.items() if n.startswith(("first", "summary"))
+            }
         parts = {
             "trunk": trunk,
             "actor": moves if self.actor else {},
-            "critic_trunk": trunk if self.separate_trunks else {},
+            "critic_trunk": critic_trunk,
             "critic": moves if self.q_critic else {"weight": (1, width), "bias": (1, 1)},
         }
         return {f"{part}_{name}": shape for part in parts for name, shape in parts[part].items()}
@@ -93,18 +98,27 @@ class Network:
             hidden = leaky_relu(layer(f"{name}_second", hidden), _LEAK)
             return hidden, hidden
         xp, by_cell = library(hidden), (self.width, *inputs.mask.shape)
-        POOL=os.environ.get("POOL","sum")
-        if POOL=="max": pooled = xp.concatenate([hidden.reshape(by_cell).mean(1), xp.amax(hidden.reshape(by_cell), 1)])
-        elif POOL=="sum": pooled = xp.concatenate([hidden.reshape(by_cell).sum(1) / 16, xp.amax(inputs.features.reshape(-1,*inputs.mask.shape), 1)])
+        mean = hidden.reshape(by_cell).sum(1) * (4 / len(inputs.mask))  # most cells are quiet
+        pooled = xp.concatenate([mean, inputs.peaks])
         summary = leaky_relu(layer(f"{name}_summary", pooled), _LEAK)
+        if name == "critic_trunk" and not self.q_critic:
+            return None, summary
         context = layer(f"{name}_context", summary)[:, None]
         hidden = layer(f"{name}_second", hidden).reshape(by_cell) + context
         return leaky_relu(hidden, _LEAK).reshape(self.width, -1), summary
 
     def _rate_moves(self, layer: Layer, head: str, hidden: Array, inputs: Inputs) -> Array:
         if self.per_cell:
-            scores = layer(head, hidden) + layer(f"{head}_direct", inputs.features)
-            return scores.reshape(inputs.mask.shape)
+            scores = layer(head, hidden).reshape(inputs.mask.shape)
+            urgent = layer(f"{head}_direct", inputs.features[:URGENT]).reshape(inputs.mask.shape)
+            if head == "critic":
+                return scores + urgent
+            # While any line lacks just one stone, the two direct weights alone decide. They are
+            # learned like the rest, but no crowd of lesser features can outvote them.
+            assert inputs.peaks is not None
+            return library(scores).where(
+                inputs.peaks[:URGENT].any(0), _DIRECT_GAIN * urgent, scores
+            )
         scores = layer(head, hidden)
         return scores if inputs.slots is None else take_along(scores, inputs.slots)
 
@@ -124,7 +138,9 @@ class Network:
         if self.actor:
             return Outputs(log_policy, policy, (policy * q).sum(0), q)  # V(s) = Σ π(a|s) Q(s,a)
         best = xp.amax(q + inputs.mask, 0)
-        policy = (1 - epsilon) * evenly(q + inputs.mask == best) + epsilon * evenly(inputs.mask == 0)
+        policy = (1 - epsilon) * evenly(q + inputs.mask == best) + epsilon * evenly(
+            inputs.mask == 0
+        )
         return Outputs(xp.log(policy + 1e-30), policy, best, q)
 
 

@@ -12,8 +12,7 @@ import numpy as np
 
 from tttac.game.arrays import Host
 from tttac.learning.history import COLUMNS, History, Milestone, short_count, strength_percent
-
-GOALS = ("unbeatable", "perfect")
+from tttac.learning.settings import GOALS
 
 
 class Trial(NamedTuple):
@@ -110,7 +109,7 @@ class Comparison:
                 columns[goal] = [self._cost(arm, goal) for arm in arms]
         extras = {"critic error": "critic_error", "X vs random": "return_vs_random_as_x"}
         for title, name in ({"stale": "staleness"} | (extras if wide else {})).items():
-            if any((ends := [self.final(arm, name) for arm in arms])):
+            if any(ends := [self.final(arm, name) for arm in arms]):
                 columns[title] = [f"{end or 0:.{1 if name == 'staleness' else 3}f}" for end in ends]
         return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
@@ -119,6 +118,8 @@ class Comparison:
         text = io.StringIO()
         writer = csv.DictWriter(text, ["arm", "seed", *COLUMNS], lineterminator="\n")
         writer.writeheader()
-        for arm, seed, history in sorted(self.trials, key=lambda t: (self.arms.index(t.arm), t.seed)):
+        for arm, seed, history in sorted(
+            self.trials, key=lambda t: (self.arms.index(t.arm), t.seed)
+        ):
             writer.writerows({"arm": arm, "seed": seed} | row for row in history.rows)
         return text.getvalue()

@@ -40,7 +40,7 @@ def possible_moves(player: Player, seat: str) -> Follow:
 
 
 def defeating_line(player: Player, seat: str, follow: Follow | None = None) -> list[int] | None:
-    """The cells of a shortest game that the player loses in this seat; None proves there is none."""
+    """A shortest game that the player loses in this seat. None proves that there is none."""
     rules, k = rules_of(player.board), player.board.k
     follow = follow or likeliest_moves(player, seat)
 

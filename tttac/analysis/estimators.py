@@ -86,7 +86,7 @@ class Estimators:
 
         return {
             "G": noise(whole, 0.0),
-            "G − E[G]": noise(whole, self.policy @ whole.mean),
+            "G − E[G]": noise(whole, float(self.policy @ whole.mean)),
             "G − V(s)": noise(whole, self.value),
             "δ": noise(one_step, self.value),
         }

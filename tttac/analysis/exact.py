@@ -27,7 +27,7 @@ class Odds(NamedTuple):
         return self.win - self.loss
 
 
-def _odds_against_random(tree: Tree, policy: Host, seat: str) -> Odds:
+def odds_against_random(tree: Tree, policy: Host, seat: str) -> Odds:
     moves = np.where(tree.x_to_move == (seat == "x"), policy, evenly(tree.played).astype(float))
     moves /= moves.sum(0)
     lead = float(tree.expect(moves, 1.0)[1][0]) * (1 if seat == "x" else -1)
@@ -56,7 +56,7 @@ class Exhaustive:
     def against_random(self, seat: str) -> Odds:
         board = self.player.board
         tree = Tree(board, rules_of(board).empty, likeliest_moves(self.player, seat))
-        return _odds_against_random(tree, tree.played, seat)
+        return odds_against_random(tree, tree.played, seat)
 
     def figures(self) -> dict[str, float]:
         figures: dict[str, float] = {}
@@ -100,10 +100,10 @@ class Complete(Exhaustive):
 
     def against_random(self, seat: str) -> Odds:
         greedy = rules_of(self.player.board).cell_index == self.moves
-        return _odds_against_random(self.tree, greedy, seat)
+        return odds_against_random(self.tree, greedy, seat)
 
     def sampled_return(self, seat: str) -> float:
-        return _odds_against_random(self.tree, self.opinion.policy, seat).expected_return
+        return odds_against_random(self.tree, self.opinion.policy, seat).expected_return
 
     def figures(self) -> dict[str, float]:
         return {"optimal": self.optimal, "positions": self.tree.size} | super().figures()

@@ -29,12 +29,13 @@ def forced_positions(board: Board, count: int, seed: int = 0) -> tuple[Host, Hos
     Also the cells that do it, and whether each is a win.
     """
     rules, generator, player = rules_of(board), np.random.default_rng(seed), RandomPlayer(board)
-    positions, found = rules.empty.repeat(100, 1), []
-    while sum(part[0].shape[1] for part in found) < count:
+    positions = rules.empty.repeat(100, 1)
+    found: list[tuple[Host, Host, Host]] = []
+    while sum(len(can_win) for _, _, can_win in found) < count:
         wins, dangers = rules.finishing_cells(positions)
         can_win = wins.any(0)
-        forced = can_win | (dangers.sum(0) == 1)
-        found.append((positions[:, forced], np.where(can_win, wins, dangers)[:, forced], can_win[forced]))
+        forced, right = can_win | (dangers.sum(0) == 1), np.where(can_win, wins, dangers)
+        found.append((positions[:, forced], right[:, forced], can_win[forced]))
         positions, _, over = rules.play(positions, player.move(positions, generator))
         positions = np.where(over, rules.empty, positions)
     positions, right, can_win = (np.concatenate(part, -1) for part in zip(*found, strict=True))
@@ -57,4 +58,6 @@ def find_mistakes(player: Player, sample: int = 300) -> list[Mistake]:
     cells, better = judged.moves[wrong], q[:, wrong].argmax(0)
     could, got = (np.sign(q[chosen, wrong]).astype(int).tolist() for chosen in (better, cells))
     costs = [f"{OUTCOMES[a]} → {OUTCOMES[b]}" for a, b in zip(could, got, strict=True)]
-    return list(map(Mistake, judged.tree.positions.T[wrong], cells.tolist(), better.tolist(), costs))
+    return list(
+        map(Mistake, judged.tree.positions.T[wrong], cells.tolist(), better.tolist(), costs)
+    )

@@ -33,7 +33,9 @@ def policy_values(tree: Tree, policy: Host, gamma: float, opponent: Player | Non
     if opponent is None:
         return tree.expect(*course_of(tree, policy, gamma, None))[1]
     replies = opponent.choices(tree.positions)
-    as_x, as_o = (tree.expect(*course_of(tree, policy, gamma, replies, x))[1] for x in (True, False))
+    as_x, as_o = (
+        tree.expect(*course_of(tree, policy, gamma, replies, x))[1] for x in (True, False)
+    )
     return np.where(tree.x_to_move, as_x, as_o)
 
 

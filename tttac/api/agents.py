@@ -211,7 +211,9 @@ def load(agent: str | os.PathLike[str], board: str | Board | None = None) -> Age
 
 def opponent_of(settings: Settings, board: Board | None = None) -> Player | None:
     try:
-        return None if settings.self_play else load(settings.opponent, board or settings.board).player
+        return (
+            None if settings.self_play else load(settings.opponent, board or settings.board).player
+        )
     except UserError as error:
         raise UserError(f"training opponent: {error}") from None
 

@@ -24,10 +24,12 @@ _MEASUREMENTS = 25
 def read_arm(text: str, board: Board) -> tuple[str, Settings]:
     """A label and settings from text such as `a2c steps=3 gamma=0.9`."""
     words = re.sub(r"\s*=\s*", "=", text).replace(",", " ").split()
-    given = dict(word.split("=", 1) if "=" in word else ("method", word) for word in words)
-    given = {name.lower(): value for name, value in given.items()}
+    parts = [word.rpartition("=") for word in words]
+    given = {name.lower() or "method": value for name, _, value in parts}
     if not words or len(given) < len(words) or given.keys() & {"seed", "board"}:
-        raise UserError(f"arm {quoted(text)}: give one method, then settings other than seed or board")
+        raise UserError(
+            f"arm {quoted(text)}: give one method, then settings other than seed or board"
+        )
     settings = choose_settings(given | {"board": board})
     opponent_of(settings)
     changes = [f"{name}={value}" for name, value in given.items() if name != "method"]
@@ -88,7 +90,10 @@ class Race:
 
     def run(self) -> Generator[Comparison, None, None]:
         """The standings, at least five times a second. Closing the iterator cancels the race."""
-        unit, budget = "games" if self.stop.games else "seconds", self.stop.games or self.stop.seconds
+        unit, budget = (
+            "games" if self.stop.games else "seconds",
+            self.stop.games or self.stop.seconds,
+        )
         standings = Comparison(tuple(self.arms), unit, budget or 0, len(self.seeds))
         waiting = [(arm, seed) for seed in self.seeds for arm in self.arms]
         widest = max(s.workers if s.method == "a3c" else s.threads for s in self.arms.values())

@@ -38,8 +38,13 @@ def _tensorboard(folder: Path) -> Iterator[Listener]:
 
     with explained("write the log", folder):
         writer = SummaryWriter(str(folder))
+
+    def write(row: dict[str, float]) -> None:
+        for name, value in row.items():
+            writer.add_scalar(name, value, int(row["updates"]))
+
     with writer:
-        yield lambda row: [writer.add_scalar(n, x, int(row["updates"])) for n, x in row.items()]
+        yield write
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from tttac.api.agents import opponent_of
 from tttac.api.devices import choose_device
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import Milestone
+from tttac.learning.settings import GOALS
 
 SAVE_EVERY = 2.0  # seconds
 Listener = Callable[[dict[str, float]], object]
@@ -66,10 +67,8 @@ class Session:
     def step(self) -> None:
         self.now = Moment(self.run.player)
         self.run.step()
-        updates, settings = self.run.counters.updates, self.settings
-        goal = "perfect" if settings.board.listable else "unbeatable"
-        hunting = settings.board.solvable and goal not in self.run.history.milestones
-        if hunting and updates % (self.judge_every * (1 + updates // (200 * self.judge_every))) == 0:
+        updates = self.run.counters.updates
+        if self._looks_for_milestones(updates):
             self.note_milestones()
         gap = updates - self.run.history.latest.get("updates", 0)
         if gap >= max(self.judge_every, updates // 8):
@@ -77,12 +76,17 @@ class Session:
         if time.monotonic() - self._saved[1] > SAVE_EVERY:
             self.save()
 
+    def _looks_for_milestones(self, updates: int) -> bool:
+        """Until the last one is reached, and ever more rarely in a run that is not getting there."""
+        board, every = self.settings.board, self.judge_every
+        last = "perfect" if board.listable else "unbeatable"
+        due = updates % (every * (1 + updates // (100 * every))) == 0
+        return due and board.solvable and last not in self.run.history.milestones
+
     def note_milestones(self) -> str | None:
         reached, counters = self.now.reached, self.run.counters
         when = Milestone(counters.updates, counters.games, counters.seconds)
-        for goal in {"perfect": ("unbeatable", "perfect"), "unbeatable": ("unbeatable",)}.get(
-            reached or "", ()
-        ):
+        for goal in GOALS[: GOALS.index(reached) + 1] if reached else ():
             self.run.history = self.run.history.with_milestone(goal, when)
         return reached
 

@@ -64,7 +64,9 @@ class Sitting:
     def step_turn(self, direction: int) -> None:
         """Undo or redo, as far as a person's next turn."""
         record = self.record
-        plies = range(record.ply + direction, -1 if direction < 0 else len(self.moves) + 1, direction)
+        plies = range(
+            record.ply + direction, -1 if direction < 0 else len(self.moves) + 1, direction
+        )
         for ply in plies:
             own_turn = len(self.seats) == 2 or mover(record.positions[ply]) not in self.seats
             if own_turn or ply == len(self.moves):

@@ -104,7 +104,9 @@ def train_watched(
     if resume and name is None:
         raise UserError("resume needs the name of a profile")
     with ExitStack() as stack:
-        path = None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
+        path = (
+            None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
+        )
         if resume and name is not None:
             start = read(store.existing(name))
             start = replace(start, settings=change_settings(start.settings, settings))
@@ -119,7 +121,9 @@ def train_watched(
         seconds = drive(session, stop, watch)
         run, agent = session.run, Agent.of(label, session.run.checkpoint())
         counts = run.counters.games, run.counters.updates
-        return Trained(agent, run.history.columns(), run.device, *counts, seconds, session.now.reached)
+        return Trained(
+            agent, run.history.columns(), run.device, *counts, seconds, session.now.reached
+        )
 
 
 def train(

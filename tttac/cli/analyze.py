@@ -34,21 +34,21 @@ def _arrivals() -> Iterator[list[tuple[str, str]]]:
 def _readable(analysis: "Analysis", has_critic: bool) -> str:
     rows = analysis.position.split("/")
     marks, board = "".join(rows), Board(len(rows), len(rows[0]))
-    cells = [f"{p:5.0%}" if m == "." else f"{m:>4} " for m, p in zip(marks, analysis.policy, strict=True)]
+    cells = [
+        f"{p:5.0%}" if m == "." else f"{m:>4} " for m, p in zip(marks, analysis.policy, strict=True)
+    ]
     side = "X" if marks.count("X") == marks.count("O") else "O"
     value = f"value for {side} {analysis.value:+.2f}" if has_critic else "no critic"
-    return "\n".join(
-        [
-            f"{analysis.position}  {side} to move; likeliest {board.cell_name(analysis.move)}; {value}",
-            *("".join(cells[at : at + board.columns]) for at in range(0, len(cells), board.columns)),
-        ]
-    )
+    heading = f"{side} to move; likeliest {board.cell_name(analysis.move)}; {value}"
+    grid = ["".join(cells[at : at + board.columns]) for at in range(0, len(cells), board.columns)]
+    return "\n".join([f"{analysis.position}  {heading}", *grid])
 
 
 def analyze(
     agent: AgentName,
     positions: Annotated[
-        list[str], typer.Argument(help="As in XO./.X./... ; a lone - reads lines from standard input.")
+        list[str],
+        typer.Argument(help="As in XO./.X./... ; a lone - reads lines from standard input."),
     ],
     board: BoardText = None,
     as_json: AsJson = False,

@@ -19,7 +19,9 @@ def complete_agent(incomplete: str) -> list[str]:
 def complete_profile(incomplete: str) -> list[str]:
     from tttac.profiles.files import home, stored_in
 
-    return [path.stem for path in stored_in(home() / "profiles") if path.stem.startswith(incomplete)]
+    return [
+        path.stem for path in stored_in(home() / "profiles") if path.stem.startswith(incomplete)
+    ]
 
 
 def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> Any:
@@ -28,7 +30,9 @@ def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> A
         f"--{name}",
         help=f"{spec.help}{f' ({spec.accepts})' if spec.accepts else ''}. {note}".strip(),
         metavar={int: "N", float: "X"}.get(spec.kind, "TEXT"),
-        autocompletion=lambda incomplete: [word for word in spec.words if word.startswith(incomplete)],
+        autocompletion=lambda incomplete: [
+            word for word in spec.words if word.startswith(incomplete)
+        ],
         rich_help_panel=panel,
         show_default=False,
     )
@@ -36,7 +40,9 @@ def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> A
 
 AGENT_HELP = "A profile name, a file, or easy, medium, hard, random, lines or minimax."
 AgentName = Annotated[str, typer.Argument(help=AGENT_HELP, autocompletion=complete_agent)]
-ProfileName = Annotated[str, typer.Argument(help="A profile name.", autocompletion=complete_profile)]
+ProfileName = Annotated[
+    str, typer.Argument(help="A profile name.", autocompletion=complete_profile)
+]
 BoardText = Annotated[
     str | None, typer.Option("--board", help="Rows x columns : k in a row, as in 3x3 or 6x7:4.")
 ]

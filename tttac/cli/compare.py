@@ -49,7 +49,11 @@ def compare(
     race = Race.plan(arms or [], board or "3x3", seeds, seed, games, seconds)
     if csv:
         check_writable(csv, overwrite)
-    with caught_signals() as caught, progress_bar("compare") as show, closing(race.run()) as updates:
+    with (
+        caught_signals() as caught,
+        progress_bar("compare") as show,
+        closing(race.run()) as updates,
+    ):
         for standings in updates:
             show(len(standings.trials) / standings.planned, f"{len(standings.trials)} runs done")
             if caught:

@@ -20,7 +20,9 @@ def _averaged(rows: list[dict[str, Any]], key: str, policy: list[float]) -> list
 def estimators(
     agent: AgentName,
     position: Annotated[str, typer.Argument(help="As in XO./.X./...")],
-    gamma: Annotated[str | None, option("gamma", SPECS["gamma"], "By default, the agent's.")] = None,
+    gamma: Annotated[
+        str | None, option("gamma", SPECS["gamma"], "By default, the agent's.")
+    ] = None,
     board: BoardText = None,
     as_json: AsJson = False,
 ) -> None:

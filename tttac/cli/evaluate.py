@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 def evaluate(
     agent: AgentName,
     against: Annotated[
-        str | None, typer.Option(help="Play a match with this agent.", autocompletion=complete_agent)
+        str | None,
+        typer.Option(help="Play a match with this agent.", autocompletion=complete_agent),
     ] = None,
     board: BoardText = None,
     games: Annotated[int | None, typer.Option(help="Games in the match: 200.")] = None,
@@ -80,5 +81,7 @@ def _print_exact(agent: "Agent", as_json: bool) -> None:
         ("return when it samples", "sampled_return", "+.4f"),
     ):
         if f"{figure}_vs_random_as_x" in figures:
-            rows.append((label, *(format(figures[f"{figure}_vs_random_as_{s}"], style) for s in "xo")))
+            rows.append(
+                (label, *(format(figures[f"{figure}_vs_random_as_{s}"], style) for s in "xo"))
+            )
     print_table(rows)

@@ -10,7 +10,14 @@ import typer
 
 from tttac import __version__
 from tttac.cli import analyze, compare, estimators, evaluate, play, profiles, train
-from tttac.cli.common import AGENT_HELP, TAKES_POSITIONS, BoardText, Device, complain, complete_agent
+from tttac.cli.common import (
+    AGENT_HELP,
+    TAKES_POSITIONS,
+    BoardText,
+    Device,
+    complain,
+    complete_agent,
+)
 from tttac.errors import UserError
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -26,7 +33,9 @@ app.add_typer(profiles.app, name="profiles")
 def tttac(
     context: typer.Context,
     board: BoardText = None,
-    agent: Annotated[str | None, typer.Option(help=AGENT_HELP, autocompletion=complete_agent)] = None,
+    agent: Annotated[
+        str | None, typer.Option(help=AGENT_HELP, autocompletion=complete_agent)
+    ] = None,
     device: Device = "auto",
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:

@@ -74,7 +74,9 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def copy(source: AgentName, name: NewName, overwrite: Overwrite = False, as_json: AsJson = False) -> None:
+def copy(
+    source: AgentName, name: NewName, overwrite: Overwrite = False, as_json: AsJson = False
+) -> None:
     """Copy a profile, or the network behind a level."""
     from tttac.api.agents import load
 
@@ -101,7 +103,9 @@ def delete(name: ProfileName, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def export(name: ProfileName, file: File, overwrite: Overwrite = False, as_json: AsJson = False) -> None:
+def export(
+    name: ProfileName, file: File, overwrite: Overwrite = False, as_json: AsJson = False
+) -> None:
     """Write a profile to a file, to share."""
     from tttac.profiles import store
 
@@ -110,7 +114,9 @@ def export(name: ProfileName, file: File, overwrite: Overwrite = False, as_json:
 
 
 @app.command("import")
-def import_file(file: File, name: NewName, overwrite: Overwrite = False, as_json: AsJson = False) -> None:
+def import_file(
+    file: File, name: NewName, overwrite: Overwrite = False, as_json: AsJson = False
+) -> None:
     """Check a file and keep it as a profile."""
     from tttac.profiles import store
     from tttac.profiles.format import read

@@ -47,10 +47,16 @@ def train(
             return not caught
 
         try:
-            # fmt: off
-            result = train_watched(name, settings, stop, watch, device=device, resume=resume,
-                                   overwrite=overwrite, logs=log or ())
-            # fmt: on
+            result = train_watched(
+                name,
+                settings,
+                stop,
+                watch,
+                device=device,
+                resume=resume,
+                overwrite=overwrite,
+                logs=log or (),
+            )
         except NameTakenError as error:
             raise UserError(f"{error}: add --resume or --overwrite") from None
     if caught:
@@ -62,7 +68,9 @@ def train(
     if stop.until and result.reached not in (stop.until, "perfect"):
         complain(f"did not reach {stop.until}; saved as it is")
     elif not result.train_seconds:
-        complain("already at that stop, so nothing was trained; give a larger --games, or --seconds")
+        complain(
+            "already at that stop, so nothing was trained; give a larger --games, or --seconds"
+        )
 
 
 def _report(result: "Trained", as_json: bool) -> None:
@@ -91,7 +99,9 @@ def _flag_for(name: str, spec: Spec) -> inspect.Parameter:
     others = [method for method in METHODS if method not in spec.methods]
     note = f"Not for {', '.join(others)}." if len(others) < 3 else f"For {', '.join(spec.methods)}."
     annotation = Annotated[str | None, option(flag(name), spec, note if others else "")]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
 
 
 # Typer reads a command's signature, so the declared settings are spliced into it.

@@ -27,10 +27,14 @@ def cast(array: Array, dtype: str) -> Array:
     return array.astype(dtype, copy=False) if xp is np else array.to(getattr(xp, dtype))
 
 
+def small(mask: Array) -> Array:
+    """True and False as int8, without a copy."""
+    return mask.view(library(mask).int8)
+
+
 def small_sum(array: Array, axis: int = 0) -> Array:
     """A sum known to fit in int8, which is several times faster than the default int64."""
-    xp = library(array)
-    return array.view(xp.int8).sum(axis, dtype=xp.int8)
+    return small(array).sum(axis, dtype=library(array).int8)
 
 
 def take(array: Array, index: Array, axis: int = 0) -> Array:

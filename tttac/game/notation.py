@@ -109,7 +109,9 @@ def mover(position: Host) -> str:
 def spell_stones(stones: Host, board: Board) -> list[str]:
     """The text of each board of +1 (X) and −1 (O)."""
     letters = np.full((stones.shape[1], board.rows, board.columns + 1), b"/")
-    letters[..., :-1] = np.array([b".", b"X", b"O"])[stones.T].reshape(-1, board.rows, board.columns)
+    letters[..., :-1] = np.array([b".", b"X", b"O"])[stones.T].reshape(
+        -1, board.rows, board.columns
+    )
     return [text.tobytes()[:-1].decode() for text in letters]
 
 

@@ -5,18 +5,19 @@ from functools import cache
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host, library, small_sum, take
+from tttac.game.arrays import Array, Host, library, small, small_sum, take
 from tttac.game.board import Board
 
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def _lines(board: Board) -> tuple[Host, Host]:
-    """The cells of each line, (k, lines); and the lines through each cell, (k, 4, cells).
+def _lines(board: Board) -> tuple[Host, Host, Host]:
+    """Each line's cells, (k, lines), and direction; and the lines through a cell, (k, 4, cells).
 
     Where fewer than k lines pass in a direction, the entry is one past the last line.
     """
     lines: list[list[int]] = []
+    directions: list[int] = []
     through = np.full((board.k, len(DIRECTIONS), board.cells), -1)
     for direction, (down, right) in enumerate(DIRECTIONS):
         for first in range(board.cells):
@@ -24,9 +25,14 @@ def _lines(board: Board) -> tuple[Host, Host]:
             last_row, last_column = row + down * (board.k - 1), column + right * (board.k - 1)
             if last_row < board.rows and 0 <= last_column < board.columns:
                 cells = [first + i * (down * board.columns + right) for i in range(board.k)]
-                through[range(board.k), direction, cells] = len(lines)
+                through[range(board.k), direction, cells] = len(directions)
                 lines.append(cells)
-    return np.array(lines).T.copy(), np.where(through < 0, len(lines), through)
+                directions.append(direction)
+    return (
+        np.array(lines).T.copy(),
+        np.array(directions),
+        np.where(through < 0, len(lines), through),
+    )
 
 
 def x_to_move(positions: Array) -> Array:
@@ -38,8 +44,7 @@ class Rules:
 
     def __init__(self, board: Board, place: Callable[[Host], Array] = np.asarray) -> None:
         self.board, self.place = board, place
-        lines, through = _lines(board)
-        self.lines, self._through = place(lines), place(through)
+        self.lines, self.directions, self._through = map(place, _lines(board))
         self.cell_index = place(np.arange(board.cells)[:, None])
         self.empty = place(np.zeros((board.cells, 1), np.int8))
         self._stone_counts = place(np.arange(board.k, dtype=np.int8)[:, None, None])
@@ -74,14 +79,17 @@ class Rules:
         )
         return library(positions).concatenate(kinds)
 
-    def line_counts(self, positions: Array) -> Array:
+    def at_cells(self, per_line: Array) -> Array:
+        """From (n, lines, games) to the lines through each cell: (n, k, 4, cells, games)."""
+        xp = library(per_line)
+        padded = xp.concatenate([per_line, xp.zeros_like(per_line[:, :1])], 1)
+        through = take(padded, self._through.reshape(-1), 1)
+        return through.reshape(len(per_line), *self._through.shape, -1)
+
+    def line_counts(self, positions: Array, open_lines: Array | None = None) -> Array:
         """Open lines through each free cell, by kind and direction: (2k − 1, 4, cells, games)."""
-        xp = library(positions)
-        lines = self.open_lines(positions)
-        lines = xp.concatenate([lines, xp.zeros_like(lines[:, :1])], 1)
-        through = take(lines, self._through.reshape(-1), 1)
-        through = through.reshape(len(lines), *self._through.shape, -1)
-        return small_sum(through, 1) * (positions == 0).view(xp.int8)
+        lines = self.open_lines(positions) if open_lines is None else open_lines
+        return small_sum(self.at_cells(lines), 1) * small(positions == 0)
 
     def finishing_cells(self, positions: Array) -> tuple[Array, Array]:
         """The cells that would win for the mover, and for the other side: (cells, games)."""

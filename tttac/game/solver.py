@@ -16,7 +16,7 @@ def minimax(tree: Tree, gamma: float) -> tuple[Host, Host]:
 
 @cache
 def solved(board: Board) -> Host:
-    """Q of the whole game. Its sign is the outcome, a faster win is larger, and taken cells are −∞."""
+    """Q of the whole game: its sign is the outcome, a faster win is larger, a taken cell is −∞."""
     tree = whole_game(board)
     return np.where(tree.played, minimax(tree, 0.5)[0], -np.inf)
 

@@ -17,7 +17,9 @@ class Batch:
     next_row: Tensor  # s′; meaningless where the game ended
     cell: Tensor  # a
     reward: Tensor  # r, for whoever played a
-    onward: Tensor  # the sign of V(s′): −1 in self-play, +1 against an opponent, 0 if there is no s′
+    onward: (
+        Tensor  # the sign of V(s′): −1 in self-play, +1 against an opponent, 0 if there is no s′
+    )
     weight: Tensor  # each move's share of a mean
     turn: Tensor | None = None  # t, the moves that its player made earlier in the game
 

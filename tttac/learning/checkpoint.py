@@ -25,7 +25,9 @@ def dials_at(settings: Settings, updates: int) -> Dials:
     progress = (updates / settings.schedule - _STEADY_SHARE) / (1 - _STEADY_SHARE)
     progress = min(max(progress, 0.0), 1.0)
     cooled = settings.cooling**progress
-    return Dials(settings.rate_decay**progress, settings.entropy * cooled, settings.epsilon * cooled)
+    return Dials(
+        settings.rate_decay**progress, settings.entropy * cooled, settings.epsilon * cooled
+    )
 
 
 def network_of(settings: Settings) -> Network:

@@ -16,17 +16,17 @@ _ON_3X3: dict[str, dict[str, Any]] = {
     "textbook": {
         "inputs": "raw", "width": 256, "symmetry": False, "explore": 0.0, "equal_weights": False,
         "precondition": False, "batch": 1, "opponent": "random", "seat": "x", "entropy": 0.0,
-        "rate": 0.0003, "rate_decay": 1.0, "momentum": 0.9, "memory": 0.999, "schedule": 30_000,
+        "rate": 0.001, "rate_decay": 0.1, "gamma": 0.95, "momentum": 0.9, "memory": 0.999, "schedule": 30_000,
     },
-    "reinforce": {"trunk": "separate"},
+    "reinforce": {"trunk": "separate", "schedule": 300},
     "q-critic": {},
     "q-learning": {"entropy": 0.0, "epsilon": 0.8},
-    "a3c": {"rate": 0.01, "schedule": 1200},
-    "ppo": {"epochs": 3, "rate": 0.01, "schedule": 400},
+    "a3c": {"rate": 0.012, "momentum": 0.5, "schedule": 1500},
+    "ppo": {"epochs": 3, "rate": 0.02, "schedule": 300},
 }
 _CLIMB = {
-    "a2c": 36, "textbook": 4000, "reinforce": 60, "q-critic": 60, "q-learning": 60, "a3c": 120,
-    "ppo": 25,
+    "a2c": 36, "textbook": 4000, "reinforce": 20, "q-critic": 50, "q-learning": 32, "a3c": 125,
+    "ppo": 20,
 }
 # fmt: on
 
@@ -35,7 +35,7 @@ def _on_larger(method: str, board: Board) -> dict[str, Any]:
     # fmt: off
     return {
         "inputs": "per-cell", "width": 32, "equal_weights": False, "gamma": 0.97,
-        "batch": 128, "rollout": 4, "rate": 0.01, "rate_decay": 0.1, "entropy": 0.05,
+        "batch": 32, "rollout": 8, "rate": 0.012, "lam": 0.8, "explore": 0.8, "cooling": 0.1, "rate_decay": 0.1, "entropy": 0.05,
         "momentum": 0.9, "memory": 0.99, "schedule": 4000,
     }
     # fmt: on

@@ -68,7 +68,7 @@ def thinned(items: Sequence[T], updates: Sequence[float], most: int) -> tuple[T,
         return tuple(items)
     last = updates[-1]
     wanted = np.append(np.linspace(0, last, most // 2), np.geomspace(1, max(last, 1), most // 4))
-    kept = np.unique(np.searchsorted(updates, wanted).clip(max=len(items) - 1))
+    kept = np.unique(np.interp(wanted, updates, range(len(items))).round().astype(int))
     return tuple(items[index] for index in kept)
 
 

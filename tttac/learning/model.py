@@ -50,7 +50,7 @@ class ActorCritic(nn.Module):
 
     def refresh_whiteners(self) -> None:
         """Measure each layer's input on the next forward pass."""
-        self._unmeasured = set(self.weights)
+        self._unmeasured = {name for name in self.weights if "direct" not in name}
 
     def gradient(self, loss: Tensor) -> Tensor:
         """The flat gradient; whitened, once the layers' inputs have been measured."""

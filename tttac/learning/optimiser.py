@@ -12,24 +12,32 @@ class Optimiser:
     """Adam on the flat weights. The critic's own weights may have their own step size."""
 
     def __init__(self, model: ActorCritic, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self._weights = settings, model.flat
         self.moments = torch.zeros(2, len(model.flat), device=model.flat.device)
-        self.steps = torch.zeros(2, device=model.flat.device)
+        self.steps = torch.zeros(2, device=model.flat.device)  # one count for each step size
         size = sum(w.numel() for name, w in model.weights.items() if name.startswith("critic"))
-        rates = [(slice(None), settings.rate)]
+        self._rates: list[tuple[slice, float]] = [(slice(None), settings.rate)]
         if settings.critic_rate is not None:
-            rates = [(slice(-size), settings.rate), (slice(-size, None), settings.critic_rate)]
-        self._groups = [
-            (part, rate, model.flat[part], *self.moments[:, part], steps)
-            for (part, rate), steps in zip(rates, self.steps, strict=False)
-        ]
+            self._rates = [
+                (slice(-size), settings.rate),
+                (slice(-size, None), settings.critic_rate),
+            ]
 
     def step(self, gradient: Tensor, rate_share: float) -> None:
-        for part, rate, weights, mean, square, steps in self._groups:
-            # fmt: off
+        for group, (part, rate) in enumerate(self._rates):
             adam(
-                [weights], [gradient[part]], [mean], [square], [], [steps], fused=True,
-                lr=rate * rate_share, beta1=self._settings.momentum, beta2=self._settings.memory,
-                eps=1e-8, weight_decay=0.0, amsgrad=False, maximize=False,
+                [self._weights[part]],
+                [gradient[part]],
+                [self.moments[0, part]],
+                [self.moments[1, part]],
+                [],
+                [self.steps[group]],
+                lr=rate * rate_share,
+                beta1=self._settings.momentum,
+                beta2=self._settings.memory,
+                eps=1e-8,
+                weight_decay=0.0,
+                amsgrad=False,
+                maximize=False,
+                fused=True,
             )
-            # fmt: on

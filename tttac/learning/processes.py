@@ -67,7 +67,9 @@ def _ready_to_spawn() -> Iterator[None]:
         sys.modules["__main__"] = ModuleType("__main__")
         # Ctrl+C reaches the whole process group; children inherit being deaf to it.
         if threading.current_thread() is threading.main_thread():
-            undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+            undo.callback(
+                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
+            )
         yield
 
 

@@ -48,7 +48,7 @@ class Run:
         self._candidate.copy_(self.model.flat)
         rate_share = dials_at(self.settings, before.updates).rate_share
         try:
-            with torch.enable_grad():  # type: ignore[no-untyped-call]
+            with torch.enable_grad():
                 for gradient in self.learner.gradients(before.updates):
                     self._optimiser.step(gradient, rate_share)
             report = self.learner.report()

@@ -17,6 +17,11 @@ from tttac.learning.worlds import RulesWorld, TableWorld, World
 _FEW_GAMES = 64  # below this, a pass over every position costs more than it saves
 
 
+def generator_for(array: Array) -> torch.Generator:
+    """Random numbers are made where they will be used."""
+    return torch.Generator(array.device)
+
+
 class SelfPlay:
     """Many games at once, against the network itself or a fixed opponent."""
 
@@ -26,7 +31,7 @@ class SelfPlay:
         self.world: World = kind(model.network, opponent, self._device)
         self._everything = self.world.everything if settings.batch >= _FEW_GAMES else None
         self._xp = library(self.world.empty)
-        self._generator = torch.Generator("cpu" if self._xp is np else self._device)
+        self._generator = generator_for(self.world.empty)
         self._tensor = partial(torch.as_tensor, device=self._device)
         self.states: Array | None = None  # the games in flight
         self.visited: list[Array] = []  # the states of the last batch, move by move
@@ -70,7 +75,12 @@ class SelfPlay:
 
     def play(self, seed: int, epsilon: float) -> Batch:
         """Sample the moves of one update. `seed` decides all of its randomness."""
-        settings, world, xp, whole = self._settings, self.world, self._xp, self._settings.whole_games
+        settings, world, xp, whole = (
+            self._settings,
+            self.world,
+            self._xp,
+            self._settings.whole_games,
+        )
         self._generator.manual_seed(seed)
         self._shown, self.visited, looks, moves = [], [], [], []
         fresh = self._new_games()

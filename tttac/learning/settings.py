@@ -12,6 +12,7 @@ METHODS = ("a2c", "textbook", "reinforce", "q-critic", "q-learning", "a3c", "ppo
 BATCHED = tuple(method for method in METHODS if method != "textbook")
 WITH_ADVANTAGE = ("a2c", "a3c", "ppo")
 WITH_ENTROPY = (*WITH_ADVANTAGE, "reinforce", "q-critic")
+GOALS = ("unbeatable", "perfect")  # the second implies the first
 MONTE_CARLO = 225
 """As many steps as the longest game has."""
 
@@ -181,7 +182,9 @@ class Settings:
         """Why a setting has no effect on this run; None if it has one."""
         spec = SPECS[name]
         if self.method not in spec.methods:
-            return f"{flag(name)} does not apply to {self.method}, only to {', '.join(spec.methods)}"
+            return (
+                f"{flag(name)} does not apply to {self.method}, only to {', '.join(spec.methods)}"
+            )
         if spec.condition and not spec.condition.holds(self):
             return f"{flag(name)} needs {spec.condition.needs}"
         return None
@@ -200,5 +203,5 @@ SPECS: dict[str, Spec] = {setting.name: setting.metadata["spec"] for setting in 
 DEVICE = Spec(str, "Where to train; auto picks the faster", choices=("auto", "cpu", "cuda"))
 GAMES = Spec(int, "Stop at this many games in total", span=(1, 10**15))
 SECONDS = Spec(float, "Stop after this many seconds of learning", span=(0.001, 10**7))
-UNTIL = Spec(str, "Stop when the agent is this good", choices=("unbeatable", "perfect"))
+UNTIL = Spec(str, "Stop when the agent is this good", choices=GOALS)
 SEEDS = Spec(int, "Seeds for each arm of a comparison", span=(1, 200))

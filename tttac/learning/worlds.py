@@ -17,7 +17,7 @@ from tttac.game.tree import OVER, index_among, whole_game
 Noise = Callable[..., Array]
 """Uniform numbers in [0, 1), in an array of the given shape."""
 
-SHORT_OPENING = 7
+SHORT_OPENING = 8
 LONG_OPENING_SHARE = 0.2
 
 
@@ -103,7 +103,11 @@ class TableWorld:
 
     def inputs(self, states: Array) -> Inputs:
         rows = torch.as_tensor(self.rows(states))
-        return Inputs._make(x if x is None else x[..., rows] for x in self._inputs)
+        features, *rest = self._inputs
+        features = features.view(len(features), -1, self._inputs.mask.shape[1])[..., rows].flatten(
+            1
+        )
+        return Inputs(features, *(x if x is None else x[:, rows] for x in rest))
 
     def rows(self, states: Array) -> Array:
         return self._rows.take(states)
@@ -118,15 +122,23 @@ class TableWorld:
         return np.asarray(self._real[:, states])
 
 
+def to_place(device: torch.device) -> Callable[[Array], Array]:
+    """On the CPU, NumPy is quicker than torch at the many small operations of a move."""
+    return to_host if device.type == "cpu" else partial(torch.as_tensor, device=device)
+
+
 class RulesWorld:
     """States are the positions themselves: NumPy arrays on the CPU, tensors on a GPU."""
 
     def __init__(self, network: Network, opponent: Player | None, device: torch.device) -> None:
         self._opponent, self._device = opponent, device
-        self._place = to_host if device.type == "cpu" else partial(torch.as_tensor, device=device)
+        self._place = to_place(device)
         self._rules = Rules(network.board, self.place)
         self._encode = network.encoder(self._rules)
         self.empty = self._rules.empty
+        board = network.board
+        down, across = (np.linspace(-1.3, 1.3, side) for side in (board.rows, board.columns))
+        self._remoteness = self.place(np.hypot(down[:, None], across).reshape(-1, 1))
         self.everything: Inputs | None = None
 
     def place(self, array: Array) -> Array:
@@ -137,7 +149,8 @@ class RulesWorld:
         xp, cells = library(self.empty), self._rules.board.cells
         longest = xp.where(noise(count) < LONG_OPENING_SHARE, 0.7 * cells, SHORT_OPENING)
         moves = cast(noise(count) * longest, "int64")
-        turn = noise(cells, count).argsort(0)  # the ply on which each cell would be taken
+        # The ply on which each cell would be taken; in some games, central cells come first.
+        turn = (noise(cells, count) + self._remoteness * noise(count)).argsort(0).argsort(0)
         positions = cast((turn < moves) * (1 - 2 * ((moves - turn) % 2)), "int8")
         finished = self._rules.result(positions)[0] | self._rules.result(-positions)[0]
         return xp.where(finished, self.empty, positions)

@@ -16,7 +16,7 @@ from tttac.game.arrays import Host
 from tttac.learning.checkpoint import Checkpoint, Counters, network_of
 from tttac.learning.defaults import checked
 from tttac.learning.history import COLUMNS, MOST_ROWS, History, Milestone
-from tttac.learning.settings import SPECS, Settings
+from tttac.learning.settings import GOALS, SPECS, Settings
 from tttac.profiles.files import explained
 
 VERSION = 1
@@ -79,8 +79,17 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
     except SafetensorError as error:
         why = f"it is damaged, truncated or not a profile ({quoted(error)})"
         raise UserError(f"cannot load {quoted(path)}: {why}") from None
-    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as e:
-        raise UserError(f"cannot load {quoted(path)}: its metadata is damaged ({quoted(e)})") from None
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as e:
+        raise UserError(
+            f"cannot load {quoted(path)}: its metadata is damaged ({quoted(e)})"
+        ) from None
 
 
 def _number(value: object, kind: type = float) -> Any:
@@ -90,7 +99,9 @@ def _number(value: object, kind: type = float) -> Any:
 
 
 def _counts(kind: Any, stored: dict[str, object]) -> Any:
-    counts = kind._make(_number(stored[name], type_) for name, type_ in kind.__annotations__.items())
+    counts = kind._make(
+        _number(stored[name], type_) for name, type_ in kind.__annotations__.items()
+    )
     if not 0 <= min(counts) <= max(counts) < 2**63:
         raise ValueError("a count is out of range")
     return counts
@@ -102,11 +113,13 @@ def _row(stored: dict[str, object]) -> dict[str, float]:
 
 def _history(metadata: dict[str, str]) -> History:
     columns = json.loads(metadata["history"])
-    rows = [_row(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    rows = [
+        _row(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
+    ]
     if len(rows) > MOST_ROWS or not all({"updates", "games", "seconds"} <= set(r) for r in rows):
         raise ValueError("bad history")
     stored = json.loads(metadata["milestones"])
-    goals = [goal for goal in ("unbeatable", "perfect") if goal in stored]
+    goals = [goal for goal in GOALS if goal in stored]
     return History(tuple(rows), {goal: _counts(Milestone, stored[goal]) for goal in goals})
 
 
@@ -142,7 +155,9 @@ def _tensors(file: Any, settings: Settings) -> dict[str, Host]:
 def read_summary(path: Path) -> Summary:
     with _opened(path) as (_, metadata):
         settings = json.loads(metadata["settings"])
-        board, method = (str(SPECS[name].read(name, settings[name])) for name in ("board", "method"))
+        board, method = (
+            str(SPECS[name].read(name, settings[name])) for name in ("board", "method")
+        )
         games = _number(json.loads(metadata["counters"])["games"], int)
         return Summary(path, board, method, games, _row(json.loads(metadata["latest"])))
 

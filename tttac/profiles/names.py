@@ -19,7 +19,9 @@ def name_key(name: str) -> str:
 
 def _problem(name: str) -> str | None:
     key = name_key(name)
-    foreign = [c for c in name[:LONGEST] if unicodedata.category(c)[0] not in "LNM" and c not in " -_."]
+    foreign = [
+        c for c in name[:LONGEST] if unicodedata.category(c)[0] not in "LNM" and c not in " -_."
+    ]
     if not 0 < len(name) <= LONGEST:
         return f"a name has 1 to {LONGEST} characters"
     if foreign:

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from tttac.errors import NameTakenError, UserError, quoted
 from tttac.learning.checkpoint import Checkpoint
-from tttac.profiles.files import SUFFIX, check_writable, explained, home, stored_in, try_lock, write_atomically
+from tttac.profiles.files import (
+    SUFFIX,
+    check_writable,
+    explained,
+    home,
+    stored_in,
+    try_lock,
+    write_atomically,
+)
 from tttac.profiles.format import Summary, encode, read, read_summary
 from tttac.profiles.names import checked_name, name_key
 

@@ -44,10 +44,21 @@ class TttacApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
     BINDINGS = [
-        *(key(tab[0], f"tab('{tab}')", tab.title(), f"Go to the {tab.title()} tab", show=False) for tab in TABS),
+        *(
+            key(tab[0], f"tab('{tab}')", tab.title(), f"Go to the {tab.title()} tab", show=False)
+            for tab in TABS
+        ),
         key("b", "choose_board", "Board", "Choose the board, up to 15x15", show=False),
-        key("d", "switch_theme", "Theme", "Switch between the dark and the light theme", show=False),
-        key("k", "switch_numpad", "Numpad", "Switch 1–9 between reading order and the numpad's", show=False),
+        key(
+            "d", "switch_theme", "Theme", "Switch between the dark and the light theme", show=False
+        ),
+        key(
+            "k",
+            "switch_numpad",
+            "Numpad",
+            "Switch 1–9 between reading order and the numpad's",
+            show=False,
+        ),
         key("question_mark", "help", "Help", "Explain what is on the screen"),
         key("q", "quit", "Quit", "Quit; training is kept"),
         Binding("ctrl+c", "quit", show=False, priority=True),
@@ -97,7 +108,9 @@ class TttacApp(App[None]):
     async def _pane(self, name: str) -> Pane:
         """A tab is imported and built on first use, which keeps the launch quick."""
         if name not in self._panes:
-            pane = getattr(import_module(f"tttac.ui.tabs.{name}"), f"{name.title()}Tab")(self.shared, name)
+            pane = getattr(import_module(f"tttac.ui.tabs.{name}"), f"{name.title()}Tab")(
+                self.shared, name
+            )
             pane.display, self._panes[name] = False, pane
             await self.screen_stack[0].query_one("#panes").mount(pane)
         return self._panes[name]
@@ -133,7 +146,14 @@ class TttacApp(App[None]):
 
     def _show_board(self) -> None:
         where = self.screen_stack[0].query_one("#where", Label)
-        where.show(line(("b", "bold $accent"), f" board {self.shared.board}  ", ("^p", "bold $accent"), " commands"))
+        where.show(
+            line(
+                ("b", "bold $accent"),
+                f" board {self.shared.board}  ",
+                ("^p", "bold $accent"),
+                " commands",
+            )
+        )
 
     def _use_board(self, board: Board) -> None:
         try:
@@ -175,7 +195,9 @@ class TttacApp(App[None]):
     def action_help(self) -> None:
         from tttac.ui.screens.help import Help
 
-        self.push_screen(Help(self.tab, [binding for _, binding in self._explained_keys(self.screen).values()]))
+        self.push_screen(
+            Help(self.tab, [binding for _, binding in self._explained_keys(self.screen).values()])
+        )
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action, (node, binding) in self._explained_keys(screen).items():

@@ -5,7 +5,9 @@ from textual.binding import Binding
 from tttac.game.board import Board
 
 
-def key(keys: str, action: str, label: str, help: str, show: bool = True, display: str | None = None) -> Binding:
+def key(
+    keys: str, action: str, label: str, help: str, show: bool = True, display: str | None = None
+) -> Binding:
     """A binding. `help` goes to its tooltip, the help screen and the command palette."""
     return Binding(keys, action, label, show=show, tooltip=help, key_display=display)
 
@@ -29,5 +31,8 @@ def centre(board: Board) -> int:
 def moved(cursor: int | None, down: int, right: int, board: Board) -> int:
     """A hidden cursor starts from the centre."""
     row, column = divmod(centre(board) if cursor is None else cursor, board.columns)
-    row, column = min(max(row + down, 0), board.rows - 1), min(max(column + right, 0), board.columns - 1)
+    row, column = (
+        min(max(row + down, 0), board.rows - 1),
+        min(max(column + right, 0), board.columns - 1),
+    )
     return row * board.columns + column

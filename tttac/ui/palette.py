@@ -33,7 +33,11 @@ class Palette:
 
     def ramp(self, share: float) -> str:
         middle, top = self.heat
-        return blend(self.cell, middle, 2 * share) if share < 0.5 else blend(middle, top, 2 * share - 1)
+        return (
+            blend(self.cell, middle, 2 * share)
+            if share < 0.5
+            else blend(middle, top, 2 * share - 1)
+        )
 
     def signed(self, value: float) -> str:
         return blend(self.cell, self.good if value > 0 else self.bad, 0.85 * abs(value))

@@ -30,15 +30,23 @@ _BOARDS = {
 class AgentChooser(Dialog[Agent | str]):
     """Answers with an agent for the present board, or with a key of `others`."""
 
-    def __init__(self, heading: str, shared: Shared, others: Mapping[str, tuple[str, str]] | None = None) -> None:
+    def __init__(
+        self, heading: str, shared: Shared, others: Mapping[str, tuple[str, str]] | None = None
+    ) -> None:
         super().__init__(heading)
         self._shared, self._trainee = shared, shared.trainee()
-        agents = {name: blurb for name, blurb in BLURBS.items() if name != "minimax" or shared.board.solvable}
+        agents = {
+            name: blurb
+            for name, blurb in BLURBS.items()
+            if name != "minimax" or shared.board.solvable
+        }
         if self._trainee:
             agents["trainee"] = "the agent in Train, as it is now"
         for saved in list_profiles().profiles:
             if Board.parse(saved.board).k == shared.board.k and saved.name.isprintable():
-                agents[saved.name] = f"{saved.method} on {saved.board}, {strength_in_words(saved.latest)}"
+                agents[saved.name] = (
+                    f"{saved.method} on {saved.board}, {strength_in_words(saved.latest)}"
+                )
         self._names, self._others = list(agents), list(others or ())
         self._rows = [*agents.items(), *(others or {}).values()]
 
@@ -54,7 +62,11 @@ class AgentChooser(Dialog[Agent | str]):
             return
         name, board = self._names[event.option_index], self._shared.board
         with self.problems_shown():
-            self.action_finish(self._trainee.on(board) if self._trainee and name == "trainee" else load(name, board))
+            self.action_finish(
+                self._trainee.on(board)
+                if self._trainee and name == "trainee"
+                else load(name, board)
+            )
 
 
 class BoardChooser(Dialog[Board]):
@@ -67,7 +79,10 @@ class BoardChooser(Dialog[Board]):
 
     def contents(self) -> ComposeResult:
         menu = OptionList(*map(Content, aligned(_BOARDS.items(), 2)), compact=True)
-        menu.highlighted, menu.can_focus = list(_BOARDS).index(self._current) if self._current in _BOARDS else 0, False
+        menu.highlighted, menu.can_focus = (
+            list(_BOARDS).index(self._current) if self._current in _BOARDS else 0,
+            False,
+        )
         yield menu
         yield Field(placeholder="or type rows x columns : k, up to 15x15")
 

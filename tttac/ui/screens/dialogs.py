@@ -64,7 +64,9 @@ class Dialog(ModalScreen[T | None]):
 class Prompt(Dialog[bool]):
     """Asks for one line, and stays open until `accept` takes it without an error."""
 
-    def __init__(self, heading: str, value: str, accept: Callable[[str], object], note: str = "") -> None:
+    def __init__(
+        self, heading: str, value: str, accept: Callable[[str], object], note: str = ""
+    ) -> None:
         super().__init__(heading)
         self._value, self._accept, self._note = value, accept, note
 

@@ -32,12 +32,17 @@ class Editor(Dialog[PositionChosen]):
         Binding("full_stop,backspace,delete", "place(0)", show=False),
         Binding("c", "clear", show=False),
         Binding("enter", "choose", show=False),
-        *(Binding(k, f"choose('{purpose}')", show=False) for k, purpose in zip("apt", _PURPOSES, strict=True)),
+        *(
+            Binding(k, f"choose('{purpose}')", show=False)
+            for k, purpose in zip("apt", _PURPOSES, strict=True)
+        ),
     ]
     AUTO_FOCUS = "BoardView"
     keys_help = "click, Space, x, o or . sets a cell · c clears · Tab types · Esc cancels"
 
-    def __init__(self, board: Board, position: Host, numpad: bool, purpose: str = "analyse") -> None:
+    def __init__(
+        self, board: Board, position: Host, numpad: bool, purpose: str = "analyse"
+    ) -> None:
         super().__init__("Set up or paste a position")
         self._board, self._stones, self._numpad = board, switch_view(position), numpad
         self._cursor = keys.centre(board)
@@ -61,7 +66,9 @@ class Editor(Dialog[PositionChosen]):
         return spell_stones(self._stones[:, None], self._board)[0]
 
     def _draw(self) -> None:
-        picture = Picture(self._board, self._stones.copy(), cursor=self._cursor, numpad=self._numpad)
+        picture = Picture(
+            self._board, self._stones.copy(), cursor=self._cursor, numpad=self._numpad
+        )
         self.query_one(BoardView).show(picture)
 
     def on_input_changed(self, event: Input.Changed) -> None:

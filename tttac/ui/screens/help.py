@@ -29,7 +29,10 @@ class Help(Dialog[None]):
         self._tab, self._listed = tab, bindings
 
     def contents(self) -> ComposeResult:
-        keys = [line((f"{self.app.get_key_display(b):>6}  ", "bold $accent"), b.tooltip) for b in self._listed]
+        keys = [
+            line((f"{self.app.get_key_display(b):>6}  ", "bold $accent"), b.tooltip)
+            for b in self._listed
+        ]
         first, *rest = _explanation(self._tab)
         with VerticalScroll():
             label = Label()

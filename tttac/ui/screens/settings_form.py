@@ -34,7 +34,7 @@ class SettingsForm(Dialog[Settings]):
         self._given = departures(current) if current else {}
         self._settings = current or choose_settings({"board": board})
         self._names: list[str] = []
-        self._name = "method"
+        self._setting = "method"
 
     def contents(self) -> ComposeResult:
         menu = OptionList(compact=True)
@@ -57,54 +57,56 @@ class SettingsForm(Dialog[Settings]):
                 self._settings = self._chosen()
             except UserError:
                 with suppress(UserError):  # so that the rows still follow the method
-                    self._settings = choose_settings({"board": self._board, "method": self._given.get("method")})
+                    self._settings = choose_settings(
+                        {"board": self._board, "method": self._given.get("method")}
+                    )
                 raise
         values = self._settings.in_effect() | self._given
-        self._names = [n for n in SPECS if (n in values or n == self._name) and n != "board"]
+        self._names = [n for n in SPECS if (n in values or n == self._setting) and n != "board"]
         menu = self.query_one(OptionList)
         menu.set_options([self._row(name, values.get(name, "")) for name in self._names])
         with menu.prevent(OptionList.OptionHighlighted):
-            menu.highlighted = self._names.index(self._name)
+            menu.highlighted = self._names.index(self._setting)
 
     def _row(self, name: str, value: str) -> Content:
         value = f"{value}{'*' * (name in self._given)}"
         return line(f"{flag(name):14}", (f"{value:11} ", "bold"), (SPECS[name].help, "dim"))
 
     def _edit(self) -> None:
-        spec, field = SPECS[self._name], self.query_one(Field)
-        self.query_one(".note", Label).update(f"{flag(self._name)}: {spec.accepts or spec.help}")
+        spec, field = SPECS[self._setting], self.query_one(Field)
+        self.query_one(".note", Label).update(f"{flag(self._setting)}: {spec.accepts or spec.help}")
         with field.prevent(Input.Changed):
-            field.value = self._given.get(self._name, "")
+            field.value = self._given.get(self._setting, "")
         field.placeholder = "type a value; empty means the default"
         field.select_all()
 
     def _set(self, text: str) -> None:
-        self._given.pop(self._name, None)
+        self._given.pop(self._setting, None)
         if text.strip():
-            self._given[self._name] = text.strip()
+            self._given[self._setting] = text.strip()
         self._list()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if event.value.strip() != self._given.get(self._name, ""):
+        if event.value.strip() != self._given.get(self._setting, ""):
             self._set(self.query_one(Field).value)
 
     def _go_to(self, row: int) -> None:
-        self._name = self._names[row % len(self._names)]
+        self._setting = self._names[row % len(self._names)]
         self._list()
         self._edit()
 
     def action_move(self, change: int) -> None:
-        self._go_to(self._names.index(self._name) + change)
+        self._go_to(self._names.index(self._setting) + change)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_index == self._names.index(self._name):
+        if event.option_index == self._names.index(self._setting):
             self.action_cycle(1)
         else:
             self._go_to(event.option_index)
 
     def action_cycle(self, change: int) -> None:
-        words = SPECS[self._name].words
-        now = self._given.get(self._name, self._settings.spelled()[self._name])
+        words = SPECS[self._setting].words
+        now = self._given.get(self._setting, self._settings.spelled()[self._setting])
         if len(words) > 1:
             self._set(words[(words.index(now) + change) % len(words) if now in words else 0])
             self._edit()

@@ -44,7 +44,12 @@ def _printable(name: str) -> str:
 def _entries(group: str, listing: store.Listing) -> list[Entry]:
     return [
         *(
-            Entry(group, p.name, p.path, (p.board, p.method, strength_in_words(p.latest), short_count(p.games)))
+            Entry(
+                group,
+                p.name,
+                p.path,
+                (p.board, p.method, strength_in_words(p.latest), short_count(p.games)),
+            )
             for p in listing.profiles
         ),
         *(Entry(group, path.stem, path, ("", "", "damaged", "")) for path in listing.damaged),
@@ -74,20 +79,35 @@ class AgentsTab(Pane):
 
     def _reload(self, prefer: Path | None = None) -> None:
         def gather(_: object) -> list[Entry]:
-            found = _entries("Profiles", store.list_profiles()) + _entries("Autosaves", list_autosaves())
-            return found + [Entry("Levels", level, None, ("any", "a2c", "", "")) for level in LEVELS]
+            found = _entries("Profiles", store.list_profiles()) + _entries(
+                "Autosaves", list_autosaves()
+            )
+            return found + [
+                Entry("Levels", level, None, ("any", "a2c", "", "")) for level in LEVELS
+            ]
 
         self.in_background("list", gather, lambda entries: self._fill(entries, prefer))
 
     def _fill(self, entries: list[Entry], prefer: Path | None) -> None:
         menu, before = self.query_one(OptionList), self._entry
-        rows = [("", "board", "method", "strength", "games"), *((_printable(e.name), *e.columns) for e in entries)]
+        rows = [
+            ("", "board", "method", "strength", "games"),
+            *((_printable(e.name), *e.columns) for e in entries),
+        ]
         heading, *lines = aligned(rows, 4)
         options = [Option(line((f"  {heading}", MUTED)), disabled=True)]
         self.entries = [None]
         for group in ("Profiles", "Autosaves", "Levels"):
-            members = [(e, text) for e, text in zip(entries, lines, strict=True) if e.group == group]
-            remark = "" if members else ": none yet; s in Train saves one" if group == "Profiles" else ": none yet"
+            members = [
+                (e, text) for e, text in zip(entries, lines, strict=True) if e.group == group
+            ]
+            remark = (
+                ""
+                if members
+                else ": none yet; s in Train saves one"
+                if group == "Profiles"
+                else ": none yet"
+            )
             options.append(Option(line((group, "bold $accent"), (remark, MUTED)), disabled=True))
             options += [Option(Content(f"  {text}")) for _, text in members]
             self.entries += [None, *(entry for entry, _ in members)]
@@ -125,8 +145,18 @@ class AgentsTab(Pane):
             return
         percent = np.array([strength_percent(row) for row in saved.history.rows])
         title = "optimal positions, %" if saved.settings.board.listable else "score vs lines, %"
-        chart.show(Plot(title, [Series(saved.history.column("updates"), percent, colour=2)], "updates", high=100))
-        settings = [line((f"{flag(name)}=", MUTED), text) for name, text in saved.settings.in_effect().items()]
+        chart.show(
+            Plot(
+                title,
+                [Series(saved.history.column("updates"), percent, colour=2)],
+                "updates",
+                high=100,
+            )
+        )
+        settings = [
+            line((f"{flag(name)}=", MUTED), text)
+            for name, text in saved.settings.in_effect().items()
+        ]
         about.show(Content(" ").join(settings))
 
     def on_option_list_option_selected(self) -> None:
@@ -146,7 +176,9 @@ class AgentsTab(Pane):
     def action_rename(self) -> None:
         if not (entry := self._entry) or entry.group != "Profiles":
             raise UserError("only profiles have names; s saves this under one")
-        self.app.push_screen(Prompt("Rename to", entry.name, lambda new: self._reload(store.rename(entry.name, new))))
+        self.app.push_screen(
+            Prompt("Rename to", entry.name, lambda new: self._reload(store.rename(entry.name, new)))
+        )
 
     def action_delete(self) -> None:
         if not (entry := self._entry) or not (path := entry.path):

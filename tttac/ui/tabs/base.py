@@ -47,7 +47,7 @@ class Pane(Container, can_focus=True):
     def in_background(
         self, group: str, job: Callable[[Callable[[], bool]], T], then: Callable[[T], object]
     ) -> None:
-        """Run `job(cancelled)` on a thread, in place of the group's last; then use its result here."""
+        """Run `job(cancelled)` on a thread, replacing the group's last; use its result here."""
 
         def work() -> None:
             worker = get_current_worker()

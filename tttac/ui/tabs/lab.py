@@ -29,7 +29,9 @@ class LabTab(Pane):
             (f"[{title}]", "bold $accent") if name == self.bench else (title, MUTED)
             for name, title in _BENCHES.items()
         ]
-        self.query_one("#benches", Label).show(Content("  ").join(map(line, [*titles, ("v switches", MUTED)])))
+        self.query_one("#benches", Label).show(
+            Content("  ").join(map(line, [*titles, ("v switches", MUTED)]))
+        )
         self.query_one(f"#{self.bench}", Pane).enter()
 
     def on_focus(self) -> None:

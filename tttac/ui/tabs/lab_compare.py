@@ -118,12 +118,24 @@ class ComparePane(Pane):
         self.app.push_screen(Prompt("Export to file", "comparison.csv", export))
 
     def redraw(self) -> None:
-        standings, results, chart = self.standings, self.query_one("#results", Label), self.query_one(Chart)
-        progress = f"{self.state} · {len(standings.trials)}/{standings.planned} runs" if standings else self.state
+        standings, results, chart = (
+            self.standings,
+            self.query_one("#results", Label),
+            self.query_one(Chart),
+        )
+        progress = (
+            f"{self.state} · {len(standings.trials)}/{standings.planned} runs"
+            if standings
+            else self.state
+        )
         entitle(self.query_one("#race"), self.title or "Race", progress)
         entitle(results, "Medians", "to each goal: seconds, games, seeds that got there")
         if not standings or not standings.trials:
-            waiting = "Starting the processes…" if self.state == "running" else "Press 1–9 to run an experiment."
+            waiting = (
+                "Starting the processes…"
+                if self.state == "running"
+                else "Press 1–9 to run an experiment."
+            )
             chart.show(Plot("", empty=waiting))
             results.show("")
             return
@@ -134,8 +146,19 @@ class ComparePane(Pane):
             for curve in [standings.curve(arm)]
         ]
         table = standings.table(wide=results.size.width >= 110)
-        chart.show(Plot(f"{table[0][1]}, %: median and range of seeds", series, standings.unit, high=100))
+        chart.show(
+            Plot(
+                f"{table[0][1]}, %: median and range of seeds",
+                series,
+                standings.unit,
+                high=100,
+                zoom_top=table[0][1] == "optimal",
+            )
+        )
         heading, *rows = aligned(table)
-        keyed = [line((f"{'ABCDEFGH'[i]} ", f"bold {_STYLES[i]}"), row) for i, row in zip(arms.values(), rows, strict=True)]
+        keyed = [
+            line((f"{'ABCDEFGH'[i]} ", f"bold {_STYLES[i]}"), row)
+            for i, row in zip(arms.values(), rows, strict=True)
+        ]
         results.styles.height = max(len(rows), 3) + 3
         results.show((f"  {heading}", MUTED), *keyed)

@@ -37,7 +37,12 @@ class EstimatorsPane(Pane):
         key("up", "pick(-1)", "Dial", "", show=False),
         key("right", "turn(1)", "Turn", "Turn the dial", display="←→"),
         key("left", "turn(-1)", "Turn", "", show=False),
-        key("y", "young_or_trained", "Young/trained", "Switch between a young critic and a trained one"),
+        key(
+            "y",
+            "young_or_trained",
+            "Young/trained",
+            "Switch between a young critic and a trained one",
+        ),
         key("c", "choose_agent", "Agent", "Choose the agent"),
         key("e", "edit", "Position", "Set up the position"),
         key("backspace", "back", "Back", "Take back a move in the position", show=False),
@@ -75,15 +80,25 @@ class EstimatorsPane(Pane):
 
     def _recompute(self) -> None:
         try:
-            found = Estimators(self.agent.player, self.record.position, self.agent.training_opponent)
+            found = Estimators(
+                self.agent.player, self.record.position, self.agent.training_opponent
+            )
             self.dials["n"] = min(self.dials["n"], len(found.cells))
-            self._overall = lru_cache(maxsize=None)(lambda *dials: found.overall(found.moments(*dials)))
+            self._overall = lru_cache(maxsize=None)(
+                lambda *dials: found.overall(found.moments(*dials))
+            )
             self._found = found
         except UserError as error:
             self._found = error
         self.redraw()
 
-    def _plot(self, dial: str, axis: str, points: Sequence[float], at: Callable[[float], tuple[float, float]]) -> Plot:
+    def _plot(
+        self,
+        dial: str,
+        axis: str,
+        points: Sequence[float],
+        at: Callable[[float], tuple[float, float]],
+    ) -> Plot:
         x, (bias, variance) = np.array(points), np.array([at(point) for point in points]).T
         here = at(self.dials[dial])
         series = [
@@ -95,7 +110,14 @@ class EstimatorsPane(Pane):
     def redraw(self) -> None:
         found, position, board = self._found, self.record.position, self.query_one(BoardView)
         marks = policy_marks(position, self.agent.player.think(position[:, None]).policy[:, 0])
-        board.show(Picture(self.agent.board, switch_view(position), marks, numpad=self.shared.preferences.numpad))
+        board.show(
+            Picture(
+                self.agent.board,
+                switch_view(position),
+                marks,
+                numpad=self.shared.preferences.numpad,
+            )
+        )
         age = {"easy": ", a young critic", "hard": ", a trained critic"}.get(self.agent.name, "")
         entitle(board, short_name(self.agent) + age)
         entitle(self.query_one("#dials"), "Dials")
@@ -108,7 +130,12 @@ class EstimatorsPane(Pane):
             return
         free, (n, _, gamma), overall = len(found.cells), self.dials.values(), self._overall
         dials = [
-            Bar(f"{'›' if name == self.dial else ' '} {name}", x / (free if name == "n" else 1), f"{x:4g}", name == self.dial)
+            Bar(
+                f"{'›' if name == self.dial else ' '} {name}",
+                x / (free if name == "n" else 1),
+                f"{x:4g}",
+                name == self.dial,
+            )
             for name, x in self.dials.items()
         ]
         self.query_one("#dials", Bars).show(BarList(dials))
@@ -126,14 +153,19 @@ class EstimatorsPane(Pane):
         notes = [f"Only δ is biased: {noise['δ'].bias:.3f}"]
         self.query_one("#gradients", Bars).show(BarList(bars, "Gradient variance", notes))
         best = min(steps, key=lambda x: sum(overall(gamma, x)))
-        story.show((f"Error is least at n = {best}.", "bold"), ("Few steps trust the critic: bias. Many trust luck: variance.", MUTED))
+        story.show(
+            (f"Error is least at n = {best}.", "bold"),
+            ("Few steps trust the critic: bias. Many trust luck: variance.", MUTED),
+        )
 
     def action_pick(self, change: int) -> None:
         self.dial = _DIALS[(_DIALS.index(self.dial) + change) % len(_DIALS)]
         self.redraw()
 
     def action_turn(self, change: int) -> None:
-        step, low, high = (1, 1, (self.record.position == 0).sum()) if self.dial == "n" else (0.05, 0, 1)
+        step, low, high = (
+            (1, 1, (self.record.position == 0).sum()) if self.dial == "n" else (0.05, 0, 1)
+        )
         self.dials[self.dial] = round(min(max(self.dials[self.dial] + change * step, low), high), 3)
         self.redraw()
 
@@ -154,7 +186,10 @@ class EstimatorsPane(Pane):
             self.record = Record(self.agent.board, choice.position)
             self._recompute()
 
-        self.ask(Editor(self.agent.board, self.record.position, self.shared.preferences.numpad, "study"), chosen)
+        self.ask(
+            Editor(self.agent.board, self.record.position, self.shared.preferences.numpad, "study"),
+            chosen,
+        )
 
     def on_board_view_clicked(self, event: BoardView.Clicked) -> None:
         if self.record.advance(event.cell):

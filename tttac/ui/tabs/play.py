@@ -30,8 +30,15 @@ WATCHING_PACE = 0.8  # seconds between two agents' moves
 class PlayTab(Pane):
     BINDINGS = [
         key("n", "new_game", "New", "Start a new game"),
-        key("v", "choose_opponent", "Versus", "Choose the opponent, two players, or a game to watch"),
-        key("h", "cycle_overlay", "Hints", "Cycle the overlay: policy, value, advantage, perfect, off"),
+        key(
+            "v", "choose_opponent", "Versus", "Choose the opponent, two players, or a game to watch"
+        ),
+        key(
+            "h",
+            "cycle_overlay",
+            "Hints",
+            "Cycle the overlay: policy, value, advantage, perfect, off",
+        ),
         key("u", "turn(-1)", "Undo", "Undo your last move"),
         key("r", "turn(1)", "Redo", "Redo a move", show=False),
         key("s", "show_defeat", "Beat it", "Show me how to beat it"),
@@ -40,8 +47,20 @@ class PlayTab(Pane):
         key("o", "take_side('O')", "O", "Play as O", show=False),
         key("left_square_bracket", "step(-1)", "Back", "Step back one move", show=False),
         key("right_square_bracket", "step(1)", "On", "Step forward one move", show=False),
-        key("m", "toggle_sampling", "Sample", "Switch the agent between likeliest and sampled moves", show=False),
-        key("enter,space", "confirm", "Play", "Play at the cursor; pause a game you are watching", show=False),
+        key(
+            "m",
+            "toggle_sampling",
+            "Sample",
+            "Switch the agent between likeliest and sampled moves",
+            show=False,
+        ),
+        key(
+            "enter,space",
+            "confirm",
+            "Play",
+            "Play at the cursor; pause a game you are watching",
+            show=False,
+        ),
         *keys.DIGITS,
         *keys.ARROWS,
     ]
@@ -139,7 +158,9 @@ class PlayTab(Pane):
             self._review = found
             self.redraw()
 
-        self.in_background("review", lambda stop: review(player, positions, moves, cancelled=stop), reviewed)
+        self.in_background(
+            "review", lambda stop: review(player, positions, moves, cancelled=stop), reviewed
+        )
 
     def _look(self) -> None:
         """Draw at once, and again when the exact values are in."""
@@ -156,13 +177,14 @@ class PlayTab(Pane):
             self._exact = found
             self.redraw()
 
+        def begin() -> None:
+            if position is self.sitting.record.position:
+                self.in_background("exact", exact, arrived)
+
         self.workers.cancel_group(self, "exact")
         self.redraw()
         if not record.over and self.overlay != "off":
-            self.call_after_refresh(
-                lambda: position is self.sitting.record.position
-                and self.in_background("exact", exact, arrived)
-            )
+            self.call_after_refresh(begin)  # the search would slow the frame
 
     def redraw(self) -> None:
         preferences = self.shared.preferences
@@ -261,14 +283,19 @@ class PlayTab(Pane):
                 self.mode = "humans"
                 self.start()
 
-        others = {"humans": ("two players", "take turns at this keyboard"), "watch": ("watch", "agent against agent")}
+        others = {
+            "humans": ("two players", "take turns at this keyboard"),
+            "watch": ("watch", "agent against agent"),
+        }
         self.ask(AgentChooser("Play against", self.shared, others), chosen)
 
     def action_edit(self) -> None:
         from tttac.ui.screens.editor import Editor
 
         record = self.sitting.record
-        self.ask(Editor(record.board, record.position, self.shared.preferences.numpad), self.post_message)
+        self.ask(
+            Editor(record.board, record.position, self.shared.preferences.numpad), self.post_message
+        )
 
     def action_show_defeat(self) -> None:
         agent = self.shared.opponent
@@ -276,7 +303,9 @@ class PlayTab(Pane):
 
         def search(cancelled: Callable[[], bool]) -> tuple[str, list[int]] | None:
             for side in sides:
-                if not cancelled() and (cells := find_defeat(agent.player, "o" if side == "X" else "x")):
+                if not cancelled() and (
+                    cells := find_defeat(agent.player, "o" if side == "X" else "x")
+                ):
                     return side, cells
             return None
 

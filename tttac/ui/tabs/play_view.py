@@ -84,7 +84,9 @@ class PlayView(Horizontal):
         self._show_choice(scene)
         moves = self.query_one(MoveList)
         verdicts = scene.review.verdicts if scene.review else ()
-        moves.show(Moves(record.board, list(sitting.moves), record.ply, verdicts, scene.numpad, hints))
+        moves.show(
+            Moves(record.board, list(sitting.moves), record.ply, verdicts, scene.numpad, hints)
+        )
         score = "won {} · drew {} · lost {}".format(*scene.score) if len(sitting.seats) == 1 else ""
         entitle(moves, "Moves", score)
 
@@ -120,11 +122,17 @@ class PlayView(Horizontal):
         x, o = (line((side, side_style(side)), f" {names.get(side, person)}") for side in "XO")
         caption = _CAPTIONS[scene.overlay]
         if scene.overlay in ("value", "advantage"):
-            caption += ", in tenths" * (0 < view.size.width and fit(record.board, *view.size).width < 5)
+            caption += ", in tenths" * (
+                view.size.width > 0 and fit(record.board, *view.size).width < 5
+            )
             caption = caption if sitting.adviser.player.has_critic else "this agent has no critic"
         elif scene.overlay == "perfect" and not record.board.listable:
             caption = "perfect play; ? is not proved"
-        entitle(self.query_one("#table"), line(x, ("  vs  ", MUTED), o, " (sampling)" * scene.sampling), caption)
+        entitle(
+            self.query_one("#table"),
+            line(x, ("  vs  ", MUTED), o, " (sampling)" * scene.sampling),
+            caption,
+        )
         self.query_one("#turn", Label).show(_turn(scene, names))
         self.query_one("#hint", Label).show(_hint(scene))
 
@@ -145,10 +153,14 @@ class PlayView(Horizontal):
         entitle(gauge, title, f"{short_name(agent)}'s critic")
 
     def _show_choice(self, scene: Scene) -> None:
-        """The review once there is one; until then, the distribution behind the agent's last move."""
+        """The distribution behind the agent's last move, and the review once there is one."""
         sitting, panel = scene.sitting, self.query_one("#choice")
         record, ply = sitting.record, sitting.last_agent_ply()
-        past, bars, chart = panel.query_one(BoardView), panel.query_one(Bars), panel.query_one(Chart)
+        past, bars, chart = (
+            panel.query_one(BoardView),
+            panel.query_one(Bars),
+            panel.query_one(Chart),
+        )
         small = record.board.rows <= 4 and record.board.columns <= 5
         chart.display, past.display, bars.display = bool(scene.review), small, not small
         panel.set_class(bool(scene.review), "reviewing")
@@ -162,9 +174,14 @@ class PlayView(Horizontal):
             move, position = sitting.moves[ply], record.positions[ply]
             policy = sitting.seats[move.side].player.think(position[:, None]).policy[:, 0]
             name = record.board.cell_name(move.cell, scene.numpad)
-            title, subtitle = f"Last: {move.side} chose {name} at {policy[move.cell]:.0%}", move.reason
+            title, subtitle = (
+                f"Last: {move.side} chose {name} at {policy[move.cell]:.0%}",
+                move.reason,
+            )
             marks = policy_marks(position, policy)
-            past.show(Picture(record.board, switch_view(position), marks, move.cell, numpad=scene.numpad))
+            past.show(
+                Picture(record.board, switch_view(position), marks, move.cell, numpad=scene.numpad)
+            )
             cells = sorted(marks, key=lambda cell: (cell != move.cell, -policy[cell]))[:12]
             names = [record.board.cell_name(cell) for cell in cells]
             rows = zip(names, cells, policy[cells].tolist(), strict=True)

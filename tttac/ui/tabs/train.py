@@ -33,7 +33,7 @@ CLIMB_SECONDS = 25
 
 
 def talking_pace(settings: Settings) -> float:
-    """The pace that spreads the climb over about 25 s. Larger boards are slow enough as they are."""
+    """The pace that spreads the climb over about 25 s. Larger boards are slow enough anyway."""
     if not settings.board.classic:
         return math.inf
     wanted = updates_to_climb(settings) / CLIMB_SECONDS
@@ -44,9 +44,21 @@ class TrainTab(Pane):
     BINDINGS = [
         key("space", "toggle_pause", "Pause", "Pause or go on"),
         key("u", "step", "Step", "Make one update, and pause"),
-        key("plus,equals_sign", "pace(1)", "Faster", "Train faster; the fastest is unthrottled", display="+"),
+        key(
+            "plus,equals_sign",
+            "pace(1)",
+            "Faster",
+            "Train faster; the fastest is unthrottled",
+            display="+",
+        ),
         key("minus", "pace(-1)", "Slower", "Train slower", show=False),
-        key("f", "flat_out", "Flat out", "Switch between full speed and the talking pace", show=False),
+        key(
+            "f",
+            "flat_out",
+            "Flat out",
+            "Switch between full speed and the talking pace",
+            show=False,
+        ),
         key("v", "cycle_detail", "View", "Switch the detail pane: charts, one update, mistakes"),
         key("n", "new_run", "New", "Begin a new run: choose the method and its settings"),
         key("r", "reset", "Reset", "Begin again with a seed", show=False),
@@ -54,11 +66,29 @@ class TrainTab(Pane):
         key("g", "play_it", "Play it", "Play the agent as it is now"),
         key("e", "edit", "Pin", "Set up the pinned position", show=False),
         key("backspace", "unpin", "Unpin", "Take back a move in the pinned position", show=False),
-        key("left,left_square_bracket", "scrub(-1)", "Earlier", "Scrub back through the run", show=False),
-        key("right,right_square_bracket", "scrub(1)", "Later", "Scrub forward, to the present", show=False),
+        key(
+            "left,left_square_bracket",
+            "scrub(-1)",
+            "Earlier",
+            "Scrub back through the run",
+            show=False,
+        ),
+        key(
+            "right,right_square_bracket",
+            "scrub(1)",
+            "Later",
+            "Scrub forward, to the present",
+            show=False,
+        ),
         key("down", "browse(1)", "Next", "Pin the next mistake", show=False),
         key("up", "browse(-1)", "Previous", "Pin the previous mistake", show=False),
-        key("enter", "pin_inspected", "Pin s", "Pin the position of the inspected update", show=False),
+        key(
+            "enter",
+            "pin_inspected",
+            "Pin s",
+            "Pin the position of the inspected update",
+            show=False,
+        ),
         *keys.DIGITS,
     ]
 
@@ -101,7 +131,9 @@ class TrainTab(Pane):
     def _pin_changed(self) -> None:
         board, position = self.pinned.board, self.pinned.position
         self.trainer.wanted = position if position.any() else None
-        self.in_background("solve", lambda stop: solve(board, position, stop), lambda _: self.redraw())
+        self.in_background(
+            "solve", lambda stop: solve(board, position, stop), lambda _: self.redraw()
+        )
         self.redraw()
 
     def _drive(self) -> None:
@@ -114,7 +146,9 @@ class TrainTab(Pane):
             return None
         frame = snapshot.frames[-1]
         counters = snapshot.counters._replace(updates=frame.updates)
-        return Agent.of("trainee", Checkpoint(snapshot.settings, dict(frame.player.weights), counters))
+        return Agent.of(
+            "trainee", Checkpoint(snapshot.settings, dict(frame.player.weights), counters)
+        )
 
     def on_progressed(self, _: Progressed) -> None:
         before, latest = self.snapshot, self.trainer.snapshot
@@ -140,7 +174,10 @@ class TrainTab(Pane):
 
     def redraw(self) -> None:
         view, snapshot = self.query_one(TrainView), self.snapshot
-        if snapshot is None or not snapshot.settings.board == self.pinned.board == self.shared.board:
+        if (
+            snapshot is None
+            or not snapshot.settings.board == self.pinned.board == self.shared.board
+        ):
             view.show_waiting(self.shared.board, failed=bool(self._trouble))
         elif self._entered:
             position = self.pinned.position
@@ -190,7 +227,9 @@ class TrainTab(Pane):
     def action_scrub(self, change: int) -> None:
         if snapshot := self.snapshot:
             index = max(self._frame_index(snapshot) + change, 0)
-            self._scrubbed = snapshot.frames[index].updates if index < len(snapshot.frames) - 1 else None
+            self._scrubbed = (
+                snapshot.frames[index].updates if index < len(snapshot.frames) - 1 else None
+            )
             self.redraw()
 
     def action_browse(self, change: int) -> None:
@@ -233,7 +272,9 @@ class TrainTab(Pane):
 
     def action_edit(self) -> None:
         if self._current:
-            editor = Editor(self.pinned.board, self.pinned.position, self.shared.preferences.numpad, "pin")
+            editor = Editor(
+                self.pinned.board, self.pinned.position, self.shared.preferences.numpad, "pin"
+            )
             self.ask(editor, self.post_message)
 
     def action_new_run(self) -> None:

@@ -51,7 +51,7 @@ class TrainView(Vertical):
     def compose(self) -> ComposeResult:
         yield Label(id="status")
         with Horizontal():
-            with Vertical(id="pin"):
+            with Vertical(id="pinned"):
                 yield BoardView(classes="panel")
                 yield Gauge(classes="panel")
             with Vertical():
@@ -76,8 +76,10 @@ class TrainView(Vertical):
         words = "Could not start: press n for a new run" if failed else "Loading torch…"
         self.query_one("#status", Label).show((words, "$accent"))
         self.query_one(BoardView).show(Picture(board, np.zeros(board.cells, np.int8)))
-        for drawing in (self.query_one(Gauge), self.query_one(Strength), *self.query(Chart)):
-            drawing.show(None)
+        self.query_one(Gauge).show(None)
+        self.query_one(Strength).show(None)
+        for chart in self.query(Chart):
+            chart.show(None)
 
     def show(self, lesson: Lesson) -> None:
         snapshot = lesson.snapshot
@@ -92,6 +94,7 @@ class TrainView(Vertical):
         elif settings.method == "a3c" and (stale := snapshot.history.column("staleness")[1:]).size:
             tally = f"gradients {np.nanmean(stale):.1f} updates stale (A2C: 0)"
         strength = self.query_one(Strength)
+        strength.set_class(bool(tally), "tallied")
         strength.show(Standing(snapshot.history.latest, snapshot.losses, tally))
         speed = f"{short_count(snapshot.games_per_second)} games/s on {snapshot.device}"
         entitle(strength, "Strength, exact" if board.listable else "Strength", speed)
@@ -102,7 +105,9 @@ class TrainView(Vertical):
             after = player.think(move.position[:, None]) if move else None
             self.query_one(Inspector).show(Update(settings, move, after, lesson.numpad))
         elif snapshot.mistakes is not None:
-            self.query_one(MistakeList).show(Browse(board, snapshot.mistakes, lesson.mistake, lesson.numpad))
+            self.query_one(MistakeList).show(
+                Browse(board, snapshot.mistakes, lesson.mistake, lesson.numpad)
+            )
 
     def _show_status(self, lesson: Lesson) -> None:
         settings, counters = lesson.snapshot.settings, lesson.snapshot.counters
@@ -142,18 +147,32 @@ class TrainView(Vertical):
         updates = history.column("updates")
         log_x = listable and updates[-1] > _LONG_RUN
         axis = "updates, log" if log_x else "updates"
-        scrubbed = [(snapshot.frames[lesson.frame].updates, "")] * (lesson.frame < len(snapshot.frames) - 1)
+        scrubbed = [(snapshot.frames[lesson.frame].updates, "")] * (
+            lesson.frame < len(snapshot.frames) - 1
+        )
         goals = [(when.updates, goal) for goal, when in history.milestones.items()]
         percent = np.array([strength_percent(row) for row in history.rows])
         margin = 100 * history.column("score_margin")
-        spread = None if listable else ((percent - margin).clip(0), (percent + margin).clip(max=100))
+        spread = (
+            None if listable else ((percent - margin).clip(0), (percent + margin).clip(max=100))
+        )
         title = "optimal positions, %" if listable else "score vs lines, %"
         series = [Series(updates, percent, colour=2, spread=spread)]
-        plot = Plot(title, series, axis, [*sorted(goals), *scrubbed], high=100, log_x=log_x)
+        plot = Plot(
+            title,
+            series,
+            axis,
+            [*sorted(goals), *scrubbed],
+            high=100,
+            log_x=log_x,
+            zoom_top=listable,
+        )
         self.query_one("#strength", Chart).show(plot)
         for name, title in _CHARTS.items():
             values = history.column(name)
             last = "" if np.isnan(values[-1]) else number(values[-1])
             series = [Series(updates, values, last, int(name in ("critic_loss", "critic_error")))]
             empty = "no exact V" if name == "critic_error" else "no data yet"
-            self.query_one(f"#{name}", Chart).show(Plot(title, series, axis, scrubbed, log_x=log_x, empty=empty))
+            self.query_one(f"#{name}", Chart).show(
+                Plot(title, series, axis, scrubbed, log_x=log_x, empty=empty)
+            )

@@ -55,7 +55,9 @@ def fit(board: Board, width: int, height: int) -> Grid:
     cell_x = min(cell_x, max(2 * cell_y + 3 if gap else 2 * cell_y + 1, 6 if board.classic else 5))
     spare_x = room_x + 2 * gap - board.columns * (cell_x + 2 * gap)
     spare_y = room_y + gap - board.rows * (cell_y + gap)
-    return Grid(margin_x + max(spare_x // 2, 0), margin_y + max(spare_y // 2, 0), cell_x, cell_y, gap)
+    return Grid(
+        margin_x + max(spare_x // 2, 0), margin_y + max(spare_y // 2, 0), cell_x, cell_y, gap
+    )
 
 
 @cache
@@ -104,10 +106,14 @@ class BoardView(Drawing[Picture]):
                 plain, aimed = ink(palette.muted), ink(palette.accent, bold=True)
                 if row == 0:
                     letter = COLUMN_LETTERS[column]
-                    sheet.put(x + grid.width // 2, y - 1, letter, aimed if column == aim[1] else plain)
+                    sheet.put(
+                        x + grid.width // 2, y - 1, letter, aimed if column == aim[1] else plain
+                    )
                 if column == 0:
                     number = f"{row + 1:2}"
-                    sheet.put(x - 3, y + (grid.height - 1) // 2, number, aimed if row == aim[0] else plain)
+                    sheet.put(
+                        x - 3, y + (grid.height - 1) // 2, number, aimed if row == aim[0] else plain
+                    )
 
 
 def _colours(picture: Picture, cell: int, grid: Grid, palette: Palette) -> tuple[str, str]:

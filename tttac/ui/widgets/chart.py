@@ -32,6 +32,7 @@ class Plot:
     low: float | None = None  # the y axis reaches at least this far
     high: float | None = None
     log_x: bool = False
+    zoom_top: bool = False  # for percentages: stretch the last few, where the learning is
     empty: str = "no data yet"
 
 
@@ -58,8 +59,8 @@ class Chart(Drawing[Plot]):
             sheet.put(0, top + 1, model.empty, muted)
             return
         values = np.concatenate([y for line in lines for y in (line.y, *(line.spread or ()))])
-        bounds = [np.nanmin(values), np.nanmax(values), model.low, model.high]
-        low, high = (pick(b for b in bounds if b is not None) for pick in (min, max))
+        bounds = np.array([*values, model.low, model.high], float)
+        low, high = np.nanmin(bounds), np.nanmax(bounds)
         high = high if high - low > 1e-9 else low + 1
         first, last = min(line.x[0] for line in lines), max(line.x[-1] for line in lines)
         warp = np.log1p if model.log_x else np.asarray
@@ -69,21 +70,30 @@ class Chart(Drawing[Plot]):
         if width < 2 or height < 1:
             return
 
+        def gap(below_top: Host) -> Host:
+            return np.log1p(10 * below_top.clip(0)) if model.zoom_top else below_top
+
         def across(x: Host) -> Host:
-            return np.asarray((warp(x) - warp(first)) / max(warp(last) - warp(first), 1e-9) * (2 * width - 1))
+            return np.asarray(
+                (warp(x) - warp(first)) / max(warp(last) - warp(first), 1e-9) * (2 * width - 1)
+            )
 
         def down(y: Host) -> Host:
-            return (high - y) / (high - low) * (4 * height - 1)
+            return np.asarray(gap(high - y) / gap(high - low) * (4 * height - 1))
 
+        ticks = [tick for tick in (90, 99) if model.zoom_top and tick > low]
+        labels = {int(down(np.array(tick))) // 4: number(tick) for tick in (*ticks, low, high)}
         for row in range(height):
-            label = {height - 1: number(low), 0: number(high)}.get(row, "")
+            label = labels.get(row, "")
             sheet.put(left - 1 - len(label), top + row, label, muted)
             sheet.put(left - 1, top + row, "┤" if label else "│", rule)
         if has_axis:
             sheet.put(left, top + height, model.x_label.center(width), muted)
             sheet.put(left, top + height, number(first), muted)
             sheet.put(sheet.width - len(number(last)), top + height, number(last), muted)
-        markers = [(left + min(int(across(np.array(at))) // 2, width - 1), x) for at, x in model.markers]
+        markers = [
+            (left + min(int(across(np.array(at))) // 2, width - 1), x) for at, x in model.markers
+        ]
         for column, _ in markers:
             for row in range(height):
                 sheet.put(column, top + row, "┊", ink(palette.accent))
@@ -106,7 +116,11 @@ def _draw_lines(
 ) -> None:
     height, width = size
     codes, colours, shades = np.zeros(size, int), np.zeros(size, int), np.full(size, -1)
-    columns, dot_rows, rows = np.arange(2 * width), np.arange(4 * height)[:, None], np.arange(height)
+    columns, dot_rows, rows = (
+        np.arange(2 * width),
+        np.arange(4 * height)[:, None],
+        np.arange(height),
+    )
     tags = []
     for index, line in enumerate(lines):
         known = np.isfinite(line.y)
@@ -120,7 +134,9 @@ def _draw_lines(
         colours[code > 0] = line.colour
         if line.spread:
             worst, best = (np.interp(columns[::2], x, down(e[known])) // 4 for e in line.spread)
-            shades[(rows[:, None] >= best) & (rows[:, None] <= worst) & (best < worst)] = line.colour
+            shades[(rows[:, None] >= best) & (rows[:, None] <= worst) & (best < worst)] = (
+                line.colour
+            )
         at = (index + 1) * width // (len(lines) + 1)
         tags.append((left + at, top + int(y[2 * at]) // 4, line.tag, palette.series[line.colour]))
     for row, column in np.argwhere((codes > 0) | (shades >= 0)).tolist():

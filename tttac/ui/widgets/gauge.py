@@ -31,7 +31,7 @@ class Gauge(Drawing[Reading]):
         sheet.put(left, 0, "┄" * span, ink(palette.rule))
         sheet.put(column(0), 0, "┼", muted)
         if model.critic is not None:
-            colour = palette.good if model.critic >= -0.005 else palette.bad
+            colour = palette.good if model.critic > -0.05 else palette.bad
             start, end = sorted((column(0), column(model.critic)))
             sheet.put(start, 0, "━" * (end - start + 1), ink(colour))
             sheet.put(column(model.critic), 0, "●", ink(colour, bold=True))
@@ -44,7 +44,9 @@ class Gauge(Drawing[Reading]):
         if model.own_policy is not None:
             sheet.put(columns[0], 1, "▲", ink(palette.accent))
         if perfect is not None:
-            sheet.put(columns[-1], 1, "◈" if len(set(columns)) < len(columns) else "◆", ink(palette.x))
+            sheet.put(
+                columns[-1], 1, "◈" if len(set(columns)) < len(columns) else "◆", ink(palette.x)
+            )
         ending = proof_in_words(model.perfect) if model.perfect else ""
         wide = sheet.width >= 40
         rows = (

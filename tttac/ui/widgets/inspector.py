@@ -47,18 +47,25 @@ class Inspector(Drawing[Update]):
     def draw(self, sheet: Sheet, model: Update, palette: Palette) -> None:
         move, settings, muted = model.transition, model.settings, ink(palette.muted)
         if move is None or model.after is None:
-            for y, text in enumerate(textwrap.wrap("Press u to make one update.", max(sheet.width, 1))):
+            for y, text in enumerate(
+                textwrap.wrap("Press u to make one update.", max(sheet.width, 1))
+            ):
                 sheet.put(0, y, text, muted)
             return
         bold, stress, roomy = ink(bold=True), ink(palette.accent, bold=True), sheet.height >= 20
-        name, (estimate, onward) = settings.board.cell_name(move.cell, model.numpad), _terms(settings)
+        name, (estimate, onward) = (
+            settings.board.cell_name(move.cell, model.numpad),
+            _terms(settings),
+        )
         y = self._boards(sheet, model, move, name, palette) + roomy
 
         sign = "−" if settings.self_play else "+"
         sheet.put(0, y, f"δ = r {sign} γ {onward} − {estimate}", bold)
         numbers = f"{move.reward:g} {sign} {settings.gamma:g}×({signed(move.next_value)})"
         numbers = f"  = {numbers} − ({signed(move.value)})".replace("-", "−")
-        x = sheet.put(0, y + 1, numbers if len(numbers) <= sheet.width else numbers.replace(" ", ""))
+        x = sheet.put(
+            0, y + 1, numbers if len(numbers) <= sheet.width else numbers.replace(" ", "")
+        )
         y += 1 + (wraps := x + 9 > sheet.width)
         sheet.put(1 if wraps else x, y, f" = {signed(move.delta, 3)}", stress)
         y += 1
@@ -66,9 +73,13 @@ class Inspector(Drawing[Update]):
             sheet.put(sheet.put(0, y, f"weight {weight} = "), y, signed(move.weight, 3), stress)
             y += 1
         if settings.batch > 1:
-            x = sheet.put(sheet.put(0, y, f"mean {weight} "), y, signed(move.mean_weight, 3), stress)
+            x = sheet.put(
+                sheet.put(0, y, f"mean {weight} "), y, signed(move.mean_weight, 3), stress
+            )
             copies = f" over {move.copies} such move{'s' * (move.copies > 1)}"
-            sheet.put(x, y, copies if x + len(copies) <= sheet.width else f" ({move.copies}×)", muted)
+            sheet.put(
+                x, y, copies if x + len(copies) <= sheet.width else f" ({move.copies}×)", muted
+            )
             y += 1
 
         y += roomy
@@ -77,7 +88,9 @@ class Inspector(Drawing[Update]):
             ("V(s)", signed(move.position_value, 3), signed(after_value, 3)),
             (f"π({name}|s)", f"{move.policy[move.cell]:.1%}", f"{after_policy[move.cell]:.1%}"),
         ]
-        rivals = [int(c) for c in (-move.policy).argsort() if c != move.cell and not move.position[c]]
+        rivals = [
+            int(c) for c in (-move.policy).argsort() if c != move.cell and not move.position[c]
+        ]
         for cell in rivals[: 4 * roomy]:
             label = f"π({settings.board.cell_name(cell, model.numpad)}|s)"
             changes.append((label, f"{move.policy[cell]:.1%}", f"{after_policy[cell]:.1%}"))
@@ -89,12 +102,17 @@ class Inspector(Drawing[Update]):
             for row, text in enumerate(lines, y + 1 + roomy):
                 sheet.put(0, row, text, muted)
 
-    def _boards(self, sheet: Sheet, model: Update, move: Transition, name: str, palette: Palette) -> int:
+    def _boards(
+        self, sheet: Sheet, model: Update, move: Transition, name: str, palette: Palette
+    ) -> int:
         """s, a, r and s′. Gives the first row below them."""
         board, muted, bold = model.settings.board, ink(palette.muted), ink(bold=True)
         action = f"a: {mover(move.position)} plays {name}"
         reward = f"r: {move.reward:g}".replace("-", "−")
-        if board.rows + 10 > sheet.height + (board.rows == 3) or 4 * board.columns + 28 > sheet.width:
+        if (
+            board.rows + 10 > sheet.height + (board.rows == 3)
+            or 4 * board.columns + 28 > sheet.width
+        ):
             sheet.put(0, 0, f"s: {(move.position != 0).sum()} stones; Enter pins it", muted)
             sheet.put(0, 1, f"{action}   {reward}", bold)
             return 2

@@ -53,7 +53,9 @@ class MistakeList(Drawing[Browse]):
             if board.solvable:
                 x = sheet.put(x, y, spell_position(mistake.position, board) + " ", ink(bold=chosen))
             side = mover(mistake.position)
-            played, better = (board.cell_name(c, model.numpad) for c in (mistake.cell, mistake.better))
+            played, better = (
+                board.cell_name(c, model.numpad) for c in (mistake.cell, mistake.better)
+            )
             x = sheet.put(x, y, side, ink(palette.stone(side), bold=True))
             x = sheet.put(x, y, f" plays {played}, not {better}", ink(bold=chosen))
             if x + 2 + len(mistake.cost) <= sheet.width:

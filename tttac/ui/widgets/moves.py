@@ -27,10 +27,16 @@ class MoveList(Drawing[Moves]):
         for y, move in enumerate(model.moves[first : first + sheet.height]):
             index = first + y
             faded = palette.muted if index >= model.ply else None
-            x = sheet.put(0, y, "›" if index == model.ply - 1 else " ", ink(palette.accent, bold=True))
+            x = sheet.put(
+                0, y, "›" if index == model.ply - 1 else " ", ink(palette.accent, bold=True)
+            )
             x = sheet.put(x, y, f"{index + 1:>{len(str(len(model.moves)))}} ", ink(palette.muted))
-            name = model.board.cell_name(move.cell, model.numpad).ljust(1 if model.board.classic else 3)
-            x = sheet.put(x, y, f"{move.side} {name} ", ink(faded or palette.stone(move.side), bold=True))
+            name = model.board.cell_name(move.cell, model.numpad).ljust(
+                1 if model.board.classic else 3
+            )
+            x = sheet.put(
+                x, y, f"{move.side} {name} ", ink(faded or palette.stone(move.side), bold=True)
+            )
             verdict = model.verdicts[index] if index < len(model.verdicts) else None
             if verdict and verdict.better is not None and verdict.got is not None:
                 better = model.board.cell_name(verdict.better, model.numpad)

@@ -29,26 +29,36 @@ class Strength(Drawing[Standing]):
         sheet.put(0, 0, label)
         width = sheet.width - 10 - max(len(figure), 11)
         sheet.bar(9, 0, width, strength_percent(row) / 100, palette.good, palette.rule)
-        sheet.put(sheet.width - len(figure), 0, figure, ink(palette.good if perfect else None, bold=True))
+        sheet.put(
+            sheet.width - len(figure), 0, figure, ink(palette.good if perfect else None, bold=True)
+        )
         if "unbeatable_as_x" in row:
             self._seats(sheet, row, palette)
         else:
             sheet.put(0, 1, f"an estimate from {row['score_games']:.0f} games,", muted)
             sheet.put(0, 2, f"at update {row['updates']:,.0f}", muted)
-        sheet.put(0, 3, model.tally, muted)
+        sheet.put(0, sheet.height - 2, model.tally, muted)
         self._sparkline(sheet, sheet.height - 1, model.losses, palette)
 
     def _seats(self, sheet: Sheet, row: Mapping[str, float], palette: Palette) -> None:
-        for y, seat in enumerate("xo", 1):
+        ends = ("win", "draw", "loss") if "win_vs_random_as_x" in row else ()
+        if ends:
+            sheet.put(
+                0,
+                1,
+                "against random".rjust(17) + "".join(f"{end:>8}" for end in ends),
+                ink(palette.muted),
+            )
+        for y, seat in enumerate("xo", 1 + bool(ends)):
             safe = bool(row[f"unbeatable_as_{seat}"])
             sheet.put(0, y, f"as {seat.upper()}", ink(palette.stone(seat.upper()), bold=True))
-            sheet.put(5, y, "unbeatable" if safe else "beatable", ink(palette.good if safe else palette.bad))
-            if f"win_vs_random_as_{seat}" in row:
-                x = sheet.put(16, y, "vs random", ink(palette.muted))
-                for end in ("win", "draw", "loss"):
-                    word, digits = (f"  {end} ", 1) if sheet.width >= 62 else (f" {end[0].upper()} ", 0)
-                    x = sheet.put(x, y, word, ink(palette.muted))
-                    x = sheet.put(x, y, f"{row[f'{end}_vs_random_as_{seat}']:{3 + 2 * digits}.{digits}%}")
+            sheet.put(
+                5,
+                y,
+                "unbeatable" if safe else "beatable",
+                ink(palette.good if safe else palette.bad),
+            )
+            sheet.put(17, y, "".join(f"{row[f'{end}_vs_random_as_{seat}']:8.1%}" for end in ends))
 
     def _sparkline(self, sheet: Sheet, y: int, losses: Sequence[float], palette: Palette) -> None:
         sheet.put(0, y, "loss")

@@ -1,0 +1,66 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+BUNDLED := tttac/profiles/bundled
+
+.PHONY: setup run test lint format check-docs check-wheel benchmark agents assets
+
+setup: .venv/.app
+
+.venv/.app: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q tttac
+	touch $@
+
+.venv/.dev .venv/.benchmarks: .venv/.%: .venv/.app
+	$(INSTALL) --editable '.[$*]'
+	touch $@
+
+run: .venv/.app
+	@$(BIN)/tttac $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+check-docs: .venv/.dev
+	$(BIN)/python scripts/run_docs.py
+
+check-wheel: .venv/.dev
+	$(BIN)/python scripts/check_wheel.py
+
+benchmark: .venv/.benchmarks
+	$(BIN)/python -m benchmarks $(ARGS)
+
+assets: .venv/.dev
+	$(BIN)/python scripts/pictures.py
+
+# The levels' networks. Each stops at a count of games or updates, so a seed rebuilds it.
+3x3-easy := --games 10000
+3x3-medium := --inputs per-cell --width 16 --games 40000
+3x3-hard := --gamma 0.85 --cooling 0.6
+k3 := --board 4x5:3
+k4 := --board 7x7:4
+k5 := --board 11x11:5
+k6 := --board 13x13:6
+easy := --schedule 10
+medium := --schedule 300
+hard := --schedule 12000
+AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
+
+agents: $(AGENTS)
+
+agent-%: export TTTAC_HOME = $(CURDIR)/build/agents
+agent-%: .venv/.app
+	$(BIN)/tttac train $* --overwrite --device cpu $(or $($*),$(foreach part,$(subst -, ,$*),$($(part))))
+	$(BIN)/tttac profiles export $* $(BUNDLED)/$*.safetensors --overwrite

@@ -1,0 +1,55 @@
+"""The clock and the judge that every racer shares. Run a racer with --seed and --budget."""
+
+import argparse
+import json
+import time
+
+import numpy as np
+
+from tttac.agent.player import Opinion, Player
+from tttac.analysis.exact import Complete
+from tttac.game.board import CLASSIC
+from tttac.game.tree import whole_game
+
+TREE = whole_game(CLASSIC)
+POSITIONS = TREE.positions.T  # (4520, 9): +1 for the side to move
+
+
+class Scored(Player):
+    """A racer's scores for every position, as something that the product's judge can read."""
+
+    def __init__(self, scores):
+        super().__init__(CLASSIC)
+        self.__dict__["scores"] = np.where(TREE.played, np.asarray(scores).T, -np.inf)
+
+    def _think(self, positions):
+        raise NotImplementedError
+
+    def survey(self, tree):
+        return Opinion(self.scores, np.zeros(tree.size))
+
+
+def options(**extra):
+    parser = argparse.ArgumentParser()
+    for name, default in {"seed": 0, "budget": 60.0, **extra}.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default)
+    return parser.parse_args()
+
+
+def race(learn, scores, budget, goal="perfect"):
+    """Call `learn` until the goal, counting its CPU time alone.
+
+    The policy is judged after each 5 ms of learning, or each 1% of the time so far if that is more.
+    """
+    spent, result = 0.0, {"unbeatable_s": None, "perfect_s": None}
+    while spent < budget and result[f"{goal}_s"] is None:
+        began, interval = time.process_time(), max(0.005, spent / 100)
+        while (elapsed := time.process_time() - began) < interval:
+            learn()
+        spent += elapsed
+        reached = Complete(Scored(scores())).reached
+        if reached and result["unbeatable_s"] is None:
+            result["unbeatable_s"] = spent
+        if reached == "perfect":
+            result["perfect_s"] = spent
+    print(json.dumps(result))

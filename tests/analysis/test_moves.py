@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+import tttac
+from tests.helpers import position
+from tttac.analysis.moves import move_values, reason
+from tttac.analysis.reference import MinimaxPlayer, RandomPlayer
+from tttac.analysis.review import review
+from tttac.game.board import CLASSIC
+from tttac.game.record import Record
+
+
+@pytest.mark.parametrize(
+    ("text", "cell", "words"),
+    [
+        ("XX./OO./...", 2, "wins"),
+        ("XX./OO./...", 5, "misses a win"),
+        ("XX./.O./...", 2, "blocks and threatens"),
+        ("XX./.O./...", 8, "fails to block"),
+        ("XO./.X./..O", 6, "forks"),
+        ("X../.O./..X", 1, "stops a fork and threatens"),
+        ("X../.O./..X", 2, "threatens and allows a fork"),
+        (".../.../...", 4, "on 4 open lines"),
+        ("XOX/XOO/OX.", 8, "fills the board"),
+    ],
+)
+def test_reasons(text, cell, words):
+    assert reason(position(text), cell, CLASSIC) == words
+
+
+def test_only_a_move_that_changes_the_outcome_is_a_blunder():
+    record = Record(CLASSIC)
+    for cell in (4, 1, 0, 2, 3, 5, 8):  # O's first move loses; its later ones change nothing
+        record.play(cell)
+    found = review(tttac.load("hard").player, record.positions, record.moves, seconds=1000)
+    assert [verdict.blunder for verdict in found.verdicts] == [False, True] + [False] * 5
+    assert found.verdicts[1].better in (0, 2, 6, 8)
+    assert found.exact.tolist() == [0, 0, 1, 1, 1, 1, 1]
+
+
+def test_move_values_are_for_the_mover():
+    values = move_values(MinimaxPlayer(CLASSIC), position("XX./OO./..."))
+    assert np.array_equal(
+        values, [np.nan, np.nan, 1, np.nan, np.nan, 0, -1, -1, -1], equal_nan=True
+    )
+
+
+def test_against_a_fixed_opponent_a_move_value_includes_the_reply():
+    # After cell 8, one of two random replies wins for O, and the other draws.
+    values = move_values(MinimaxPlayer(CLASSIC), position("XX./OO./XO."), RandomPlayer(CLASSIC))
+    assert (values[2], values[8]) == (1, -0.5)

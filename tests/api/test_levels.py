@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+import tttac
+from tttac.analysis.defeat import find_defeat
+from tttac.analysis.exact import Complete
+from tttac.analysis.mistakes import find_mistakes
+from tttac.game.board import CLASSIC
+from tttac.game.rules import rules_of
+from tttac.game.solver import optimal_moves
+from tttac.game.tree import whole_game
+
+TREE = whole_game(CLASSIC)
+WINS, DANGERS = rules_of(CLASSIC).finishing_cells(TREE.positions)
+
+
+def possible(level):
+    return tttac.load(level).player.choices(TREE.positions) > 0
+
+
+def test_hard_varies_and_never_errs_or_passes_over_a_win():
+    moves = possible("hard")
+    assert not (moves & ~optimal_moves(CLASSIC)).any()
+    assert not (moves & ~WINS & WINS.any(0)).any()
+    assert moves[:, 0].sum() > 1
+    assert (moves.sum(0) > 1).mean() > 0.2
+
+
+def test_medium_wins_and_blocks_but_can_be_beaten():
+    moves = possible("medium")
+    assert not (moves & ~WINS & WINS.any(0)).any()
+    assert not (moves & ~DANGERS & (DANGERS.sum(0) == 1) & ~WINS.any(0)).any()
+    assert find_defeat(tttac.load("medium").player, "o")
+
+
+@pytest.mark.parametrize("seat", ["x", "o"])
+def test_the_levels_are_clearly_ordered(seat):
+    returns = [
+        Complete(tttac.load(level).player).sampled_return(seat)
+        for level in ("easy", "medium", "hard")
+    ]
+    assert (np.diff(returns) > 0.04).all()
+
+
+@pytest.mark.parametrize("board", ["4x5:3", "7x6:4", "10x9:5", "11x11:6"])
+def test_matches_order_the_levels_on_larger_boards(board):
+    assert tttac.load("medium", board).match("easy", games=60).score > 0.6
+    assert tttac.load("hard", board).match("medium", games=60).score > 0.55
+
+
+@pytest.mark.parametrize("board", ["3x15:3", "4x4", "6x9:4", "15x15:5"])
+def test_hard_takes_wins_and_blocks_on_any_board(board):
+    assert find_mistakes(tttac.load("hard", board).player, 1000) == []

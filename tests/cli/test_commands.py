@@ -1,0 +1,164 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+import tttac
+from tests.helpers import TTTAC, cli, cli_json
+from tttac.learning.settings import SPECS, flag
+
+
+def test_train_then_ask_about_it():
+    trained = cli_json("train", "my agent", "--until", "perfect", "--seed", "4", "--device", "cpu")
+    about = {
+        "name": "my agent",
+        "method": "a2c",
+        "board": "3x3",
+        "seed": 4,
+        "device": "cpu",
+        "reached": "perfect",
+    }
+    assert trained.items() >= about.items()
+    assert min(trained["games"], trained["updates"], trained["train_seconds"]) > 0
+    judged = cli_json("eval", "my agent")
+    assert (judged["optimal"], judged["positions"], judged["unbeatable_as_o"]) == (4520, 4520, True)
+    assert judged["sampled_return_vs_random_as_x"] < judged["return_vs_random_as_x"]
+    assert cli_json("analyze", "my agent", "XX./OO./...")["move"] == 2
+    assert cli_json("eval", "my agent", "--against", "minimax", "--games", "10")["draws"] == 10
+    assert (
+        cli_json("profiles", "list")[0].items()
+        >= {"name": "my agent", "games": trained["games"]}.items()
+    )
+    assert set(cli_json("estimators", "my agent", "---x-----")["returns"][0]) == {
+        "steps",
+        "cell",
+        "mean",
+        "bias",
+        "variance",
+    }
+
+
+def test_a_missed_goal_still_saves_and_says_so():
+    done = cli("train", "short", "--until", "perfect", "--games", "1")
+    assert (done.returncode, done.stderr) == (0, "tttac: did not reach perfect; saved as it is\n")
+    assert tttac.load("short").checkpoint.counters.updates == 1
+
+
+def test_managing_profiles(young):
+    young.save("a")
+    for command in (
+        "copy a b",
+        "rename b c",
+        "export c c.safetensors",
+        "delete c",
+        "import c.safetensors d",
+    ):
+        assert cli("profiles", *command.split()).returncode == 0
+    assert [profile["name"] for profile in cli_json("profiles", "list")] == ["a", "d"]
+    assert cli_json("profiles", "show", "d")["settings"]["gamma"] == "0.9"
+    assert cli_json("analyze", "c.safetensors", "X........") == young.analyze("X........")._asdict()
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("analyze hard XX.......", "twice"),
+        ("analyze nobody .........", "unknown agent"),
+        ("eval junk.safetensors", "damaged"),
+        ("train taken", "already exists"),
+        ("train new --resume", "no profile"),
+        ("train taken --resume --method ppo", "cannot change"),
+        ("train new --clip 0.3", "does not apply"),
+        ("train new --seconds nan", "seconds 'nan'"),
+        ("train new --opponent nobody", "training opponent"),
+        ("train new --board 9x9 --until perfect", "cannot be judged"),
+        ("profiles export taken junk.safetensors", "already exists"),
+        ("compare a2c ppo,baseline=mean", "does not apply"),
+        ("--board 2x2", "sides run"),
+        ("", "needs a terminal"),
+        pytest.param(
+            "train new --device cuda",
+            "no CUDA GPU",
+            marks=pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU"),
+        ),
+    ],
+)
+def test_a_mistake_gets_one_line_and_loses_nothing(command, cause, young, home):
+    before = young.save("taken").read_bytes()
+    Path("junk.safetensors").write_bytes(b"junk")
+    done = cli(*command.split(), stdin="")
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert cause in done.stderr
+    assert [path.read_bytes() for path in home.rglob("*.safetensors")] == [before]
+
+
+def test_standard_input_as_people_save_it():
+    done = cli(
+        "analyze", "hard", "-", "--json", stdin="\ufeffx../.../...\r\n\r\nnonsense\r\n  --- -x- ---"
+    )
+    assert [json.loads(line)["position"] for line in done.stdout.splitlines()] == [
+        "X../.../...",
+        ".../.X./...",
+    ]
+    assert (done.returncode, done.stderr.startswith("tttac: line 3: ")) == (1, True)
+
+
+def test_analyze_answers_before_more_arrives_and_survives_a_closed_pipe():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(
+        [*TTTAC, "analyze", "hard", "-", "--json"], text=True, **pipes
+    ) as process:
+        print("XX./OO./...", file=process.stdin, flush=True)
+        assert json.loads(process.stdout.readline())["move"] == 2
+        process.stdout.close()
+        print("X........", file=process.stdin, flush=True)
+        process.stdin.close()
+        assert process.stderr.read() == ""
+
+
+def test_compare_gives_each_arm_and_seed_the_same_budget():
+    found = cli_json(
+        "compare", "A2C", "a2c gamma = 0.5", "--seeds", "2", "--games", "120000", "--csv", "out.csv"
+    )
+    assert [(arm["arm"], arm["seeds"]) for arm in found["arms"]] == [
+        ("a2c", 2),
+        ("a2c gamma=0.5", 2),
+    ]
+    assert found["arms"][0]["perfect"]["games"] < 120_000
+    last = {
+        (row["arm"], row["seed"]): int(row["games"])
+        for row in csv.DictReader(Path("out.csv").read_text().splitlines())
+    }
+    assert len(last) == 4
+    assert all(120_000 <= games < 125_120 for games in last.values())
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["--help", "--version", "train --help", "profiles list", "eval hard", "analyze hard X........"],
+)
+def test_only_training_imports_torch(command):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *TTTAC[1:], *command.split()],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert done.stdout
+    assert " torch\n" not in done.stderr
+
+
+def test_every_setting_has_a_flag():
+    text = cli("train", "--help").stdout
+    assert all(f"--{flag(name)} " in text for name in SPECS)
+
+
+def test_shell_completion_knows_agents(young):
+    young.save("mine")
+    asking = {"_TTTAC_COMPLETE": "complete_bash", "COMP_WORDS": "tttac eval m", "COMP_CWORD": "2"}
+    assert cli(env=os.environ | asking).stdout.split() == ["mine", "medium", "minimax"]

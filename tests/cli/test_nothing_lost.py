@@ -1,0 +1,109 @@
+"""Real processes, signals, terminals and files."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+import tttac
+from tests.helpers import TTTAC, cli
+from tttac.profiles.autosaves import list_autosaves
+
+pexpect = pytest.importorskip("pexpect")
+psutil = pytest.importorskip("psutil")
+resource = pytest.importorskip("resource")
+LEAVE_SCREEN = "\x1b[?1049l"
+
+
+def on_a_terminal(*arguments):
+    return pexpect.spawn(
+        TTTAC[0],
+        [*TTTAC[1:], *arguments],
+        encoding="utf-8",
+        timeout=60,
+        env=os.environ | {"TERM": "xterm-256color"},
+    )
+
+
+def training(*options):
+    """`tttac train`, once it has played some games."""
+    process = on_a_terminal("train", "long", "--seconds", "1000", *options)
+    process.expect(r"[1-9][\d,]* games")
+    return process, psutil.Process(process.pid).children(recursive=True)
+
+
+def assert_all_end(processes):
+    alive = psutil.wait_procs(processes, timeout=3)[1]
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+
+
+@pytest.mark.parametrize(
+    ("how", "method"), [("ctrl+c", "a3c"), ("sigterm", "a2c"), ("hang-up", "a2c")]
+)
+def test_train_saves_when_it_is_stopped(how, method):
+    process, children = training("--method", method)
+    if how == "hang-up":
+        process.ptyproc.fileobj.close()
+    else:
+        process.sendintr() if how == "ctrl+c" else process.kill(signal.SIGTERM)
+        assert "Traceback" not in process.read()
+    assert process.wait() > 128
+    assert tttac.load("long").checkpoint.counters.games > 0
+    assert_all_end(children)
+
+
+def test_a_killed_parent_leaves_its_autosave_and_no_worker(home):
+    process, children = training("--method", "a3c")
+    while not (home / "profiles" / "long.safetensors").exists():
+        process.expect("games")
+    process.kill(signal.SIGKILL)
+    process.wait()
+    assert len(children) >= 2
+    assert_all_end(children)
+    games = tttac.load("long").checkpoint.counters.games
+    assert tttac.train("long", resume=True, games=games + 1, workers=1).games > games > 0
+
+
+@pytest.mark.parametrize("saves", [1, 2, 5, 13])
+def test_a_kill_in_the_middle_of_saving_leaves_a_whole_profile(saves, young):
+    young.save("busy")
+    loop = "import tttac\nagent = tttac.load('busy')\n"
+    loop += "while True: print(flush=True); agent.save('busy', overwrite=True)"
+    with subprocess.Popen([sys.executable, "-c", loop], stdout=subprocess.PIPE) as process:
+        process.stdout.read(saves)
+        process.kill()
+    assert tttac.load("busy").analyze("X........") == young.analyze("X........")
+    young.save("busy", overwrite=True)  # its lock died with it
+
+
+def test_a_full_disk_is_a_clear_error_and_keeps_the_old_profile(young):
+    path = young.save("kept")
+    before = path.read_bytes()
+    done = cli(
+        "train",
+        "kept",
+        "--overwrite",
+        "--games",
+        "1",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)),
+    )
+    assert (done.returncode, done.stderr.count("\n"), "cannot write" in done.stderr) == (1, 1, True)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("how", ["q", "\x03", "sigterm", "hang-up"])
+def test_the_app_saves_and_restores_the_terminal(how):
+    app = on_a_terminal()
+    app.expect("Your move")
+    app.send("t")
+    app.expect("update 1")
+    if how == "hang-up":
+        app.ptyproc.fileobj.close()
+    else:
+        app.kill(signal.SIGTERM) if how == "sigterm" else app.send(how)
+        app.expect_exact(LEAVE_SCREEN)
+        assert "Traceback" not in app.read()
+    assert_all_end([psutil.Process(app.pid)])
+    assert list_autosaves().profiles[0].games > 0

@@ -1,0 +1,80 @@
+"""What several test files use."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+from tttac.game.board import CLASSIC, Board
+from tttac.game.notation import parse_position
+from tttac.game.record import Record
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.defaults import choose_settings
+
+ROOT = Path(__file__).parents[1]
+TTTAC = [sys.executable, "-m", "tttac"]
+
+
+def position(text, board=CLASSIC):
+    return parse_position(text, Board.parse(board))
+
+
+def new_run(device="cpu", **settings):
+    from tttac.api.agents import opponent_of
+    from tttac.learning.run import Run
+
+    chosen = choose_settings(settings)
+    return Run(Checkpoint.new(chosen), device, opponent_of(chosen))
+
+
+def stepped(run, updates):
+    for _ in range(updates):
+        run.step()
+    return run
+
+
+def same_weights(first, second):
+    return first.keys() == second.keys() and all(np.array_equal(first[n], second[n]) for n in first)
+
+
+def cli(*arguments, stdin=None, **options):
+    return subprocess.run(
+        [*TTTAC, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+        **options,
+    )
+
+
+def cli_json(*arguments):
+    done = cli(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+@st.composite
+def boards(draw, longest=8):
+    rows, columns = draw(st.integers(3, longest)), draw(st.integers(3, longest))
+    return Board(rows, columns, draw(st.integers(3, min(max(rows, columns), 6))))
+
+
+@st.composite
+def games(draw, longest=8):
+    """A finished random game."""
+    record = Record(draw(boards(longest)))
+    for cell in draw(st.permutations(range(record.board.cells))):
+        if not record.over:
+            record.play(cell)
+    return record
+
+
+@st.composite
+def unfinished(draw, longest=8):
+    """A board and a position on it."""
+    record = draw(games(longest))
+    return record.board, record.positions[draw(st.integers(0, record.ply - 1))]

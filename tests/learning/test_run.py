@@ -1,0 +1,166 @@
+import multiprocessing
+
+import numpy as np
+import pytest
+import torch
+
+import tttac
+from tests.helpers import new_run, position, same_weights, stepped
+from tttac.analysis.exact import Complete
+from tttac.api.agents import opponent_of
+from tttac.errors import DivergedError, UserError
+from tttac.game.notation import mover
+from tttac.game.rules import rules_of
+from tttac.game.solver import minimax
+from tttac.learning import selfplay, worlds
+from tttac.learning.run import Run
+from tttac.profiles import store
+from tttac.profiles.format import read
+
+VARIANTS = [
+    {},
+    {"method": "textbook", "seat": "both", "factor": "both", "critic_rate": 0.001},
+    {"method": "reinforce"},
+    {"method": "q-critic"},
+    {"method": "q-learning"},
+    {"method": "ppo", "lam": 0.9},
+    {"steps": 3, "trunk": "separate", "opponent": "minimax", "seat": "o"},
+    {"batch": 8, "inputs": "per-cell", "rollout": 2},
+    {"board": "5x6:4"},
+    {"board": "4x4", "method": "ppo", "opponent": "lines"},
+    {"board": "4x4", "method": "reinforce", "inputs": "lines"},
+    {"board": "4x4", "method": "q-learning"},
+]
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 2**63 - 1])
+def test_a2c_becomes_perfect(seed):
+    trained = tttac.train(seed=seed, until="perfect")
+    assert trained.reached == "perfect"
+    assert trained.updates < 100
+
+
+def test_the_default_schedule_ends_perfect_with_a_true_critic():
+    judged = Complete(tttac.train(seed=11).agent.player)
+    assert judged.optimal == 4520
+    assert np.abs(judged.opinion.value - minimax(judged.tree, judged.player.gamma)[1]).mean() < 0.05
+
+
+@pytest.mark.parametrize("method", ["reinforce", "q-critic", "q-learning", "ppo", "a3c"])
+def test_every_batched_method_becomes_unbeatable(method):
+    assert tttac.train(method=method, until="unbeatable").reached
+
+
+def test_textbook_learns_to_beat_random_and_is_weak_against_good_play():
+    figures = tttac.train(method="textbook", games=2500).agent.evaluate()
+    assert figures["return_vs_random_as_x"] > 0.8
+    assert not figures["unbeatable_as_o"]
+
+
+@pytest.mark.parametrize("settings", VARIANTS, ids=str)
+def test_resuming_from_a_file_gives_the_same_weights(settings):
+    saved = read(store.save("half", stepped(new_run(**settings), 8).checkpoint()))
+    resumed = stepped(Run(saved, "cpu", opponent_of(saved.settings)), 8)
+    at_once = stepped(new_run(**settings), 16)
+    assert same_weights(resumed.model.frozen(), at_once.model.frozen())
+    assert resumed.counters[:4] == at_once.counters[:4]
+
+
+@pytest.mark.parametrize("settings", VARIANTS, ids=str)
+def test_the_inspected_move_is_real_and_its_numbers_add_up(settings):
+    run, unwatched = new_run(**settings), stepped(new_run(**settings), 6)
+    rules, chosen = rules_of(run.settings.board), run.settings
+    for _ in range(6):
+        before = run.player()
+        run.step()
+        run.learner.diagnostics()
+        move = run.learner.example(None)
+        assert move.position[move.cell] == 0
+        assert move.policy == pytest.approx(
+            before.think(move.position[:, None]).policy[:, 0], abs=1e-4
+        )
+        after, won, over = rules.play(move.position[:, None], np.array([move.cell]))
+        if chosen.self_play:
+            assert (move.reward, move.next_position is None) == (won[0], over[0])
+            assert over[0] or np.array_equal(move.next_position, after[:, 0])
+        elif chosen.seat != "both":
+            assert mover(move.position) == chosen.seat.upper()
+        onward = (-1 if chosen.self_play else 1) * chosen.gamma * move.next_value
+        assert move.delta == pytest.approx(move.reward + onward - move.value, abs=1e-5)
+    assert same_weights(run.model.frozen(), unwatched.model.frozen())
+
+
+def test_the_inspector_prefers_the_pinned_position():
+    wanted = position(".X./.O./..X")
+    assert np.array_equal(stepped(new_run(), 1).learner.example(wanted).position != 0, wanted != 0)
+
+
+def test_the_critic_has_its_own_step_size():
+    run = new_run(method="textbook", rate=0.001, critic_rate=0.01)
+    before, after = run.model.frozen(), stepped(run, 1).model.frozen()
+    for name, rate in (("actor_bias", 0.001), ("critic_bias", 0.01)):
+        assert np.abs(after[name] - before[name]).max() == pytest.approx(rate, rel=0.01)
+
+
+def test_a_diverging_run_stops_with_usable_weights():
+    run = new_run(rate=10)
+    with pytest.raises(DivergedError, match="last good weights"):
+        stepped(run, 50)
+    assert read(store.save("kept", run.checkpoint())).player().think(
+        position("X../.../...")[:, None]
+    ).policy.sum() == pytest.approx(1)
+
+
+def test_running_out_of_gpu_memory_keeps_the_run(monkeypatch):
+    run = stepped(new_run(), 2)
+    before = run.model.frozen()
+
+    def exhausted(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(run.model, "gradient", exhausted)
+    with pytest.raises(UserError, match="out of memory"):
+        run.step()
+    assert same_weights(run.checkpoint().weights, before)
+
+
+@pytest.mark.parametrize("method", ["a2c", "ppo", "q-critic", "q-learning"])
+def test_an_update_on_a_large_board_never_leaves_the_device(method, monkeypatch):
+    """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
+    monkeypatch.setattr(selfplay, "generator_for", lambda _device: torch.Generator())
+    run = new_run("meta", board="9x9:5", method=method)
+    for update in range(2):
+        assert {gradient.device.type for gradient in run.learner.gradients(update)} == {"meta"}
+
+
+def test_games_on_tensors_teach_the_same_as_games_on_numpy(monkeypatch):
+    on_numpy = stepped(new_run(board="5x6:4"), 2)
+    monkeypatch.setattr(worlds, "to_place", lambda _device: torch.as_tensor)
+    on_torch = stepped(new_run(board="5x6:4"), 2)
+    assert on_torch.counters[:4] == on_numpy.counters[:4]
+    assert on_torch.metrics == pytest.approx(on_numpy.metrics, abs=1e-4)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("board", ["3x3", "7x7:4"])
+def test_a_profile_moves_between_cuda_and_the_cpu(board):
+    for games, device in ((100, "cuda"), (9000, "cpu"), (18_000, "cuda")):
+        trained = tttac.train("both", board=board, games=games, device=device, resume=games > 100)
+        assert (trained.device, trained.games >= games) == (device, True)
+
+
+def test_a3c_has_real_workers_with_stale_gradients_and_reports_a_death():
+    others = set(multiprocessing.active_children())
+    run = new_run(method="a3c", workers=3)
+    try:
+        workers = set(multiprocessing.active_children()) - others
+        assert len(workers) == 3
+        assert max(stepped(run, 1).metrics["staleness"] for _ in range(30)) >= 1
+        victim = workers.pop()
+        victim.kill()
+        victim.join()
+        with pytest.raises(UserError, match=r"A3C worker \d died"):
+            stepped(run, 20)
+    finally:
+        run.close()
+    assert set(multiprocessing.active_children()) == others

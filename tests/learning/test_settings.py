@@ -1,0 +1,78 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tttac.errors import UserError
+from tttac.learning.checkpoint import dials_at
+from tttac.learning.defaults import change_settings, choose_settings, departures
+from tttac.learning.history import MOST_ROWS, History
+from tttac.learning.settings import METHODS, SPECS
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"clip": 0.1}, "clip does not apply to a2c"),
+        ({"method": "textbook", "entropy": 0.1}, "does not apply to textbook"),
+        ({"method": "q-learning", "trunk": "separate"}, "does not apply"),
+        ({"seat": "o"}, "needs an opponent"),
+        ({"steps": 3, "lam": 0.5}, "needs lambda to be off"),
+        ({"board": "6x6:4", "equal_weights": True}, "needs the 3x3"),
+        ({"board": "4x4", "method": "textbook"}, "3x3 agent"),
+        ({"gamma": "nan"}, "gamma 'nan'"),
+        ({"gamma": 1.5}, "0 to 1"),
+        ({"rate": float("inf")}, "rate"),
+        ({"seed": -1}, "seed"),
+        ({"batch": 2.5}, "whole number"),
+        ({"method": "dqn"}, "one of a2c"),
+        ({"gama": 0.9}, "no setting called"),
+        ({"board": "15x15", "batch": 100_000}, "memory"),
+    ],
+)
+def test_refusals_name_their_cause(given, cause):
+    with pytest.raises(UserError, match=cause):
+        choose_settings(given)
+
+
+def test_text_is_read_as_people_type_it():
+    typed = choose_settings({"method": " PPO ", "lambda": " 0.5", "equal-weights": "Off"})
+    assert typed == choose_settings({"method": "ppo", "lam": 0.5, "equal_weights": False})
+
+
+@given(st.sampled_from(list(SPECS)), st.text(max_size=6) | st.floats() | st.integers())
+def test_any_value_is_taken_or_refused(name, value):
+    with suppress(UserError):
+        settings = choose_settings({name: value})
+        assert SPECS[name].read(name, settings.spelled()[name]) == getattr(settings, name)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_departures_rebuild_the_settings(method):
+    settings = choose_settings({"method": method, "gamma": 0.5, "opponent": "lines"})
+    assert choose_settings(departures(settings)) == settings
+
+
+def test_a_change_on_resuming_is_applied_or_refused():
+    settings = choose_settings({"seed": 3})
+    assert change_settings(settings, {"gamma": 0.5, "seed": 3}).gamma == 0.5
+    with pytest.raises(UserError, match="seed cannot change"):
+        change_settings(settings, {"seed": 4})
+
+
+def test_a_schedule_falls_and_then_holds():
+    settings = choose_settings({})
+    first, last, later = (dials_at(settings, n * settings.schedule) for n in (0, 1, 50))
+    assert last == later
+    assert last.entropy == pytest.approx(first.entropy * settings.cooling)
+
+
+def test_history_stays_bounded_and_spans_the_run():
+    history = History()
+    for updates in range(0, 300_000, 100):
+        history = history.with_row({"updates": updates})
+    kept = history.column("updates")
+    assert len(kept) <= MOST_ROWS
+    assert (kept[0], kept[-1]) == (0, 299_900)
+    assert max(kept[1:] - kept[:-1]) < 300_000 / 40

@@ -1,0 +1,45 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tttac.ui.app import make_app
+
+
+class Driver:
+    """A Pilot that can read the screen, and wait for something on it."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    def pane(self, name):
+        return self.app.screen_stack[0].query_one(f"#{name}")
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await self.pilot.pause()
+
+    async def sees(self, *texts):
+        try:
+            await self.until(lambda: all(text in self.text for text in texts))
+        except TimeoutError:
+            pytest.fail(f"{texts} not on the screen:\n{self.text}")
+
+    async def type(self, text):
+        await self.press(*text, "enter")
+
+
+@pytest.fixture
+def launch():
+    @asynccontextmanager
+    async def launched(size=(80, 24), **options):
+        async with make_app(**options).run_test(size=size, notifications=True) as pilot:
+            await pilot.pause()
+            yield Driver(pilot)
+
+    return launched

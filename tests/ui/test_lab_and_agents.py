@@ -1,0 +1,87 @@
+import multiprocessing
+import random
+from pathlib import Path
+
+import pytest
+
+from tttac.profiles import store
+
+
+async def test_the_estimators_follow_the_dials(launch):
+    async with launch() as app:
+        await app.press("l", "left", "left")
+        await app.sees("young", "n = 1  variance 0.000", "Gradient variance")
+        await app.press(*["right"] * 9, "down", "right", "y")
+        await app.sees("trained", "n = 9", "bias² 0.000", "λ = 0.55")
+
+
+async def test_an_experiment_runs_exports_and_can_be_cancelled(launch):
+    async with launch() as app:
+        await app.press("l", "v", "2")
+        await app.sees("done", "steps=mc", "5/5")
+        await app.press("s", "enter")
+        assert Path("comparison.csv").read_text().startswith("arm,seed,updates")
+        await app.press("c", "enter")
+        await app.until(multiprocessing.active_children)
+        await app.press("x")
+        await app.sees("cancelled")
+        await app.until(lambda: not multiprocessing.active_children())
+
+
+async def test_managing_profiles(launch, young):
+    young.save("first")
+    young.save("zz broken").write_bytes(b"junk")
+    async with launch() as app:
+        await app.press("a")
+        await app.sees("first", "% optimal", "damaged")
+        await app.press("r")
+        await app.type("second")
+        await app.sees("second")
+        await app.press("s")
+        await app.type("third")
+        await app.sees("third  ")
+        await app.press("x", "enter")  # the safe answer is the default
+        assert store.find("third")
+        await app.press("x", "y")
+        await app.until(lambda: not store.find("third") and len(app.pane("agents").entries) == 9)
+        await app.press("c")
+        await app.sees("running")
+        assert app.pane("train").snapshot.counters.games >= young.checkpoint.counters.games
+    assert [profile.name for profile in store.list_profiles().profiles] == ["second"]
+
+
+KEYS = [
+    *"123456789nvhursexomgcfykd[]+-?",
+    *"pptlab",
+    "enter",
+    "enter",
+    "space",
+    "escape",
+    "escape",
+    "escape",
+    "up",
+    "down",
+    "left",
+    "right",
+    "backspace",
+    "tab",
+]
+
+
+@pytest.mark.parametrize(("seed", "board"), [(0, "3x3"), (1, "3x3"), (2, "4x5:3"), (3, "15x15")])
+async def test_a_storm_of_keys_clicks_and_resizes(launch, seed, board):
+    storm = random.Random(seed)
+    async with launch(board=board) as app:
+        for _ in range(120):
+            roll, (width, height) = storm.random(), app.app.size
+            if roll < 0.08:
+                await app.pilot.resize_terminal(
+                    *storm.choice([(20, 5), (47, 13), (80, 24), (160, 48)])
+                )
+            elif roll < 0.2:
+                await app.pilot.click(offset=(storm.randrange(width), storm.randrange(height - 1)))
+            else:
+                await app.press(storm.choice(KEYS))
+        await app.pilot.resize_terminal(80, 24)
+        await app.press("escape", "escape", "escape", "p")
+        await app.sees("Moves")

@@ -1,0 +1,133 @@
+import re
+
+import pytest
+from textual import events
+
+from tttac.profiles.preferences import load_preferences
+from tttac.ui.widgets.board import fit
+
+TWO_PLAYERS = ("v", "end", "up", "enter")
+
+
+def moves(app):
+    record = app.pane("play").sitting.record
+    return record.moves[: record.ply]
+
+
+async def test_a_first_launch_shows_a_heatmap_a_gauge_and_what_to_press(launch):
+    async with launch() as app:
+        await app.sees("Press 1–9", "Value for X", "critic", "exact", "draw", "medium")
+        assert len(re.findall(r"\d%", app.text)) == 9
+        await app.press("5")
+        assert len(moves(app)) == 2
+        await app.sees("Last: O chose", "on 4 open lines")
+
+
+async def test_keys_arrows_mouse_and_numpad_all_play(launch):
+    async with launch() as app:
+        await app.press(*TWO_PLAYERS, "1", "right", "enter")
+        view = app.pane("game")
+        grid = fit(view.model.board, *view.size)
+        await app.pilot.click(view, offset=(grid.left + grid.width + 3, grid.top + 1))
+        await app.press("k", "1", "1")
+        assert moves(app) == [0, 5, 1, 6]
+        await app.sees("That cell is taken")
+
+
+async def test_a_win_lights_up_and_is_reviewed(launch):
+    async with launch() as app:
+        await app.press(*TWO_PLAYERS, *"5213469")
+        await app.sees("X wins", "1 blunder", "?? blunder")
+        assert app.pane("game").model.winning == {0, 4, 8}
+
+
+async def test_undo_and_redo_go_by_whole_turns(launch):
+    async with launch() as app:
+        await app.press("5")
+        played = moves(app)
+        await app.press("u")
+        assert moves(app) == []
+        await app.press("r")
+        assert moves(app) == played
+
+
+async def test_the_overlays(launch):
+    async with launch(agent="hard") as app:
+        await app.press(*TWO_PLAYERS, *"1425", "h")
+        await app.sees("value after each move", "+1.00")
+        await app.press("h")
+        await app.sees("advantage", "−1.")
+        await app.press("h")
+        await app.sees("perfect play", "win in 1", "loss in 1")
+        await app.press("h")
+        await app.sees("hints off")
+        assert not re.search(r"\d%|\d\.\d\d|threatens", app.text)
+
+
+async def test_the_score_level_side_and_theme_survive_a_restart(launch):
+    async with launch() as app:
+        await app.press("v", "down", "enter", "o", "d")
+        while not app.pane("play").sitting.record.over:
+            await app.press(str(list(app.pane("play").sitting.record.position).index(0) + 1))
+        await app.press("u", "r")
+    assert sum(load_preferences().scores["hard on 3x3"]) == 1
+    async with launch() as app:
+        await app.sees("X hard", "O you", "won 0")
+        assert not app.app.current_theme.dark
+        assert len(moves(app)) == 1
+
+
+async def test_show_me_how_to_beat_it(launch):
+    async with launch() as app:
+        await app.press("s")
+        await app.sees("This line beats it as X")
+        await app.press(*"]]]]]]]]]")
+        await app.sees("You win", "won 0")
+        await app.press("v", "down", "enter", "s")
+        await app.sees("No line beats it")
+
+
+async def test_the_editor_refuses_the_impossible_and_takes_a_paste(launch):
+    async with launch() as app:
+        await app.press("e", "1", "2", "enter")
+        await app.sees("X has moved twice in a row")
+        app.app.post_message(events.Paste("x x .\r\no o .\r\n. . .\r\n"))
+        await app.sees("x x ./o o .")
+        await app.press("p", "3")
+        await app.sees("You win")
+
+
+async def test_two_agents_play_while_you_watch(launch, monkeypatch):
+    monkeypatch.setattr("tttac.ui.tabs.play.WATCHING_PACE", 0.001)
+    async with launch(agent="hard") as app:
+        await app.press("v", "end", "enter", "enter", "enter")
+        await app.sees("A draw")
+
+
+async def test_gomoku_fits_the_small_screen(launch):
+    async with launch() as app:
+        await app.press("b")
+        await app.type("16x16")
+        await app.sees("sides run from 3 to 15")
+        await app.press("ctrl+u")
+        await app.type("15x15")
+        await app.press("enter")
+        await app.sees("a  b  c  d  e  f  g  h  i  j  k  l  m  n  o", "15 ", "X h8", "not solved")
+
+
+@pytest.mark.parametrize(
+    ("key", "words"),
+    [("p", "To play"), ("t", "A network is learning"), ("l", "The Lab"), ("a", "Profiles")],
+)
+async def test_help_explains_each_tab(launch, key, words):
+    async with launch() as app:
+        await app.press(key, "?")
+        await app.sees(words, "Help:")
+
+
+async def test_the_command_palette_runs_a_command(launch):
+    async with launch() as app:
+        await app.press("ctrl+p", *"Play as O")
+        await app.sees("Key: o")
+        await app.press("enter")
+        await app.sees("Your move, as O")
