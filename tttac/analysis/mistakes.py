@@ -34,7 +34,8 @@ def forced_positions(board: Board, count: int, seed: int = 0) -> tuple[Host, Hos
     while sum(len(can_win) for _, _, can_win in found) < count:
         wins, dangers = rules.finishing_cells(positions)
         can_win = wins.any(0)
-        forced, right = can_win | (dangers.sum(0) == 1), np.where(can_win, wins, dangers)
+        forced = can_win | (dangers.sum(0) == 1)
+        right: Host = wins | (dangers & ~can_win)
         found.append((positions[:, forced], right[:, forced], can_win[forced]))
         positions, _, over = rules.play(positions, player.move(positions, generator))
         positions = np.where(over, rules.empty, positions)

@@ -16,7 +16,8 @@ _ON_3X3: dict[str, dict[str, Any]] = {
     "textbook": {
         "inputs": "raw", "width": 256, "symmetry": False, "explore": 0.0, "equal_weights": False,
         "precondition": False, "batch": 1, "opponent": "random", "seat": "x", "entropy": 0.0,
-        "rate": 0.001, "rate_decay": 0.1, "gamma": 0.95, "momentum": 0.9, "memory": 0.999, "schedule": 30_000,
+        "gamma": 0.95, "rate": 0.001, "rate_decay": 0.1, "momentum": 0.9, "memory": 0.999,
+        "schedule": 30_000,
     },
     "reinforce": {"trunk": "separate", "schedule": 300},
     "q-critic": {},
@@ -28,17 +29,30 @@ _CLIMB = {
     "a2c": 36, "textbook": 4000, "reinforce": 20, "q-critic": 50, "q-learning": 32, "a3c": 125,
     "ppo": 20,
 }
+_ON_LARGER = {
+    "inputs": "per-cell", "width": 24, "equal_weights": False, "explore": 0.9, "rollout": 8,
+    "gamma": 0.97, "entropy": 0.07, "cooling": 0.3, "rate": 0.016, "rate_decay": 0.1,
+    "momentum": 0.9, "memory": 0.99,
+}
+_METHOD_ON_LARGER: dict[str, dict[str, Any]] = {
+    "a2c": {"lam": 0.8},
+    "q-learning": {"entropy": 0.0, "epsilon": 0.3, "rate": 0.005},
+    "a3c": {"lam": 0.8, "rate": 0.008, "momentum": 0.7},
+    "ppo": {"lam": 0.8, "epochs": 2, "rate": 0.012},
+}
 # fmt: on
 
 
 def _on_larger(method: str, board: Board) -> dict[str, Any]:
-    # fmt: off
-    return {
-        "inputs": "per-cell", "width": 32, "equal_weights": False, "gamma": 0.97,
-        "batch": 32, "rollout": 8, "rate": 0.012, "lam": 0.8, "explore": 0.8, "cooling": 0.1, "rate_decay": 0.1, "entropy": 0.05,
-        "momentum": 0.9, "memory": 0.99, "schedule": 4000,
-    }
-    # fmt: on
+    """A schedule lasts about 7 s on a solvable board, 45 s up to 9×9, and 4 minutes on 15×15."""
+    tuned = _ON_LARGER | _METHOD_ON_LARGER.get(method, {})
+    if board.solvable:
+        batch, updates = 64, 1200
+    elif board.cells <= 81:
+        batch, updates = 64, 350_000 // (board.cells + 26)
+    else:
+        batch, updates = 32, 12_000
+    return tuned | {"batch": batch, "schedule": updates // tuned.get("epochs", 1)}
 
 
 def updates_to_climb(settings: Settings) -> int:

@@ -9,7 +9,7 @@ from tttac.agent.inputs import Inputs
 from tttac.agent.network import Network, Outputs, linear
 from tttac.game.arrays import Host, to_host
 
-DAMPING = 0.07
+DAMPING = 0.1  # of the mean second moment
 
 
 class ActorCritic(nn.Module):

@@ -18,7 +18,7 @@ Noise = Callable[..., Array]
 """Uniform numbers in [0, 1), in an array of the given shape."""
 
 SHORT_OPENING = 8
-LONG_OPENING_SHARE = 0.2
+LONG_OPENING_SHARE = 0.1
 
 
 class World(Protocol):
