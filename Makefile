@@ -47,15 +47,18 @@ assets: .venv/.dev
 
 # The levels' networks. Each stops at a count of games or updates, so a seed rebuilds it.
 3x3-easy := --games 10000
-3x3-medium := --inputs per-cell --width 16 --games 40000
-3x3-hard := --gamma 0.85 --cooling 0.6
+3x3-medium := --gamma 0.45 --games 90000
+3x3-hard := --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 k3 := --board 4x5:3
 k4 := --board 7x7:4
-k5 := --board 11x11:5
+k5 := --board 11x11:5 --batch 48
 k6 := --board 13x13:6
-easy := --schedule 10
-medium := --schedule 300
-hard := --schedule 12000
+easy := --schedule 15
+medium := --schedule 100
+k3-hard := $(k3) --schedule 2000
+k4-hard := $(k4) --schedule 6000
+k5-hard := $(k5) --schedule 12000
+k6-hard := $(k6) --schedule 6000
 AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
 
 agents: $(AGENTS)

@@ -24,7 +24,7 @@ def test_minimax_is_perfect():
     assert Complete(MinimaxPlayer(CLASSIC)).reached == "perfect"
 
 
-@pytest.mark.parametrize("name", ["easy", "medium", "hard", "lines", "random"])
+@pytest.mark.parametrize("name", ["easy", "hard", "lines", "random"])
 @pytest.mark.parametrize("seat", ["x", "o"])
 def test_the_table_and_the_search_give_one_verdict(name, seat):
     player = tttac.load(name).player

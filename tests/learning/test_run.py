@@ -90,9 +90,14 @@ def test_the_inspected_move_is_real_and_its_numbers_add_up(settings):
     assert same_weights(run.model.frozen(), unwatched.model.frozen())
 
 
-def test_the_inspector_prefers_the_pinned_position():
-    wanted = position(".X./.O./..X")
-    assert np.array_equal(stepped(new_run(), 1).learner.example(wanted).position != 0, wanted != 0)
+@pytest.mark.parametrize("text", [".X./.O./..X", "X../.O./.X.", "..X/XO./..."])
+def test_the_inspector_prefers_the_pinned_position_in_any_orientation(text):
+    wanted, run = position(text), new_run()
+    before = run.player().think(wanted[:, None]).policy[:, 0]
+    move = stepped(run, 1).learner.example(wanted)
+    assert np.array_equal(move.position, wanted)
+    assert move.policy == pytest.approx(before, abs=1e-5)
+    assert move.next_position[move.cell] == -1
 
 
 def test_the_critic_has_its_own_step_size():

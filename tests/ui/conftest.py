@@ -1,7 +1,9 @@
 import asyncio
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
+from textual._wait import wait_for_idle
 
 from tttac.ui.app import make_app
 
@@ -20,7 +22,7 @@ class Driver:
         return self.app.screen_stack[0].query_one(f"#{name}")
 
     async def until(self, condition):
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(40):
             while not condition():
                 await self.pilot.pause()
 
@@ -35,7 +37,11 @@ class Driver:
 
 
 @pytest.fixture
-def launch():
+def launch(monkeypatch):
+    # Pilot waits up to a second for an idle process, which a training thread never allows.
+    for module in ("textual.app", "textual.pilot"):
+        monkeypatch.setattr(f"{module}.wait_for_idle", partial(wait_for_idle, max_sleep=0))
+
     @asynccontextmanager
     async def launched(size=(80, 24), **options):
         async with make_app(**options).run_test(size=size, notifications=True) as pilot:

@@ -61,7 +61,7 @@ async def test_the_overlays(launch):
         await app.sees("perfect play", "win in 1", "loss in 1")
         await app.press("h")
         await app.sees("hints off")
-        assert not re.search(r"\d%|\d\.\d\d|threatens", app.text)
+        assert not re.search(r"\d%|[+−]\d\.\d\d|threatens", app.text)
 
 
 async def test_the_score_level_side_and_theme_survive_a_restart(launch):

@@ -43,6 +43,11 @@ class Player(ABC):
     def has_critic(self) -> bool:
         return False
 
+    @property
+    def symmetric(self) -> bool:
+        """Whether its policy turns with the board."""
+        return False
+
     def valued(self, policy: Host) -> Host:
         """The policy whose value its critic estimates."""
         return policy
@@ -85,6 +90,10 @@ class NetworkPlayer(Player):
     def has_critic(self) -> bool:
         return True
 
+    @property
+    def symmetric(self) -> bool:
+        return self.network.symmetric
+
     def valued(self, policy: Host) -> Host:
         return policy if self.network.actor else greedy(policy)  # Q-learning is off-policy
 
@@ -99,7 +108,7 @@ class NetworkPlayer(Player):
         return Opinion(policy, outputs.value.clip(-1, 1))
 
     def survey(self, tree: Tree) -> Opinion:
-        if not (self.network.symmetric and self.board.listable):
+        if not (self.symmetric and self.board.listable):
             return super().survey(tree)
         standard, which, slots = tree.up_to_symmetry
         policy, value = self.think(standard)

@@ -1,14 +1,13 @@
 """Exact strength: every line of play is followed, and nothing is sampled."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from tttac.agent.network import evenly
 from tttac.agent.player import Player
-from tttac.analysis.defeat import defeating_line, likeliest_moves
+from tttac.analysis.defeat import can_lose, following, likeliest
 from tttac.game.arrays import Host
 from tttac.game.rules import rules_of
 from tttac.game.solver import optimal_moves
@@ -41,11 +40,17 @@ class Exhaustive:
     """The strength of a player on a solvable board, when it always plays its likeliest move."""
 
     player: Player
+    _safe: dict[str, bool] = field(default_factory=dict)
+
+    def _can_lose(self, seat: str) -> bool:
+        return can_lose(self.player, seat)
 
     def unbeatable_as(self, seat: str) -> bool:
-        return defeating_line(self.player, seat) is None
+        if seat not in self._safe:
+            self._safe[seat] = not self._can_lose(seat)
+        return self._safe[seat]
 
-    @cached_property
+    @property
     def unbeatable(self) -> bool:
         return self.unbeatable_as("o") and self.unbeatable_as("x")
 
@@ -54,8 +59,10 @@ class Exhaustive:
         return "unbeatable" if self.unbeatable else None
 
     def against_random(self, seat: str) -> Odds:
-        board = self.player.board
-        tree = Tree(board, rules_of(board).empty, likeliest_moves(self.player, seat))
+        board, fold = self.player.board, self.player.symmetric
+        tree = Tree(
+            board, rules_of(board).empty, following(seat, likeliest(self.player, fold)), fold
+        )
         return odds_against_random(tree, tree.played, seat)
 
     def figures(self) -> dict[str, float]:
@@ -80,7 +87,7 @@ class Complete(Exhaustive):
         self.wrong: Host = ~optimal_moves(player.board)[self.moves, self._everywhere]
         self.optimal = self.tree.size - int(self.wrong.sum())
 
-    def unbeatable_as(self, seat: str) -> bool:
+    def _can_lose(self, seat: str) -> bool:
         tree = self.tree
         reached = np.zeros(tree.size + 1, bool)  # the last entry takes the finished games
         reached[0] = True
@@ -89,10 +96,10 @@ class Complete(Exhaustive):
             if (depth % 2 == 0) == (seat == "x"):
                 reached[tree.child[self.moves[here], here]] = True
             elif tree.wins[:, here].any():
-                return False
+                return True
             else:
                 reached[tree.child[:, here]] = True
-        return True
+        return False
 
     @property
     def reached(self) -> str | None:

@@ -64,7 +64,7 @@ def compare(
         print_json(standings.summary())
     else:
         if chosen:
-            print(f"{chosen.title}\nClaim: {chosen.claim}\nUsually: {chosen.finding}\n")
+            print(f"{chosen.title}\n{chosen.claim}\n{chosen.finding}\n")
         print(f"Medians of {len(race.seeds)} seeds, {standings.budget:,} {standings.unit} each")
         print_table(standings.table(wide=True))
     if caught:

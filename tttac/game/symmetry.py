@@ -26,14 +26,20 @@ class Symmetries:
         self._goes_to, self._digits = rules.place(goes_to), rules.place(digits[goes_to])
         self._comes_from = rules.place(goes_to.argsort(1))
 
+    def _codes(self, positions: Array) -> Array:
+        """A number for each image of each position: (symmetries, games)."""
+        return self._digits @ cast(positions, "float64")
+
+    def standard(self, positions: Array) -> Array:
+        """The image with the highest number."""
+        return take_along(positions, self._comes_from[self._codes(positions).argmax(0)].T)
+
     def standardise(self, positions: Array) -> tuple[Array, Array]:
         """The standard image of each position, and the slot in it of each original cell.
 
         Cells that a position's own symmetries exchange share one slot.
         """
-        xp = library(positions)
-        codes = self._digits @ cast(positions, "float64")  # (symmetries, games)
-        standard = take_along(positions, self._comes_from[codes.argmax(0)].T)
+        xp, codes = library(positions), self._codes(positions)
         reaches_it = (codes == xp.amax(codes, 0))[:, None]
         slots = xp.where(reaches_it, self._goes_to[:, :, None], len(positions))
-        return standard, xp.amin(slots, 0)
+        return self.standard(positions), xp.amin(slots, 0)

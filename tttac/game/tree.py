@@ -38,9 +38,14 @@ def index_among(known: Host, positions: Host) -> Host:
     return np.where(index < known.shape[1], index, 0)
 
 
-def plies(board: Board, root: Host, follow: Callable[[Host], Host] | None = None) -> Iterator[Ply]:
-    """Walk down from `root`, along the moves that `follow` marks (by default, all legal ones)."""
-    positions = root.reshape(-1, 1)
+def plies(
+    board: Board, root: Host, follow: Callable[[Host], Host] | None = None, fold: bool = False
+) -> Iterator[Ply]:
+    """Walk down from `root`, along the moves that `follow` marks (by default, all legal ones).
+
+    With `fold`, positions that are images of one another are visited as one.
+    """
+    positions, symmetries = root.reshape(-1, 1), Symmetries(rules_of(board))
     while positions.size:
         played = follow(positions) if follow else positions == 0
         wins, child = np.zeros(played.shape, bool), np.full(played.shape, OVER)
@@ -50,6 +55,7 @@ def plies(board: Board, root: Host, follow: Callable[[Host], Host] | None = None
             after, won, over = rules_of(board).play(positions.take(parents, 1), cells)
             wins[cells, parents] = won
             after = after.compress(~over, 1)
+            after = symmetries.standard(after) if fold else after
             first, child[cells[~over], parents[~over]] = distinct(after)
             following = after.take(first, 1)
         yield Ply(positions, played, wins, child)
@@ -60,12 +66,16 @@ class Tree:
     """The plies below a root, side by side. Position 0 is the root."""
 
     def __init__(
-        self, board: Board, root: Host, follow: Callable[[Host], Host] | None = None
+        self,
+        board: Board,
+        root: Host,
+        follow: Callable[[Host], Host] | None = None,
+        fold: bool = False,
     ) -> None:
         self.board = board
         self.layers: list[slice] = []
         parts, end = [], 0
-        for ply in plies(board, root, follow):
+        for ply in plies(board, root, follow, fold):
             start, end = end, end + ply.positions.shape[1]
             self.layers.append(slice(start, end))
             parts.append(ply._replace(child=np.where(ply.child == OVER, OVER, ply.child + end)))

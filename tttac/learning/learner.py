@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,7 +12,7 @@ from tttac.learning.batch import Batch, Losses
 from tttac.learning.checkpoint import dials_at
 from tttac.learning.methods import LOSSES
 from tttac.learning.model import ActorCritic
-from tttac.learning.returns import td_error
+from tttac.learning.probes import diagnose, pick_example
 from tttac.learning.selfplay import SelfPlay
 from tttac.learning.settings import Settings
 from tttac.learning.transition import Transition
@@ -59,61 +58,16 @@ class Learner:
         games, wins, losses = self._games.tally.tolist()
         return Report(games, wins, losses, {name: x.item() for name, x in self._last[2].items()})
 
-    @torch.no_grad()
     def diagnostics(self) -> dict[str, float]:
-        """How far the last update moved the policy, and how much the critic explained."""
         if self._last is None:
             return {}
-        batch, now = self._last[0], self._games.look_again(self._epsilon)
-        before, positions = batch.seen, len(now.value)
-        change = before.policy[:, :positions] * (before.log_policy[:, :positions] - now.log_policy)
-        figures = {"kl": max(batch.mean(batch.here(change.sum(0))).item(), 0.0)}
-        value, delta = self._td_errors(batch)
-        missed, spread = (batch.mean((x - batch.mean(x)) ** 2) for x in (delta, value + delta))
-        if spread > 1e-9:
-            figures["explained_variance"] = (1 - missed / spread).item()
-        return figures
+        return diagnose(self._last[0], self._games.look_again(self._epsilon), self._settings.gamma)
 
-    def _td_errors(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        seen = batch.seen
-        estimate = batch.here(seen.value) if seen.q is None else batch.chosen(seen.q)
-        return estimate, td_error(batch, estimate, seen.value, self._settings.gamma)
-
-    @torch.no_grad()
     def example(self, wanted: Host | None) -> Transition | None:
-        """A move of the last batch: from the `wanted` position if any, with the largest weight."""
         if self._last is None:
             return None
-        (batch, losses, _), games = self._last, self._games
-        world, weight = games.world, to_host(losses.advantage)
-        counted = to_host(batch.weight) > 0
-        interest = counted * (1 + np.abs(weight))
-        if wanted is not None:
-            seen = np.stack([world.positions(states) for states in games.visited], 1)
-            interest *= 1 + 1000 * (seen == wanted[:, None, None]).all(0)
-        t, game = at = divmod(int(interest.argmax()), interest.shape[1])
-        state = games.visited[t][..., game : game + 1]
-        real, row, cell = world.real_cells(state)[:, 0], int(batch.row[at]), int(batch.cell[at])
-        policy = np.empty(len(real), np.float32)
-        policy[real] = to_host(batch.seen.policy[:, row])
-        copies = counted & to_host((batch.row == row) & (batch.cell == cell))
-        value, delta = self._td_errors(batch)
-        goes_on = bool(batch.onward[at])
-        after = [*games.visited, games.states][t + 1] if goes_on else None
-        return Transition(
-            world.positions(state)[:, 0],
-            int(real[cell]),
-            batch.reward[at].item(),
-            None if after is None else world.positions(after)[:, game],
-            value[at].item(),
-            batch.there(batch.seen.value)[at].item() if goes_on else 0.0,
-            delta[at].item(),
-            float(weight[at]),
-            float(weight[copies].mean()),
-            int(copies.sum()),
-            policy,
-            batch.seen.value[row].item(),
-        )
+        batch, losses, _ = self._last
+        return pick_example(batch, losses.advantage, self._games, self._settings, wanted)
 
     def state(self) -> dict[str, Host]:
         state = {f"whitener_{name}": to_host(x) for name, x in self._model.whiteners.items()}

@@ -138,7 +138,8 @@ class PlayView(Horizontal):
 
     def _show_gauge(self, scene: Scene, opinion: Opinion | None) -> None:
         gauge, agent, exact = self.query_one(Gauge), scene.sitting.adviser, scene.exact
-        reading = Reading(note="game over" if opinion is None else "hints off", unknown="")
+        gauge.display = opinion is not None  # a finished game leaves its room to the review
+        reading = Reading(note="hints off", unknown="")
         if opinion and scene.overlay != "off":
             reading = Reading(
                 float(opinion.value[0]) if agent.player.has_critic else None,
@@ -149,8 +150,8 @@ class PlayView(Horizontal):
             )
         gauge.show(reading)
         side = scene.sitting.record.mover
-        title = line("Value for ", (side, side_style(side)), ", to move") if opinion else "Value"
-        entitle(gauge, title, f"{short_name(agent)}'s critic")
+        title = line("Value for ", (side, side_style(side)), ", to move")
+        entitle(gauge, title, f"{short_name(agent)}, γ = {agent.player.gamma:g}")
 
     def _show_choice(self, scene: Scene) -> None:
         """The distribution behind the agent's last move, and the review once there is one."""
