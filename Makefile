@@ -49,21 +49,23 @@ assets: .venv/.dev
 3x3-easy := --games 10000
 3x3-medium := --gamma 0.45 --games 90000
 3x3-hard := --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
-k3 := --board 4x5:3
-k4 := --board 7x7:4
-k5 := --board 11x11:5 --batch 48
-k6 := --board 13x13:6
-easy := --schedule 15
-medium := --schedule 100
-k3-hard := $(k3) --schedule 2000
-k4-hard := $(k4) --schedule 6000
-k5-hard := $(k5) --schedule 12000
-k6-hard := $(k6) --schedule 6000
+k3-easy := --board 4x5:3 --schedule 15
+k3-medium := --board 4x5:3 --schedule 24
+k3-hard := --board 4x5:3 --schedule 2000
+k4-easy := --board 7x7:4 --schedule 25
+k4-medium := --board 7x7:4 --schedule 30
+k4-hard := --board 7x7:4 --schedule 6000
+k5-easy := --board 11x11:5 --schedule 40
+k5-medium := --board 11x11:5 --schedule 80
+k5-hard := --board 11x11:5 --batch 48 --schedule 12000
+k6-easy := --board 13x13:6 --schedule 80
+k6-medium := --board 13x13:6 --schedule 100
+k6-hard := --board 13x13:6 --schedule 6000
 AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
 
 agents: $(AGENTS)
 
 agent-%: export TTTAC_HOME = $(CURDIR)/build/agents
 agent-%: .venv/.app
-	$(BIN)/tttac train $* --overwrite --device cpu $(or $($*),$(foreach part,$(subst -, ,$*),$($(part))))
+	$(BIN)/tttac train $* --overwrite --device cpu $($*)
 	$(BIN)/tttac profiles export $* $(BUNDLED)/$*.safetensors --overwrite

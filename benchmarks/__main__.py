@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import platform
+import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
@@ -27,7 +28,10 @@ options.out.mkdir(exist_ok=True)
 for section in options.sections:
     with tempfile.TemporaryDirectory() as home:
         os.environ["TTTAC_HOME"] = home
-        rows = list(import_module(f"benchmarks.{section}").measure(options))
+        rows = []
+        for row in import_module(f"benchmarks.{section}").measure(options):
+            print(*row.values(), sep="  ", file=sys.stderr, flush=True)  # a section takes minutes
+            rows.append(row)
     columns = list(dict.fromkeys(name for row in rows for name in row))
     cells = [
         [f"{x:.3g}" if isinstance(x := row.get(c, ""), float) else x for c in columns]

@@ -1,7 +1,5 @@
 """Strength on larger boards after a fresh, timed run on the CPU, with no search at play time."""
 
-import sys
-
 import numpy as np
 import pyspiel
 
@@ -66,12 +64,10 @@ def one_board(board, seeds):
     }
     if not gomoku:  # there, MCTS takes minutes a game and is weaker than the line player
         row["MCTS-1000"] = against_mcts(agent.player, 1000, 200)
-        row["MCTS-10000"] = against_mcts(agent.player, 10_000, 20)
+        row["MCTS-10000"] = against_mcts(agent.player, 10_000, 10)
     return row
 
 
 def measure(options):
     for board in options.boards or BOARDS:
-        row = {"board": board} | one_board(board, options.seeds)
-        print(row, file=sys.stderr, flush=True)  # the whole section takes most of an hour
-        yield row
+        yield {"board": board} | one_board(board, options.seeds)

@@ -51,15 +51,15 @@ def the_app(board, size):
                 (RIGHT, "n = 4"),
                 (LEFT, "n = 3"),
                 (UP + LEFT, "γ = 0.85"),
-                (RIGHT + DOWN, "γ = 0.9 "),
+                (RIGHT + DOWN, "γ = 0.9\x1b"),
             ]
             yield slowest_twentieth(f"Lab, {where}", app.latencies(dials))
             app.answer("a", "Levels")
             yield slowest_twentieth(
                 f"Agents, {where}", app.latencies([(DOWN, "seed="), (UP, "seed=")])
             )
-            app.answer("p", "Moves")
-            yield slowest_twentieth(f"switching tabs, {where}", app.latencies(TABS))
+        app.answer("p", "Moves")
+        yield slowest_twentieth(f"switching tabs, {where}", app.latencies(TABS))
         app.answer("t", "running")
     yield row(f"quit while training, {where}", app.quit)
 

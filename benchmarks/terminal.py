@@ -48,14 +48,14 @@ class Terminal:
         self.app.expect_exact(text)
         return time.perf_counter() - began
 
-    def latencies(self, cycle, presses=42):
+    def latencies(self, cycle, presses=30):
         times = []
         for keys, text in cycle * (presses // len(cycle)):
             self.watch(0.13)
             times.append(self.answer(keys, text))
         return times
 
-    def cpu_share(self, seconds=5):
+    def cpu_share(self, seconds=4):
         self.watch(2)
         before = sum(self.process.cpu_times()[:2])
         self.watch(seconds)

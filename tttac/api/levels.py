@@ -31,7 +31,7 @@ _ON_3X3 = {
 }
 _ELSEWHERE = {
     "easy": Level("k{k}-easy", 1.0, 0.0),
-    "medium": Level("k{k}-medium", 1.0, 0.1),
+    "medium": Level("k{k}-medium", 1.0, 0.8),
     "hard": Level("k{k}-hard", 0.5, 0.5),
 }
 

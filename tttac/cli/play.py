@@ -15,7 +15,7 @@ def open_app(board: str | None, agent: str | None, device: str) -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise UserError("the app needs a terminal; tttac --help lists the commands that do not")
     # Hand the interpreter over promptly, so that keys are answered while a worker thread computes.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     app.run()
     with suppress(OSError):  # the terminal may have been closed
         if app.shared.unsaved:

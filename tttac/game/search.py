@@ -52,16 +52,16 @@ class Search:
 
     def _wins(self, gaps: frozenset[int], rival: frozenset[int], moves: int) -> bool:
         """Whether the side to move can force a win within `moves` moves of its own."""
-        gaps = frozenset(gap for gap in gaps if gap.bit_count() <= moves)
+        if self._expired():
+            raise _OutOfTimeError
+        gaps = _within(gaps, moves)
         if any(gap.bit_count() == 1 for gap in gaps):
             return True
         # Erdős and Selfridge: below this sum the other side can block every line.
         if sum(0.5 ** gap.bit_count() for gap in gaps) < 0.5:
             return False
-        rival = frozenset(gap for gap in rival if gap.bit_count() < moves)
+        rival = _within(rival, moves - 1)
         if (key := (gaps, rival, moves)) not in self._known:
-            if self._expired():
-                raise _OutOfTimeError
             self._known[key] = any(
                 self._loses(*_move(gaps, rival, cell), moves - 1) for cell in _worth(gaps, rival)
             )
@@ -87,8 +87,9 @@ class Search:
         try:
             for plies in range(2, len(free) + 1):
                 settles, outcome = (self._loses, 1) if plies % 2 else (self._wins, -1)
+                near = _within(gaps, (plies + 1) // 2), _within(rival, plies // 2)
                 for cell in free:
-                    if cell not in proved and settles(*_move(gaps, rival, 1 << cell), plies // 2):
+                    if cell not in proved and settles(*_move(*near, 1 << cell), plies // 2):
                         proved[cell] = Proof(outcome, plies)
             proved = {cell: proved.get(cell, Proof(0, len(free))) for cell in free}
         except _OutOfTimeError:
@@ -97,6 +98,11 @@ class Search:
         # Shorter wins are found first, so a proved win is the best whatever is still open.
         settled = best is not None and (best.outcome > 0 or len(proved) == len(free))
         return Solution(proved, best if settled else None)
+
+
+def _within(gaps: frozenset[int], moves: int) -> frozenset[int]:
+    """Only the lines that so many moves could fill."""
+    return frozenset(gap for gap in gaps if gap.bit_count() <= moves)
 
 
 def _move(

@@ -62,7 +62,7 @@ class Strength(Drawing[Standing]):
 
     def _sparkline(self, sheet: Sheet, y: int, losses: Sequence[float], palette: Palette) -> None:
         sheet.put(0, y, "loss")
-        width = sheet.width - 5 - (22 if sheet.width >= 40 else 8)
+        width = sheet.width - 5 - (26 if sheet.width >= 60 else 20 if sheet.width >= 40 else 8)
         if not losses or width < 1:
             return
         recent = np.array(losses[-width:])
