@@ -13,6 +13,11 @@ class DivergedError(UserError):
     """Training blew up. The run has gone back to its last good weights."""
 
 
+def printable(text: str) -> str:
+    """A name from a disk that anyone may write to, with any control characters spelled out."""
+    return text if text.isprintable() else ascii(text)
+
+
 def quoted(text: object) -> str:
     """A user's text made fit for a message: short, and with control characters spelled out."""
     text = str(text)

@@ -6,7 +6,7 @@ from tests.helpers import position
 from tttac.analysis.moves import move_values, reason
 from tttac.analysis.reference import MinimaxPlayer, RandomPlayer
 from tttac.analysis.review import review
-from tttac.game.board import CLASSIC
+from tttac.game.board import CLASSIC, Board
 from tttac.game.record import Record
 
 
@@ -26,6 +26,12 @@ from tttac.game.record import Record
 )
 def test_reasons(text, cell, words):
     assert reason(position(text), cell, CLASSIC) == words
+
+
+@pytest.mark.parametrize(("cell", "words"), [(2, "makes 3 of 5"), (14, "cuts off 2 of 5")])
+def test_quiet_reasons_on_a_larger_board(cell, words):
+    here = position("XX..../....../OO..../....../....../......", "6x6:5")
+    assert reason(here, cell, Board(6, 6, 5)) == words
 
 
 def test_only_a_move_that_changes_the_outcome_is_a_blunder():

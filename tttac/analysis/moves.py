@@ -45,7 +45,13 @@ def reason(position: Host, cell: int, board: Board) -> str:
     }
     if done := [deed for deed, holds in deeds.items() if holds]:
         return " and ".join(done[:2])
-    lines = int(rules.line_counts(position[:, None])[: board.k, :, cell].sum())
+    counts, k = rules.line_counts(position[:, None])[:, :, cell, 0].sum(1), board.k
+    own, other = (max(np.flatnonzero(x), default=-1) + 1 for x in (counts[1:k], counts[k:]))
+    if other > max(own, 1):
+        return f"cuts off {other} of {k}"
+    if own:
+        return f"makes {own + 1} of {k}"
+    lines = int(counts[:k].sum())
     return f"on {lines} open line{'s' * (lines > 1)}" if lines else "on no open line"
 
 

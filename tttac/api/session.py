@@ -1,5 +1,6 @@
 """A run with everything around it: measuring, milestones, saving and logs."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -77,7 +78,7 @@ class Session:
             self.save()
 
     def _looks_for_milestones(self, updates: int) -> bool:
-        """Until the last one is reached, and ever more rarely in a run that is not getting there."""
+        """Until the last one is reached, and ever more rarely in a run that never gets there."""
         board, every = self.settings.board, self.judge_every
         last = "perfect" if board.listable else "unbeatable"
         due = updates % (every * (1 + updates // (100 * every))) == 0
@@ -93,9 +94,8 @@ class Session:
     def measure(self) -> dict[str, float]:
         """The figures of the agent as it is now, added to the history."""
         run, now, began = self.run, self.now, time.perf_counter()
-        if now.row is None and run.history.latest.get("updates") == run.counters.updates:
-            now.row = run.history.latest
         if now.row is None:
+            resumed = run.history.latest.get("updates") == run.counters.updates
             row = {name: getattr(run.counters, name) for name in ("updates", "games", "seconds")}
             row |= run.metrics | run.learner.diagnostics()
             if now.judged:
@@ -104,10 +104,10 @@ class Session:
             if not self.settings.board.listable:
                 games = 100 if self.settings.board.cells < 100 else 40
                 row |= match_figures(now.player, games, run.counters.updates)
-            now.row = {name: _compact(value) for name, value in row.items()}
+            now.row = {name: _compact(value) for name, value in row.items() if math.isfinite(value)}
             run.history = run.history.with_row(now.row)
             self.measuring_seconds = time.perf_counter() - began
-            for listener in self._listeners:
+            for listener in () if resumed else self._listeners:  # they have had that row
                 listener(now.row)
         return now.row
 

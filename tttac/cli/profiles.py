@@ -14,6 +14,7 @@ from tttac.cli.common import (
     print_json,
     print_table,
 )
+from tttac.errors import printable
 from tttac.learning.settings import flag
 
 app = typer.Typer(help="List and manage saved agents.", no_args_is_help=True)
@@ -36,7 +37,10 @@ def list_profiles(as_json: AsJson = False) -> None:
 
     profiles, damaged = store.list_profiles()
     heading = ("name", "board", "method", "strength", "games")
-    rows = [(p.name, p.board, p.method, strength_in_words(p.latest), p.games) for p in profiles]
+    rows = [
+        (printable(p.name), p.board, p.method, strength_in_words(p.latest), p.games)
+        for p in profiles
+    ]
     if as_json:
         print_json([dict(zip(heading, row, strict=True)) for row in rows])
     elif rows:

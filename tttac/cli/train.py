@@ -61,8 +61,9 @@ def train(
             raise UserError(f"{error}: add --resume or --overwrite") from None
     if caught:
         with suppress(OSError):  # the terminal may have been closed
-            _report(result, as_json)
-            complain("stopped early; --resume continues from here")
+            if result.updates:
+                _report(result, as_json)
+            complain("stopped early; --resume goes on" if result.updates else "nothing was trained")
         raise typer.Exit(128 + caught[0])
     _report(result, as_json)
     if stop.until and result.reached not in (stop.until, "perfect"):

@@ -9,6 +9,7 @@ from tttac.game.arrays import Host
 from tttac.learning.history import History
 from tttac.learning.settings import Settings
 
+LARGEST_WEIGHT = 1e4  # keeps every forward pass finite
 _STEADY_SHARE = 0.15  # of the schedule, before anything decays
 
 

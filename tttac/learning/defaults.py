@@ -29,7 +29,7 @@ _CLIMB = {
     "a2c": 36, "textbook": 4000, "reinforce": 20, "q-critic": 50, "q-learning": 32, "a3c": 125,
     "ppo": 20,
 }
-_ON_LARGER = {
+_ON_LARGER: dict[str, Any] = {
     "inputs": "per-cell", "width": 24, "equal_weights": False, "explore": 0.9, "rollout": 8,
     "gamma": 0.97, "entropy": 0.07, "cooling": 0.3, "rate": 0.016, "rate_decay": 0.1,
     "momentum": 0.9, "memory": 0.99,
@@ -104,7 +104,9 @@ def choose_settings(given: Mapping[str, object]) -> Settings:
     tuned = _ON_3X3[method] | ({} if board.classic else _on_larger(method, board))
     base = Settings(method, board, **tuned)
     if not board.classic and replace(base, **values).whole_games:
-        base = replace(base, batch=max(8, 2048 // board.cells))  # every ply is held in memory
+        # Every ply of a game is held in memory, and each update takes as long as a game.
+        batch, schedule = max(8, 2048 // board.cells), base.schedule * 16 // board.cells
+        base = replace(base, batch=batch, schedule=schedule)
     return _lay_over(base, values)
 
 

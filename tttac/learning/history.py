@@ -82,7 +82,9 @@ class History:
         return self.rows[-1] if self.rows else {}
 
     def with_row(self, row: dict[str, float]) -> "History":
-        rows = (*self.rows, row)
+        """A second row for the same update is merged into the first."""
+        again = self.latest.get("updates") == row["updates"]
+        rows = (*self.rows[:-1], self.latest | row) if again else (*self.rows, row)
         return replace(self, rows=thinned(rows, [row["updates"] for row in rows], MOST_ROWS))
 
     def with_milestone(self, name: str, milestone: Milestone) -> "History":

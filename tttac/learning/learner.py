@@ -39,7 +39,7 @@ class Learner:
         settings, dials = self._settings, dials_at(self._settings, update)
         if settings.precondition and (update % WHITEN_EVERY == 0 or not self._model.whiteners):
             self._model.refresh_whiteners()
-        self._epsilon = dials.epsilon
+        self._epsilon, self._last = dials.epsilon, None
         batch = self._games.play(_seed_of(settings.seed, update), dials.epsilon)
         for epoch in range(settings.epochs):
             now = self._games.look_again(dials.epsilon) if epoch else batch.seen
@@ -58,6 +58,7 @@ class Learner:
         games, wins, losses = self._games.tally.tolist()
         return Report(games, wins, losses, {name: x.item() for name, x in self._last[2].items()})
 
+    @torch.no_grad()
     def diagnostics(self) -> dict[str, float]:
         if self._last is None:
             return {}

@@ -1,6 +1,5 @@
 """The optimiser step that every method shares."""
 
-import torch
 from torch import Tensor
 from torch.optim.adam import adam  # the Adam class would spend a second importing the compiler
 
@@ -13,8 +12,8 @@ class Optimiser:
 
     def __init__(self, model: ActorCritic, settings: Settings) -> None:
         self._settings, self._weights = settings, model.flat
-        self.moments = torch.zeros(2, len(model.flat), device=model.flat.device)
-        self.steps = torch.zeros(2, device=model.flat.device)  # one count for each step size
+        self.moments = model.flat.new_zeros(2, len(model.flat))
+        self.steps = model.flat.new_zeros(2)  # one count for each step size
         size = sum(w.numel() for name, w in model.weights.items() if name.startswith("critic"))
         self._rates: list[tuple[slice, float]] = [(slice(None), settings.rate)]
         if settings.critic_rate is not None:

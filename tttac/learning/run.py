@@ -1,6 +1,5 @@
 """The run: the one object that the command line, the app and the tests all step."""
 
-import math
 import time
 
 import torch
@@ -8,7 +7,14 @@ import torch
 from tttac.agent.player import NetworkPlayer, Player
 from tttac.errors import DivergedError, UserError
 from tttac.game.arrays import to_host
-from tttac.learning.checkpoint import Checkpoint, Counters, dials_at, network_of, player_of
+from tttac.learning.checkpoint import (
+    LARGEST_WEIGHT,
+    Checkpoint,
+    Counters,
+    dials_at,
+    network_of,
+    player_of,
+)
 from tttac.learning.learner import Learner
 from tttac.learning.model import ActorCritic
 from tttac.learning.optimiser import Optimiser
@@ -24,7 +30,9 @@ class Run:
         self.settings = settings = start.settings
         self.counters, self.history, self.device = start.counters, start.history, device
         self.metrics: dict[str, float] = {}
-        flat = torch.zeros(sum(weight.size for weight in start.weights.values()), device=device)
+        self._threads_before = torch.get_num_threads()
+        size = sum(weight.size for weight in start.weights.values())
+        flat = torch.zeros(size, dtype=torch.float32, device=device)
         if settings.method == "a3c":
             flat.share_memory_()  # type: ignore[no-untyped-call]
         self.model = ActorCritic(network_of(settings), flat)
@@ -58,7 +66,8 @@ class Run:
                 f"out of memory on {self.device}: the run is kept; resume it on another device, "
                 "or with a shorter rollout"
             ) from None
-        if not (report.metrics["critic_loss"] < _DIVERGED and math.isfinite(self.model.flat.sum())):
+        largest = self.model.flat.abs().max()
+        if not (report.metrics["critic_loss"] < _DIVERGED and largest < LARGEST_WEIGHT):  # or NaN
             self._go_back()
             raise DivergedError(
                 f"training diverged at update {before.updates + 1}: "
@@ -94,5 +103,6 @@ class Run:
         return Checkpoint(self.settings, self.model.frozen(), self.counters, state, self.history)
 
     def close(self) -> None:
-        """Stop any worker processes."""
+        """Stop any worker processes, and give torch back its threads."""
         self.learner.close()
+        torch.set_num_threads(self._threads_before)

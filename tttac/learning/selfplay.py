@@ -40,7 +40,9 @@ class SelfPlay:
 
     def _noise(self, *shape: int) -> Array:
         generator = self._generator
-        return self.world.place(torch.rand(shape, generator=generator, device=generator.device))
+        return self.world.place(
+            torch.rand(shape, generator=generator, dtype=torch.float32, device=generator.device)
+        )
 
     def _reply(self, states: Array) -> tuple[Array, Array, Array]:
         cumulative = self.world.replies(states).cumsum(0)
@@ -75,12 +77,8 @@ class SelfPlay:
 
     def play(self, seed: int, epsilon: float) -> Batch:
         """Sample the moves of one update. `seed` decides all of its randomness."""
-        settings, world, xp, whole = (
-            self._settings,
-            self.world,
-            self._xp,
-            self._settings.whole_games,
-        )
+        settings, world, xp = self._settings, self.world, self._xp
+        whole = settings.whole_games
         self._generator.manual_seed(seed)
         self._shown, self.visited, looks, moves = [], [], [], []
         fresh = self._new_games()

@@ -13,7 +13,7 @@ from safetensors.numpy import save
 
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
-from tttac.learning.checkpoint import Checkpoint, Counters, network_of
+from tttac.learning.checkpoint import LARGEST_WEIGHT, Checkpoint, Counters, network_of
 from tttac.learning.defaults import checked
 from tttac.learning.history import COLUMNS, MOST_ROWS, History, Milestone
 from tttac.learning.settings import GOALS, SPECS, Settings
@@ -22,7 +22,6 @@ from tttac.profiles.files import explained
 VERSION = 1
 LARGEST_FILE = 200 * 2**20
 LONGEST_METADATA = 2**20
-LARGEST_WEIGHT = 1e4  # keeps every forward pass finite
 
 
 class Summary(NamedTuple):

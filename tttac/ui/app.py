@@ -23,7 +23,7 @@ from tttac.game.board import CLASSIC, Board
 from tttac.profiles.preferences import Preferences, load_preferences
 from tttac.signals import STOP_SIGNALS
 from tttac.ui.guard import shown_errors
-from tttac.ui.keys import key
+from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, PositionChosen, TrainingRequested
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.state import Shared
@@ -44,21 +44,10 @@ class TttacApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
     BINDINGS = [
-        *(
-            key(tab[0], f"tab('{tab}')", tab.title(), f"Go to the {tab.title()} tab", show=False)
-            for tab in TABS
-        ),
-        key("b", "choose_board", "Board", "Choose the board, up to 15x15", show=False),
-        key(
-            "d", "switch_theme", "Theme", "Switch between the dark and the light theme", show=False
-        ),
-        key(
-            "k",
-            "switch_numpad",
-            "Numpad",
-            "Switch 1–9 between reading order and the numpad's",
-            show=False,
-        ),
+        *(extra(tab[0], f"tab('{tab}')", f"Go to the {tab.title()} tab") for tab in TABS),
+        extra("b", "choose_board", "Choose the board, up to 15x15"),
+        extra("d", "switch_theme", "Switch between the dark and the light theme"),
+        extra("k", "switch_numpad", "Switch 1–9 between reading order and the numpad's"),
         key("question_mark", "help", "Help", "Explain what is on the screen"),
         key("q", "quit", "Quit", "Quit; training is kept"),
         Binding("ctrl+c", "quit", show=False, priority=True),

@@ -5,11 +5,14 @@ from textual.binding import Binding
 from tttac.game.board import Board
 
 
-def key(
-    keys: str, action: str, label: str, help: str, show: bool = True, display: str | None = None
-) -> Binding:
-    """A binding. `help` goes to its tooltip, the help screen and the command palette."""
-    return Binding(keys, action, label, show=show, tooltip=help, key_display=display)
+def key(keys: str, action: str, label: str, help: str, display: str | None = None) -> Binding:
+    """A key in the footer. `help` goes to its tooltip, the help screen and the command palette."""
+    return Binding(keys, action, label, tooltip=help, key_display=display)
+
+
+def extra(keys: str, action: str, help: str) -> Binding:
+    """A key that the footer has no room for."""
+    return Binding(keys, action, show=False, tooltip=help)
 
 
 DIGITS = [Binding(str(digit), f"digit({digit})", show=False) for digit in range(1, 10)]

@@ -129,8 +129,11 @@ class Trainer:
 
         def order() -> None:
             assert self._session is not None
-            self._session.measure()
-            future.set_result(self._session.run.checkpoint())
+            try:
+                self._session.measure()
+                future.set_result(self._session.run.checkpoint())
+            except Exception as error:  # whoever waits for it must not wait for ever
+                future.set_exception(error)
 
         self._orders.put(order)
         return future

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.content import Content
@@ -12,9 +11,9 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from tttac.api.agents import Agent, load
-from tttac.errors import UserError
+from tttac.errors import UserError, printable
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.history import short_count, strength_in_words, strength_percent
+from tttac.learning.history import short_count, strength_in_words
 from tttac.learning.settings import flag
 from tttac.profiles import store
 from tttac.profiles.autosaves import list_autosaves
@@ -26,7 +25,8 @@ from tttac.ui.messages import PlayRequested, TrainingRequested
 from tttac.ui.screens.dialogs import Confirm, Prompt
 from tttac.ui.screens.saving import save_as
 from tttac.ui.tabs.base import Pane
-from tttac.ui.widgets.chart import Chart, Plot, Series
+from tttac.ui.widgets.chart import Chart
+from tttac.ui.widgets.plots import strength_plot
 from tttac.ui.widgets.text import MUTED, Label, entitle, line
 
 
@@ -35,10 +35,6 @@ class Entry(NamedTuple):
     name: str
     path: Path | None  # None for a level
     columns: tuple[str, ...]
-
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else ascii(name)
 
 
 def _entries(group: str, listing: store.Listing) -> list[Entry]:
@@ -73,9 +69,12 @@ class AgentsTab(Pane):
             yield Label()
 
     def enter(self) -> None:
-        self.screen.set_focus(self.query_one(OptionList))
+        self.on_focus()
         entitle(self.query_one(OptionList), "Agents", "Enter plays")
         self._reload()
+
+    def on_focus(self) -> None:
+        self.screen.set_focus(self.query_one(OptionList))
 
     def _reload(self, prefer: Path | None = None) -> None:
         def gather(_: object) -> list[Entry]:
@@ -92,7 +91,7 @@ class AgentsTab(Pane):
         menu, before = self.query_one(OptionList), self._entry
         rows = [
             ("", "board", "method", "strength", "games"),
-            *((_printable(e.name), *e.columns) for e in entries),
+            *((printable(e.name), *e.columns) for e in entries),
         ]
         heading, *lines = aligned(rows, 4)
         options = [Option(line((f"  {heading}", MUTED)), disabled=True)]
@@ -136,23 +135,14 @@ class AgentsTab(Pane):
 
     def on_option_list_option_highlighted(self) -> None:
         chart, about = self.query_one(Chart), self.query_one(Label)
-        entitle(self.query_one("#about"), _printable(self._entry.name) if self._entry else "")
+        entitle(self.query_one("#about"), printable(self._entry.name) if self._entry else "")
         try:
             saved = self._checkpoint()
         except UserError as error:
             chart.show(None)
             about.show((str(error), "$error"))
             return
-        percent = np.array([strength_percent(row) for row in saved.history.rows])
-        title = "optimal positions, %" if saved.settings.board.listable else "score vs lines, %"
-        chart.show(
-            Plot(
-                title,
-                [Series(saved.history.column("updates"), percent, colour=2)],
-                "updates",
-                high=100,
-            )
-        )
+        chart.show(replace(strength_plot(saved.history), markers=()))
         settings = [
             line((f"{flag(name)}=", MUTED), text)
             for name, text in saved.settings.in_effect().items()
@@ -188,4 +178,4 @@ class AgentsTab(Pane):
             store.delete(path)
             self._reload()
 
-        self.ask(Confirm(f"Delete {_printable(entry.name)} for good?", "Delete"), delete)
+        self.ask(Confirm(f"Delete {printable(entry.name)} for good?", "Delete"), delete)

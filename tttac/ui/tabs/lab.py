@@ -2,13 +2,12 @@
 
 from textual import events
 from textual.app import ComposeResult
-from textual.content import Content
 
 from tttac.ui.keys import key
 from tttac.ui.tabs.base import Pane
 from tttac.ui.tabs.lab_compare import ComparePane
 from tttac.ui.tabs.lab_estimators import EstimatorsPane
-from tttac.ui.widgets.text import MUTED, Label, line
+from tttac.ui.widgets.text import Label, switcher
 
 _BENCHES = {"estimators": "Estimators", "compare": "Experiments and Compare"}
 
@@ -25,13 +24,8 @@ class LabTab(Pane):
     def enter(self) -> None:
         for name in _BENCHES:
             self.query_one(f"#{name}").display = name == self.bench
-        titles = [
-            (f"[{title}]", "bold $accent") if name == self.bench else (title, MUTED)
-            for name, title in _BENCHES.items()
-        ]
-        self.query_one("#benches", Label).show(
-            Content("  ").join(map(line, [*titles, ("v switches", MUTED)]))
-        )
+        titles = switcher([*_BENCHES.values(), "v switches"], _BENCHES[self.bench])
+        self.query_one("#benches", Label).show(titles)
         self.query_one(f"#{self.bench}", Pane).enter()
 
     def on_focus(self) -> None:

@@ -54,6 +54,9 @@ class ComparePane(Pane):
         self.screen.set_focus(menu)
         self.redraw()
 
+    def on_focus(self) -> None:
+        self.enter()
+
     def on_resize(self) -> None:
         self.redraw()
 

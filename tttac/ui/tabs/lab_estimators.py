@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Grid, Vertical
 
 from tttac.analysis.estimators import Estimators
@@ -14,7 +15,7 @@ from tttac.errors import UserError
 from tttac.game.notation import switch_view
 from tttac.game.record import Record
 from tttac.ui import keys
-from tttac.ui.keys import key
+from tttac.ui.keys import extra, key
 from tttac.ui.messages import PositionChosen
 from tttac.ui.screens.choosers import AgentChooser
 from tttac.ui.screens.editor import Editor
@@ -34,9 +35,9 @@ _SWEEP = [step / 8 for step in range(9)]
 class EstimatorsPane(Pane):
     BINDINGS = [
         key("down", "pick(1)", "Dial", "Choose a dial", display="↑↓"),
-        key("up", "pick(-1)", "Dial", "", show=False),
+        Binding("up", "pick(-1)", show=False),
         key("right", "turn(1)", "Turn", "Turn the dial", display="←→"),
-        key("left", "turn(-1)", "Turn", "", show=False),
+        Binding("left", "turn(-1)", show=False),
         key(
             "y",
             "young_or_trained",
@@ -45,7 +46,7 @@ class EstimatorsPane(Pane):
         ),
         key("c", "choose_agent", "Agent", "Choose the agent"),
         key("e", "edit", "Position", "Set up the position"),
-        key("backspace", "back", "Back", "Take back a move in the position", show=False),
+        extra("backspace", "back", "Take back a move in the position"),
         *keys.DIGITS,
     ]
 

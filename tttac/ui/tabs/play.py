@@ -17,7 +17,7 @@ from tttac.game.notation import mover
 from tttac.profiles.preferences import Preferences
 from tttac.ui import keys
 from tttac.ui.guard import shown_errors
-from tttac.ui.keys import key
+from tttac.ui.keys import extra, key
 from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
 from tttac.ui.tabs.play_view import OVERLAYS, Exact, PlayView, Scene
@@ -40,27 +40,15 @@ class PlayTab(Pane):
             "Cycle the overlay: policy, value, advantage, perfect, off",
         ),
         key("u", "turn(-1)", "Undo", "Undo your last move"),
-        key("r", "turn(1)", "Redo", "Redo a move", show=False),
+        extra("r", "turn(1)", "Redo a move"),
         key("s", "show_defeat", "Beat it", "Show me how to beat it"),
         key("e", "edit", "Edit", "Set up or paste a position"),
-        key("x", "take_side('X')", "X", "Play as X, who moves first", show=False),
-        key("o", "take_side('O')", "O", "Play as O", show=False),
-        key("left_square_bracket", "step(-1)", "Back", "Step back one move", show=False),
-        key("right_square_bracket", "step(1)", "On", "Step forward one move", show=False),
-        key(
-            "m",
-            "toggle_sampling",
-            "Sample",
-            "Switch the agent between likeliest and sampled moves",
-            show=False,
-        ),
-        key(
-            "enter,space",
-            "confirm",
-            "Play",
-            "Play at the cursor; pause a game you are watching",
-            show=False,
-        ),
+        extra("x", "take_side('X')", "Play as X, who moves first"),
+        extra("o", "take_side('O')", "Play as O"),
+        extra("left_square_bracket", "step(-1)", "Step back one move"),
+        extra("right_square_bracket", "step(1)", "Step forward one move"),
+        extra("m", "toggle_sampling", "Switch the agent between likeliest and sampled moves"),
+        extra("enter,space", "confirm", "Play at the cursor; pause a game you are watching"),
         *keys.DIGITS,
         *keys.ARROWS,
     ]

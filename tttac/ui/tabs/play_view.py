@@ -14,9 +14,10 @@ from tttac.analysis.moves import move_values
 from tttac.analysis.review import Review
 from tttac.api.agents import Agent
 from tttac.api.sitting import Sitting
-from tttac.errors import UserError
+from tttac.errors import UserError, printable
 from tttac.game.notation import switch_view
 from tttac.game.search import Solution
+from tttac.profiles.files import SUFFIX
 from tttac.ui.widgets.bars import Bar, BarList, Bars
 from tttac.ui.widgets.board import BoardView, Mark, Picture, fit
 from tttac.ui.widgets.chart import Chart, Plot, Series
@@ -55,8 +56,7 @@ class Scene:
 
 
 def short_name(agent: Agent) -> str:
-    name = Path(agent.name).name.removesuffix(".safetensors")
-    name = "".join(char if char.isprintable() else "?" for char in name)
+    name = printable(Path(agent.name).name.removesuffix(SUFFIX))
     return name if len(name) <= 16 else f"{name[:15]}…"
 
 
@@ -163,7 +163,12 @@ class PlayView(Horizontal):
             panel.query_one(Chart),
         )
         small = record.board.rows <= 4 and record.board.columns <= 5
-        chart.display, past.display, bars.display = bool(scene.review), small, not small
+        room = ply is not None or not scene.review
+        chart.display, past.display, bars.display = (
+            bool(scene.review),
+            room and small,
+            room and not small,
+        )
         panel.set_class(bool(scene.review), "reviewing")
         if scene.review:
             chart.show(_review_plot(scene.review, record.ply, sitting.adviser.player.has_critic))
@@ -183,7 +188,10 @@ class PlayView(Horizontal):
             past.show(
                 Picture(record.board, switch_view(position), marks, move.cell, numpad=scene.numpad)
             )
-            cells = sorted(marks, key=lambda cell: (cell != move.cell, -policy[cell]))[:12]
+            likely = np.flatnonzero(policy >= 0.005).tolist()
+            cells = sorted(
+                {move.cell, *likely}, key=lambda cell: (cell != move.cell, -policy[cell])
+            )[:12]
             names = [record.board.cell_name(cell) for cell in cells]
             rows = zip(names, cells, policy[cells].tolist(), strict=True)
             bars.show(BarList([Bar(n, p, f"{p:.0%}", cell == move.cell) for n, cell, p in rows]))
@@ -226,6 +234,6 @@ def _hint(scene: Scene) -> Piece:
     if not sitting.at_end:
         return "] steps on, or play a new move", MUTED
     if scene.welcome:
-        how = "Press 1–9" if sitting.record.board.classic else "Arrows and Enter,"
+        how = "Press 1–9" if sitting.record.board.classic else "Arrows, Enter"
         return f"{how} or click. t trains; ? helps", "$accent"
     return "x or o picks a side · t trains · ? helps", MUTED

@@ -14,7 +14,7 @@ from tttac.learning.defaults import updates_to_climb
 from tttac.learning.settings import SPECS, Settings
 from tttac.ui import keys
 from tttac.ui.guard import shown_errors
-from tttac.ui.keys import key
+from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested
 from tttac.ui.screens.dialogs import Prompt
 from tttac.ui.screens.editor import Editor
@@ -44,51 +44,21 @@ class TrainTab(Pane):
     BINDINGS = [
         key("space", "toggle_pause", "Pause", "Pause or go on"),
         key("u", "step", "Step", "Make one update, and pause"),
-        key(
-            "plus,equals_sign",
-            "pace(1)",
-            "Faster",
-            "Train faster; the fastest is unthrottled",
-            display="+",
-        ),
-        key("minus", "pace(-1)", "Slower", "Train slower", show=False),
-        key(
-            "f",
-            "flat_out",
-            "Flat out",
-            "Switch between full speed and the talking pace",
-            show=False,
-        ),
+        key("plus,equals_sign", "pace(1)", "Pace", "Train faster, up to flat out", display="+/-"),
+        extra("minus", "pace(-1)", "Train slower"),
+        extra("f", "flat_out", "Switch between full speed and the talking pace"),
         key("v", "cycle_detail", "View", "Switch the detail pane: charts, one update, mistakes"),
         key("n", "new_run", "New", "Begin a new run: choose the method and its settings"),
-        key("r", "reset", "Reset", "Begin again with a seed", show=False),
+        extra("r", "reset", "Begin again with a seed"),
         key("s", "save", "Save", "Save this agent as a profile"),
         key("g", "play_it", "Play it", "Play the agent as it is now"),
-        key("e", "edit", "Pin", "Set up the pinned position", show=False),
-        key("backspace", "unpin", "Unpin", "Take back a move in the pinned position", show=False),
-        key(
-            "left,left_square_bracket",
-            "scrub(-1)",
-            "Earlier",
-            "Scrub back through the run",
-            show=False,
-        ),
-        key(
-            "right,right_square_bracket",
-            "scrub(1)",
-            "Later",
-            "Scrub forward, to the present",
-            show=False,
-        ),
-        key("down", "browse(1)", "Next", "Pin the next mistake", show=False),
-        key("up", "browse(-1)", "Previous", "Pin the previous mistake", show=False),
-        key(
-            "enter",
-            "pin_inspected",
-            "Pin s",
-            "Pin the position of the inspected update",
-            show=False,
-        ),
+        extra("e", "edit", "Set up the pinned position"),
+        extra("backspace", "unpin", "Take back a move in the pinned position"),
+        extra("left,left_square_bracket", "scrub(-1)", "Scrub back through the run"),
+        extra("right,right_square_bracket", "scrub(1)", "Scrub forward, to the present"),
+        extra("down", "browse(1)", "Pin the next mistake"),
+        extra("up", "browse(-1)", "Pin the previous mistake"),
+        extra("enter", "pin_inspected", "Pin the position of the inspected update"),
         *keys.DIGITS,
     ]
 
@@ -137,18 +107,14 @@ class TrainTab(Pane):
         self.redraw()
 
     def _drive(self) -> None:
-        ready = self.snapshot is not None and self.snapshot.settings.board == self.shared.board
-        self.trainer.drive(self._entered and ready and not self.paused, self.pace)
+        self.trainer.drive(self._entered and bool(self._current) and not self.paused, self.pace)
         self.redraw()
 
     def _trainee(self) -> Agent | None:
         if not (snapshot := self.snapshot):
             return None
-        frame = snapshot.frames[-1]
-        counters = snapshot.counters._replace(updates=frame.updates)
-        return Agent.of(
-            "trainee", Checkpoint(snapshot.settings, dict(frame.player.weights), counters)
-        )
+        weights = dict(snapshot.frames[-1].player.weights)
+        return Agent.of("trainee", Checkpoint(snapshot.settings, weights, snapshot.counters))
 
     def on_progressed(self, _: Progressed) -> None:
         before, latest = self.snapshot, self.trainer.snapshot
@@ -173,11 +139,8 @@ class TrainTab(Pane):
         self.redraw()
 
     def redraw(self) -> None:
-        view, snapshot = self.query_one(TrainView), self.snapshot
-        if (
-            snapshot is None
-            or not snapshot.settings.board == self.pinned.board == self.shared.board
-        ):
+        view, snapshot = self.query_one(TrainView), self._current
+        if snapshot is None:
             view.show_waiting(self.shared.board, failed=bool(self._trouble))
         elif self._entered:
             position = self.pinned.position
@@ -217,10 +180,7 @@ class TrainTab(Pane):
             self._drive()
 
     def action_cycle_detail(self) -> None:
-        self.action_detail(DETAILS[(DETAILS.index(self.detail) + 1) % len(DETAILS)])
-
-    def action_detail(self, name: str) -> None:
-        self.detail, self.trainer.detail = name, name
+        self.detail = self.trainer.detail = DETAILS[(DETAILS.index(self.detail) + 1) % len(DETAILS)]
         self.trainer.refresh()
         self.redraw()
 

@@ -6,22 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Grid, Horizontal, Vertical
-from textual.content import Content
 
 from tttac.analysis.truth import own_policy_value
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.game.notation import mover, switch_view
 from tttac.game.search import Solution
-from tttac.learning.history import short_count, strength_percent
+from tttac.learning.history import short_count
 from tttac.ui.widgets.board import BoardView, Picture
 from tttac.ui.widgets.chart import Chart, Plot, Series, number
 from tttac.ui.widgets.gauge import Gauge, Reading
 from tttac.ui.widgets.inspector import Inspector, Update
 from tttac.ui.widgets.marks import policy_marks
 from tttac.ui.widgets.mistakes import Browse, MistakeList
+from tttac.ui.widgets.plots import strength_plot
 from tttac.ui.widgets.strength import Standing, Strength
-from tttac.ui.widgets.text import MUTED, Label, entitle, line, side_style
+from tttac.ui.widgets.text import MUTED, Label, entitle, line, side_style, switcher
 from tttac.ui.worker import Snapshot
 
 DETAILS = ("charts", "update", "mistakes")
@@ -31,7 +31,6 @@ _CHARTS = {
     "entropy": "entropy",
     "critic_error": "critic error",
 }
-_LONG_RUN = 2000  # updates; beyond it, a linear axis would squash the climb into one column
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,7 @@ class TrainView(Vertical):
         self.set_class(board.rows > 11, "tall")
         for name in DETAILS:
             self.query_one(f"#{name}").display = name == detail
-        tabs = [(f"[{n}]", "bold $accent") if n == detail else (n, MUTED) for n in DETAILS]
-        entitle(self.query_one("#detail"), Content(" ").join(map(line, tabs)), "v switches")
+        entitle(self.query_one("#detail"), switcher(DETAILS, detail), "v switches")
 
     def show_waiting(self, board: Board, failed: bool) -> None:
         self._arrange(board, DETAILS[0])
@@ -142,37 +140,16 @@ class TrainView(Vertical):
         entitle(gauge, line("Value for ", (side, side_style(side)), ", to move"))
 
     def _show_charts(self, lesson: Lesson) -> None:
-        snapshot = lesson.snapshot
-        history, listable = snapshot.history, snapshot.settings.board.listable
-        updates = history.column("updates")
-        log_x = listable and updates[-1] > _LONG_RUN
-        axis = "updates, log" if log_x else "updates"
-        scrubbed = [(snapshot.frames[lesson.frame].updates, "")] * (
-            lesson.frame < len(snapshot.frames) - 1
-        )
-        goals = [(when.updates, goal) for goal, when in history.milestones.items()]
-        percent = np.array([strength_percent(row) for row in history.rows])
-        margin = 100 * history.column("score_margin")
-        spread = (
-            None if listable else ((percent - margin).clip(0), (percent + margin).clip(max=100))
-        )
-        title = "optimal positions, %" if listable else "score vs lines, %"
-        series = [Series(updates, percent, colour=2, spread=spread)]
-        plot = Plot(
-            title,
-            series,
-            axis,
-            [*sorted(goals), *scrubbed],
-            high=100,
-            log_x=log_x,
-            zoom_top=listable,
-        )
-        self.query_one("#strength", Chart).show(plot)
+        history, frames = lesson.snapshot.history, lesson.snapshot.frames
+        scrubbed = [(frames[lesson.frame].updates, "")] if lesson.frame < len(frames) - 1 else []
+        strength = strength_plot(history, scrubbed)
+        self.query_one("#strength", Chart).show(strength)
         for name, title in _CHARTS.items():
             values = history.column(name)
             last = "" if np.isnan(values[-1]) else number(values[-1])
-            series = [Series(updates, values, last, int(name in ("critic_loss", "critic_error")))]
+            series = [Series(history.column("updates"), values, last, int("critic" in name))]
             empty = "no exact V" if name == "critic_error" else "no data yet"
-            self.query_one(f"#{name}", Chart).show(
-                Plot(title, series, axis, scrubbed, log_x=log_x, empty=empty)
+            plot = Plot(
+                title, series, strength.x_label, scrubbed, log_x=strength.log_x, empty=empty
             )
+            self.query_one(f"#{name}", Chart).show(plot)

@@ -146,7 +146,7 @@ def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: P
     if side == ".":
         texts = picture.marks[cell].texts if cell in picture.marks else ("" if grid.gap else "·",)
         # Narrow cells keep a space, or neighbours would run together.
-        centre(middle, next((text for text in texts if len(text) < width), texts[-1]))
+        centre(middle, next((text for text in texts if max(len(text), 3) < width), texts[-1]))
     elif height >= 5:
         for row, text in enumerate(_glyph(side, height)):
             centre(y + row, text)

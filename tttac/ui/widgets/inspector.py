@@ -70,7 +70,7 @@ class Inspector(Drawing[Update]):
         sheet.put(1 if wraps else x, y, f" = {signed(move.delta, 3)}", stress)
         y += 1
         if (weight := _weight_name(settings)) != "δ":
-            sheet.put(sheet.put(0, y, f"weight {weight} = "), y, signed(move.weight, 3), stress)
+            sheet.put(sheet.put(0, y, f"weight: {weight} = "), y, signed(move.weight, 3), stress)
             y += 1
         if settings.batch > 1:
             x = sheet.put(
@@ -109,10 +109,7 @@ class Inspector(Drawing[Update]):
         board, muted, bold = model.settings.board, ink(palette.muted), ink(bold=True)
         action = f"a: {mover(move.position)} plays {name}"
         reward = f"r: {move.reward:g}".replace("-", "−")
-        if (
-            board.rows + 10 > sheet.height + (board.rows == 3)
-            or 4 * board.columns + 28 > sheet.width
-        ):
+        if board.rows + 8 > sheet.height or 4 * board.columns + 28 > sheet.width:
             sheet.put(0, 0, f"s: {(move.position != 0).sum()} stones; Enter pins it", muted)
             sheet.put(0, 1, f"{action}   {reward}", bold)
             return 2

@@ -17,7 +17,8 @@ def policy_marks(position: Host, policy: Host) -> dict[int, Mark]:
     for cell in np.flatnonzero(position == 0).tolist():
         share = float(policy[cell])
         short = f"{min(100 * share, 99):.0f}" if share >= 0.005 else "·"
-        marks[cell] = Mark((f"{share:.0%}", short), (share / top) ** 0.6)
+        calm = short == "·" and len(policy) > 25  # a sea of 0% would hide the stones
+        marks[cell] = Mark((short,) if calm else (f"{share:.0%}", short), (share / top) ** 0.6)
     return marks
 
 

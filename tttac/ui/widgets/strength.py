@@ -46,7 +46,7 @@ class Strength(Drawing[Standing]):
             sheet.put(
                 0,
                 1,
-                "against random".rjust(17) + "".join(f"{end:>8}" for end in ends),
+                "vs random:".rjust(17) + "".join(f"{end:>8}" for end in ends),
                 ink(palette.muted),
             )
         for y, seat in enumerate("xo", 1 + bool(ends)):

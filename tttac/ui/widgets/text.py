@@ -1,5 +1,7 @@
 """Text whose box has a set size. Users' words go in as text, never as markup."""
 
+from collections.abc import Iterable
+
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
@@ -14,6 +16,13 @@ def side_style(side: str) -> str:
 
 def line(*pieces: Piece) -> Content:
     return Content.assemble(*pieces)
+
+
+def switcher(names: Iterable[str], current: str) -> Content:
+    """A row of names, with the one in view picked out."""
+    return Content("  ").join(
+        line((f"[{x}]", "bold $accent") if x == current else (x, MUTED)) for x in names
+    )
 
 
 class Label(Static):
