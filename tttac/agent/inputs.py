@@ -11,7 +11,10 @@ ILLEGAL = -1e30
 
 
 URGENT = 2
-"""The first per-cell features: whether the cell would win for the mover, and for the other."""
+"""The first per-cell features: whether the cell would win for the mover, and for either side.
+
+Not "for the other side": a win would then have to outweigh a block, which drawn games seldom teach.
+"""
 
 
 class Inputs(NamedTuple):
@@ -62,7 +65,7 @@ class Encoder:
         directions = small_sum(counts > 0, 1)
         present = 4 * small(directions > 0)
         planes = [
-            4 * present[k - 1 :: k - 1],  # the URGENT ones
+            4 * xp.stack([present[k - 1], present[k - 1] | present[-1]]),  # the URGENT ones
             small_sum(counts, 1),
             2 * directions,
             4 * small_sum(counts > 1, 1),  # directions with room to spare, such as an open three

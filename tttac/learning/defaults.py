@@ -44,10 +44,10 @@ _METHOD_ON_LARGER: dict[str, dict[str, Any]] = {
 
 
 def _on_larger(method: str, board: Board) -> dict[str, Any]:
-    """A schedule lasts about 7 s on a solvable board, 45 s up to 9×9, and 4 minutes on 15×15."""
+    """A schedule lasts about 8 s on a solvable board, 45 s up to 9×9, and 4 minutes on 15×15."""
     tuned = _ON_LARGER | _METHOD_ON_LARGER.get(method, {})
     if board.solvable:
-        batch, updates = 64, 1200
+        batch, updates = 64, 1400
     elif board.cells <= 81:
         batch, updates = 64, 350_000 // (board.cells + 26)
     else:
