@@ -44,10 +44,12 @@ _METHOD_ON_LARGER: dict[str, dict[str, Any]] = {
 
 
 def _on_larger(method: str, board: Board) -> dict[str, Any]:
-    """A schedule lasts about 8 s on a solvable board, 45 s up to 9×9, and 4 minutes on 15×15."""
+    """A schedule lasts about 9 s on a solvable board, 45 s up to 9×9, and 4 minutes on 15×15."""
     tuned = _ON_LARGER | _METHOD_ON_LARGER.get(method, {})
     if board.solvable:
-        batch, updates = 64, 1400
+        # Unbeatable means right in every rare position, so see many and short stretches of play.
+        tuned |= {"rollout": 2, "explore": 1.0, "cooling": 0.2}
+        batch, updates = 384, 1300
     elif board.cells <= 81:
         batch, updates = 64, 350_000 // (board.cells + 26)
     else:
