@@ -68,7 +68,7 @@ async def film():
 
 
 for scene in (
-    lambda: still("play", (80, 24), "e 5 2 2 1 9 9 p h h h h h", agent="hard"),
+    lambda: still("play", (80, 24), "e 2 5 5 p 1", agent="hard"),
     lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "f", 2, "v u"),
     lambda: still("lab", (100, 30), "l d"),
     lambda: still("gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"),

@@ -16,8 +16,8 @@ _ON_3X3: dict[str, dict[str, Any]] = {
     "textbook": {
         "inputs": "raw", "width": 256, "symmetry": False, "explore": 0.0, "equal_weights": False,
         "precondition": False, "batch": 1, "opponent": "random", "seat": "x", "entropy": 0.0,
-        "gamma": 0.95, "rate": 0.001, "rate_decay": 0.1, "momentum": 0.9, "memory": 0.999,
-        "schedule": 30_000,
+        "gamma": 0.95, "rate": 0.001, "rate_decay": 0.1, "memory": 0.999, "schedule": 30_000,
+        "momentum": 0.0,  # so that an update is its own move, and no echo of earlier ones
     },
     "reinforce": {"trunk": "separate", "schedule": 300},
     "q-critic": {},
