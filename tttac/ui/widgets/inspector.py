@@ -39,7 +39,9 @@ def _moral(settings: Settings, move: Transition) -> str:
         return "There is no actor: Q(s,a) moves toward its target, and π is ε-greedy on Q."
     verdict = "better" if move.mean_weight > 0 else "worse"
     push = f"so π(a|s) is pushed {'up' if move.mean_weight > 0 else 'down'}"
-    others = "The critic's step moves it too." if settings.batch == 1 else "Other moves push on it too."
+    others = (
+        "The critic's step moves it too." if settings.batch == 1 else "Other moves push on it too."
+    )
     return f"{'Mean ' * (move.copies > 1)}{weight} says {verdict} than expected, {push}. {others}"
 
 
