@@ -14,6 +14,7 @@ from tttac.errors import DivergedError, UserError, quoted
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.defaults import choose_settings
+from tttac.learning.history import History
 from tttac.learning.processes import Child, ready
 from tttac.learning.settings import SEEDS, SPECS, Settings
 
@@ -36,24 +37,28 @@ def read_arm(text: str, board: Board) -> tuple[str, Settings]:
     return " ".join([settings.method, *changes]), settings
 
 
+def _one_trial(settings: Settings, stop: StopRule) -> History:
+    session, measured = Session(Checkpoint.new(settings), "cpu"), 0
+
+    def measure_evenly(session: Session, spent: float) -> bool:
+        nonlocal measured
+        if (due := int(spent * _MEASUREMENTS)) > measured:
+            measured = due
+            session.measure()
+        return True
+
+    try:
+        drive(session, stop, measure_evenly)
+    except DivergedError:
+        session.measure()  # a result like any other: its curve ends here
+    finally:
+        session.close()
+    return session.run.history
+
+
 def _run_trials(pipe: Connection) -> None:
     while True:
-        settings, stop = pipe.recv()
-        session, measured = Session(Checkpoint.new(settings), "cpu"), [0]
-
-        def measure_evenly(session: Session, spent: float, measured: list[int] = measured) -> bool:
-            if int(spent * _MEASUREMENTS) > measured[0]:
-                measured[0] = int(spent * _MEASUREMENTS)
-                session.measure()
-            return True
-
-        try:
-            drive(session, stop, measure_evenly)
-        except DivergedError:
-            session.measure()  # a result like any other: its curve ends here
-        finally:
-            session.close()
-        pipe.send(session.run.history)
+        pipe.send(_one_trial(*pipe.recv()))
 
 
 @dataclass(frozen=True)

@@ -146,19 +146,21 @@ def train(
     `settings` are those of `tttac train --help`, such as method="ppo" or board="6x7:4"; λ is `lam`.
     `callback` gets each measurement as a dict, and may return False to stop.
     """
-    answers: set[bool | None] = set()
+    going = True
+
+    def consult(row: dict[str, float]) -> None:
+        nonlocal going
+        if callback and (answer := callback(dict(row))) is not None and not answer:
+            going = False
+
     return train_watched(
         name,
         settings,
         StopRule.read(games, seconds, until),
-        lambda _session, _spent: False not in answers,
+        lambda _session, _spent: going,
         device=device,
         resume=resume,
         overwrite=overwrite,
         logs=[os.fspath(log)] if isinstance(log, str | os.PathLike) else log,
-        listeners=[lambda row: answers.add(_stops(callback(dict(row))))] if callback else [],
+        listeners=[consult],
     )
-
-
-def _stops(answer: object) -> bool | None:
-    return None if answer is None else bool(answer)
