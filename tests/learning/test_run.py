@@ -2,7 +2,6 @@ import multiprocessing
 
 import numpy as np
 import pytest
-import torch
 
 import tttac
 from tests.helpers import new_run, position, same_weights, stepped
@@ -12,7 +11,6 @@ from tttac.errors import DivergedError, UserError
 from tttac.game.notation import mover
 from tttac.game.rules import rules_of
 from tttac.game.solver import minimax
-from tttac.learning import selfplay, worlds
 from tttac.learning.run import Run
 from tttac.profiles import store
 from tttac.profiles.format import read
@@ -114,44 +112,6 @@ def test_a_diverging_run_stops_with_usable_weights():
     assert read(store.save("kept", run.checkpoint())).player().think(
         position("X../.../...")[:, None]
     ).policy.sum() == pytest.approx(1)
-
-
-def test_running_out_of_gpu_memory_keeps_the_run(monkeypatch):
-    run = stepped(new_run(), 2)
-    before = run.model.frozen()
-
-    def exhausted(*_):
-        raise torch.OutOfMemoryError
-
-    monkeypatch.setattr(run.model, "gradient", exhausted)
-    with pytest.raises(UserError, match="out of memory"):
-        run.step()
-    assert same_weights(run.checkpoint().weights, before)
-
-
-@pytest.mark.parametrize("method", ["a2c", "ppo", "q-critic", "q-learning"])
-def test_an_update_on_a_large_board_never_leaves_the_device(method, monkeypatch):
-    """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
-    monkeypatch.setattr(selfplay, "generator_for", lambda _device: torch.Generator())
-    run = new_run("meta", board="9x9:5", method=method)
-    for update in range(2):
-        assert {gradient.device.type for gradient in run.learner.gradients(update)} == {"meta"}
-
-
-def test_games_on_tensors_teach_the_same_as_games_on_numpy(monkeypatch):
-    on_numpy = stepped(new_run(board="5x6:4"), 2)
-    monkeypatch.setattr(worlds, "to_place", lambda _device: torch.as_tensor)
-    on_torch = stepped(new_run(board="5x6:4"), 2)
-    assert on_torch.counters[:4] == on_numpy.counters[:4]
-    assert on_torch.metrics == pytest.approx(on_numpy.metrics, abs=1e-4)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-@pytest.mark.parametrize("board", ["3x3", "7x7:4"])
-def test_a_profile_moves_between_cuda_and_the_cpu(board):
-    for games, device in ((100, "cuda"), (9000, "cpu"), (18_000, "cuda")):
-        trained = tttac.train("both", board=board, games=games, device=device, resume=games > 100)
-        assert (trained.device, trained.games >= games) == (device, True)
 
 
 def test_a3c_has_real_workers_with_stale_gradients_and_reports_a_death():

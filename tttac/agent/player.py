@@ -1,17 +1,17 @@
 """Players: anything that has an opinion of a batch of positions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from tttac.agent.network import Network, evenly, linear
-from tttac.game.arrays import Host, draw
+from tttac.agent.network import Network, Outputs, evenly, linear
+from tttac.game.arrays import Array, Host, draw, library
 from tttac.game.board import Board
-from tttac.game.rules import rules_of
+from tttac.game.rules import Rules, rules_of
 from tttac.game.tree import Tree
 
 _CELLS_AT_ONCE = 16_384  # keeps a forward pass in the processor's cache
@@ -22,9 +22,12 @@ class Opinion(NamedTuple):
     value: Host  # (positions,), for the side to move
 
 
-def greedy(policy: Host) -> Host:
+Thinker = Callable[[Array], Opinion]
+
+
+def greedy(policy: Array) -> Array:
     """The likeliest move, with ties shared."""
-    return np.asarray(evenly(policy == policy.max(0)))
+    return evenly(policy == library(policy).amax(policy, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,10 @@ class Player(ABC):
 
     @abstractmethod
     def _think(self, positions: Host) -> Opinion: ...
+
+    def thinker_on(self, rules: Rules) -> Thinker | None:
+        """Its opinion of positions that live where `rules` do; None if it needs the host."""
+        return None
 
     @property
     def has_critic(self) -> bool:
@@ -67,7 +74,9 @@ class Player(ABC):
 
     def choices(self, positions: Host) -> Host:
         """The probabilities with which it really moves."""
-        policy = self.think(positions).policy
+        return np.asarray(self.choices_by(self.think(positions).policy))
+
+    def choices_by(self, policy: Array) -> Array:
         return policy if self.samples else greedy(policy)
 
     def move(self, positions: Host, generator: np.random.Generator) -> Host:
@@ -95,14 +104,20 @@ class NetworkPlayer(Player):
         return self.network.symmetric
 
     def valued(self, policy: Host) -> Host:
-        return policy if self.network.actor else greedy(policy)  # Q-learning is off-policy
+        return np.asarray(policy if self.network.actor else greedy(policy))  # Q is off-policy
 
     def _think(self, positions: Host) -> Opinion:
-        inputs = self.network.encoder(rules_of(self.board))(positions)
-        outputs = self.network.forward(partial(linear, self.weights), inputs, self.epsilon)
-        policy = outputs.policy
+        return self.thinker_on(rules_of(self.board))(positions)
+
+    def thinker_on(self, rules: Rules) -> Thinker:
+        network, encode = self.network, self.network.encoder(rules)
+        layer = partial(linear, {name: rules.place(x) for name, x in self.weights.items()})
+        return lambda at: self._reshaped(network.forward(layer, encode(at), self.epsilon))
+
+    def _reshaped(self, outputs: Outputs) -> Opinion:
+        xp, policy, logs = library(outputs.policy), outputs.policy, outputs.log_policy
         if self.cutoff or self.temperature != 1:
-            policy = np.exp((outputs.log_policy - outputs.log_policy.max(0)) / self.temperature)
+            policy = xp.exp((logs - xp.amax(logs, 0)) / self.temperature)
             policy *= policy >= self.cutoff
             policy /= policy.sum(0)
         return Opinion(policy, outputs.value.clip(-1, 1))

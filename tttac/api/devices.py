@@ -1,13 +1,17 @@
 """Choosing where a run trains."""
 
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
-from tttac.agent.player import Player
+from tttac.api.agents import opponent_of
 from tttac.errors import UserError
 from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.defaults import choose_settings
 from tttac.learning.settings import DEVICE
 
-_TRIAL_UPDATES = 6
+_TRIAL_SECONDS = 0.1
 
 
 def _has_cuda() -> bool:
@@ -23,27 +27,40 @@ def checked_device(requested: str) -> str:
     return device
 
 
-def _seconds_per_update(start: Checkpoint, device: str, opponent: Player | None) -> float:
+def _moves_per_second(start: Checkpoint, device: str) -> float:
     from tttac.learning.run import Run
 
+    settings = start.settings
     try:
-        run = Run(replace(start, state={}), device, opponent)
-        run.step()  # the first one pays for set-up
-        before = run.counters.seconds
-        for _ in range(_TRIAL_UPDATES):
-            run.step()
+        with closing(Run(replace(start, state={}), device, opponent_of(settings))) as run:
+            run.step()  # the first one pays for set-up
+            before = run.counters
+            while run.counters.seconds - before.seconds < _TRIAL_SECONDS:
+                run.step()
     except UserError:
-        return float("inf")
-    return (run.counters.seconds - before) / _TRIAL_UPDATES
+        return 0.0
+    updates, seconds = run.counters.updates - before.updates, run.counters.seconds - before.seconds
+    return updates * settings.batch * settings.moves_per_update / seconds
 
 
-def choose_device(requested: str, start: Checkpoint, opponent: Player | None) -> str:
-    """For `auto`, whichever does a few throwaway updates faster. 3×3 is too small for a GPU."""
-    device, settings = checked_device(requested), start.settings
+def choose_device(requested: str, start_on: Callable[[str], Checkpoint]) -> str:
+    """For `auto`, whichever plays faster in a few throwaway updates. 3×3 is too small for a GPU."""
+    device, settings = checked_device(requested), start_on("cpu").settings
     if settings.method == "a3c" and device == "cuda":
         raise UserError("a3c shares its weights between CPU processes: use device cpu, or a2c")
     if device != "auto":
         return device
     if settings.board.classic or settings.method == "a3c" or not _has_cuda():
         return "cpu"
-    return min(("cpu", "cuda"), key=lambda trial: _seconds_per_update(start, trial, opponent))
+    return max(("cpu", "cuda"), key=lambda trial: _moves_per_second(start_on(trial), trial))
+
+
+def new_run(given: Mapping[str, object], requested: str) -> tuple[Checkpoint, str]:
+    """Where a new run trains, and its start with the defaults that suit that device."""
+
+    @cache
+    def start_on(device: str) -> Checkpoint:
+        return Checkpoint.new(choose_settings(given, device))
+
+    device = choose_device(requested, start_on)
+    return start_on(device), device

@@ -51,7 +51,7 @@ class Session:
         self.opponent = opponent_of(start.settings)
         from tttac.learning.run import Run  # torch loads here, and no sooner
 
-        self.run = Run(start, choose_device(device, start, self.opponent), self.opponent)
+        self.run = Run(start, choose_device(device, lambda _device: start), self.opponent)
         self.settings, self._keep, self._listeners = start.settings, keep, listeners
         self.now = Moment(self.run.player)
         self._saved = start.counters.updates, time.monotonic()

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tttac.api.agents import Agent
+from tttac.api.devices import new_run
 from tttac.api.logs import open_log
 from tttac.api.session import Listener, Session
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import change_settings, choose_settings
+from tttac.learning.defaults import change_settings
 from tttac.learning.settings import GAMES, SECONDS, UNTIL
 from tttac.profiles import store
 from tttac.profiles.format import read
@@ -111,7 +111,7 @@ def train_watched(
             start = read(store.existing(name))
             start = replace(start, settings=change_settings(start.settings, settings))
         else:
-            start = Checkpoint.new(choose_settings(settings))
+            start, device = new_run(settings, device)
         stop.check(start.settings.board)
         label, listeners = path.stem if path else "unsaved", list(listeners)
         session = Session(start, device, partial(store.write, path) if path else None, listeners)

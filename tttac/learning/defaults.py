@@ -9,6 +9,7 @@ from tttac.game.board import CLASSIC, Board
 from tttac.learning.settings import SPECS, Settings, flag
 
 _MOST_ACTIVATIONS = 250_000_000  # about 6 GB, with their gradients
+_GPU_BATCHES = 16  # fills a GPU, and still fits in 2 GB when the run is resumed on a CPU
 
 # fmt: off
 _ON_3X3: dict[str, dict[str, Any]] = {
@@ -99,22 +100,26 @@ def checked(settings: Settings) -> Settings:
     return settings
 
 
-def choose_settings(given: Mapping[str, object]) -> Settings:
+def choose_settings(given: Mapping[str, object], device: str = "cpu") -> Settings:
     """The settings of a new run. A value of None, like a missing one, means the default."""
     values = _read(given)
     method, board = values.get("method", "a2c"), values.get("board", CLASSIC)
     tuned = _ON_3X3[method] | ({} if board.classic else _on_larger(method, board))
     base = Settings(method, board, **tuned)
-    if not board.classic and replace(base, **values).whole_games:
+    if board.classic:
+        return _lay_over(base, values)
+    if whole_games := replace(base, **values).whole_games:
         # Every ply of a game is held in memory, and each update takes as long as a game.
         batch, schedule = max(8, 2048 // board.cells), base.schedule * 16 // board.cells
         base = replace(base, batch=batch, schedule=schedule)
+    if device == "cuda" and method != "a3c":
+        base = replace(base, batch=base.batch * (4 if whole_games else _GPU_BATCHES))
     return _lay_over(base, values)
 
 
-def departures(settings: Settings) -> dict[str, str]:
+def departures(settings: Settings, device: str = "cpu") -> dict[str, str]:
     """The choices that `choose_settings` would need, besides the board, to give these settings."""
-    usual = choose_settings({"method": settings.method, "board": settings.board}).spelled()
+    usual = choose_settings({"method": settings.method, "board": settings.board}, device).spelled()
     usual["method"] = Settings.method
     return {name: text for name, text in settings.in_effect().items() if text != usual[name]}
 

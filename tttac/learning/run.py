@@ -1,6 +1,8 @@
 """The run: the one object that the command line, the app and the tests all step."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -23,14 +25,34 @@ from tttac.learning.workers import Workers
 _DIVERGED = 1e4  # a critic loss; true values lie between −1 and +1
 
 
+@contextmanager
+def _memory_explained(device: str) -> Iterator[None]:
+    try:
+        yield
+    except (RuntimeError, MemoryError) as error:
+        # When other programs have filled a GPU, CUDA and cuBLAS say so in their own words.
+        from_cuda = any(words in str(error) for words in ("out of memory", "ALLOC_FAILED"))
+        if not (from_cuda or isinstance(error, torch.OutOfMemoryError | MemoryError)):
+            raise
+        raise UserError(
+            f"out of memory on {device}: the run is kept; resume it on another device, "
+            "or with a shorter rollout"
+        ) from None
+
+
 class Run:
     """A network, its optimiser, its games in flight, its counters and its history."""
 
     def __init__(self, start: Checkpoint, device: str = "cpu", opponent: Player | None = None):
-        self.settings = settings = start.settings
+        self.settings = start.settings
         self.counters, self.history, self.device = start.counters, start.history, device
         self.metrics: dict[str, float] = {}
         self._threads_before = torch.get_num_threads()
+        with _memory_explained(device):
+            self._set_up(start, opponent)
+
+    def _set_up(self, start: Checkpoint, opponent: Player | None) -> None:
+        settings, device = self.settings, self.device
         size = sum(weight.size for weight in start.weights.values())
         flat = torch.zeros(size, dtype=torch.float32, device=device)
         if settings.method == "a3c":
@@ -56,16 +78,13 @@ class Run:
         self._candidate.copy_(self.model.flat)
         rate_share = dials_at(self.settings, before.updates).rate_share
         try:
-            with torch.enable_grad():
+            with torch.enable_grad(), _memory_explained(self.device):
                 for gradient in self.learner.gradients(before.updates):
                     self._optimiser.step(gradient, rate_share)
-            report = self.learner.report()
-        except (torch.OutOfMemoryError, MemoryError):
+                report = self.learner.report()
+        except UserError:
             self.model.flat.copy_(self._candidate)
-            raise UserError(
-                f"out of memory on {self.device}: the run is kept; resume it on another device, "
-                "or with a shorter rollout"
-            ) from None
+            raise
         largest = self.model.flat.abs().max()
         if not (report.metrics["critic_loss"] < _DIVERGED and largest < LARGEST_WEIGHT):  # or NaN
             self._go_back()

@@ -31,7 +31,7 @@ class SelfPlay:
         self.world: World = kind(model.network, opponent, self._device)
         self._everything = self.world.everything if settings.batch >= _FEW_GAMES else None
         self._xp = library(self.world.empty)
-        self._generator = generator_for(self.world.empty)
+        self.generator = generator_for(self.world.empty)
         self._tensor = partial(torch.as_tensor, device=self._device)
         self.states: Array | None = None  # the games in flight
         self.visited: list[Array] = []  # the states of the last batch, move by move
@@ -39,10 +39,14 @@ class SelfPlay:
         self._shown: list[Inputs] = []
 
     def _noise(self, *shape: int) -> Array:
-        generator = self._generator
+        generator = self.generator
         return self.world.place(
             torch.rand(shape, generator=generator, dtype=torch.float32, device=generator.device)
         )
+
+    def _may_be_any(self, games: Array) -> bool:
+        """On a GPU, asking would cost more than the work that the answer could save."""
+        return self._xp is not np or bool(games.any())
 
     def _reply(self, states: Array) -> tuple[Array, Array, Array]:
         cumulative = self.world.replies(states).cumsum(0)
@@ -56,7 +60,7 @@ class SelfPlay:
         if not settings.self_play:
             as_x = self._noise(settings.batch) < {"x": 1, "both": 0.5, "o": 0}[settings.seat]
             for _ in range(2):  # a reply that ends the game leaves an empty board to open
-                if (waiting := world.x_to_move(states) != as_x).any():
+                if self._may_be_any(waiting := world.x_to_move(states) != as_x):
                     states = where(waiting, self._reply(states)[0], states)
         return states
 
@@ -75,15 +79,21 @@ class SelfPlay:
         outputs = self._model.forward(inputs, epsilon)
         return outputs, self.world.place(outputs.policy.detach().cumsum(0))
 
-    def play(self, seed: int, epsilon: float) -> Batch:
-        """Sample the moves of one update. `seed` decides all of its randomness."""
+    def begin(self, seed: int) -> Array | None:
+        """The games that an update takes up. `seed` decides all of its randomness."""
+        self.generator.manual_seed(seed)
+        if self.states is None and self.world.stays_on_device:
+            return self._new_games()  # a recorded update always starts from a tensor
+        return self.states
+
+    def play(self, states: Array | None, epsilon: float) -> tuple[Batch, Array | None]:
+        """The moves of one update, and the games that it leaves in flight."""
         settings, world, xp = self._settings, self.world, self._xp
         whole = settings.whole_games
-        self._generator.manual_seed(seed)
         self._shown, self.visited, looks, moves = [], [], [], []
         fresh = self._new_games()
-        states = fresh if whole or self.states is None else self.states
-        running = self.world.place(torch.ones(settings.batch, dtype=torch.bool))
+        states = fresh if whole or states is None else states
+        running = xp.ones(settings.batch, dtype=xp.bool, device=fresh.device)
         if self._everything:
             seen, everywhere = self._look(self._everything, epsilon)
         for _ in range(settings.moves_per_update):
@@ -97,9 +107,8 @@ class SelfPlay:
             self.visited.append(states)
             moves.append((cells, reward, over, running))
             states = xp.where(over, fresh, after)
-            if whole and not (running := running & ~over).any():
+            if whole and not self._may_be_any(running := running & ~over):
                 break
-        self.states = None if whole else states
         cell, reward, over, counted = map(xp.stack, zip(*moves, strict=True))
 
         if self._everything:
@@ -112,7 +121,7 @@ class SelfPlay:
         ended = over & counted
         self.tally = xp.stack([ended, ended & (reward > 0), ended & (reward < 0)]).sum((1, 2))
         rows, onward = self._tensor(rows), cast(~over, "float32")
-        return Batch(
+        batch = Batch(
             seen,
             row=rows[:-1],
             next_row=rows[1:],
@@ -122,6 +131,7 @@ class SelfPlay:
             weight=self._tensor(self._weights(cast(counted, "float32"))),
             turn=self._turns() if settings.factor != "off" else None,
         )
+        return batch, None if whole else states
 
     def _weights(self, weight: Array) -> Array:
         if self._settings.equal_weights:

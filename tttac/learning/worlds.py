@@ -27,6 +27,8 @@ class World(Protocol):
     empty: Array
     everything: Inputs | None
     """The inputs of all distinct positions, where one forward pass can cover them."""
+    stays_on_device: bool
+    """Whether games are played on a GPU from start to end, with no help from the host."""
 
     def place(self, array: Array) -> Array:
         """An array or tensor, moved to where this world's arrays live."""
@@ -84,6 +86,7 @@ class TableWorld:
         self.empty = np.zeros(1, np.int64)
         self._inputs = _on(device, network.encoder(rules_of(network.board))(seen))
         self.everything: Inputs | None = self._inputs
+        self.stays_on_device = False
 
     def place(self, array: Array) -> Array:
         return to_host(array)
@@ -140,6 +143,9 @@ class RulesWorld:
         down, across = (np.linspace(-1.3, 1.3, side) for side in (board.rows, board.columns))
         self._remoteness = self.place(np.hypot(down[:, None], across).reshape(-1, 1))
         self.everything: Inputs | None = None
+        on_gpu = device.type != "cpu"
+        self._thinker = opponent.thinker_on(self._rules) if opponent and on_gpu else None
+        self.stays_on_device = on_gpu and (opponent is None or self._thinker is not None)
 
     def place(self, array: Array) -> Array:
         return self._place(array)
@@ -164,6 +170,8 @@ class RulesWorld:
 
     def replies(self, states: Array) -> Array:
         assert self._opponent is not None
+        if self._thinker:
+            return self._opponent.choices_by(self._thinker(states).policy)
         return self.place(self._opponent.choices(to_host(states)))
 
     def inputs(self, states: Array) -> Inputs:

@@ -15,12 +15,12 @@ from textual.message import Message
 
 from tttac.agent.player import NetworkPlayer, Player
 from tttac.analysis.mistakes import Mistake, find_mistakes
+from tttac.api.devices import new_run
 from tttac.api.session import Session
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint, Counters
-from tttac.learning.defaults import choose_settings
 from tttac.learning.history import History, thinned
 from tttac.learning.settings import Settings
 from tttac.learning.transition import Transition
@@ -91,8 +91,8 @@ class Trainer:
         def order() -> None:
             if not (self._session and self._session.settings.board == board):
                 autosave = Autosave()
-                start = autosave.take_latest(board)
-                self._replace(start or Checkpoint.new(choose_settings({"board": board})), autosave)
+                start = autosave.take_latest(board) or new_run({"board": board}, self._device)[0]
+                self._replace(start, autosave)
 
         self._orders.put(order)
 

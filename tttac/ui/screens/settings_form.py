@@ -28,11 +28,11 @@ class SettingsForm(Dialog[Settings]):
     AUTO_FOCUS = "Field"
     keys_help = "↑↓ setting · ←→ or type a value · Enter starts · Esc cancels"
 
-    def __init__(self, board: Board, current: Settings | None) -> None:
+    def __init__(self, board: Board, current: Settings | None, device: str) -> None:
         super().__init__(f"New run on {board}")
-        self._board = board
-        self._given = departures(current) if current else {}
-        self._settings = current or choose_settings({"board": board})
+        self._board, self._device = board, device
+        self._given = departures(current, device) if current else {}
+        self._settings = current or choose_settings({"board": board}, device)
         self._names: list[str] = []
         self._setting = "method"
 
@@ -49,7 +49,7 @@ class SettingsForm(Dialog[Settings]):
         self._edit()
 
     def _chosen(self) -> Settings:
-        return choose_settings(self._given | {"board": self._board})
+        return choose_settings(self._given | {"board": self._board}, self._device)
 
     def _list(self) -> None:
         with self.problems_shown():
@@ -58,7 +58,7 @@ class SettingsForm(Dialog[Settings]):
             except UserError:
                 with suppress(UserError):  # so that the rows still follow the method
                     self._settings = choose_settings(
-                        {"board": self._board, "method": self._given.get("method")}
+                        {"board": self._board, "method": self._given.get("method")}, self._device
                     )
                 raise
         values = self._settings.in_effect() | self._given

@@ -238,7 +238,9 @@ class TrainTab(Pane):
             self.ask(editor, self.post_message)
 
     def action_new_run(self) -> None:
-        form = SettingsForm(self.shared.board, self._current.settings if self._current else None)
+        now = self._current
+        settings, device = (now.settings, now.device) if now else (None, self.shared.device)
+        form = SettingsForm(self.shared.board, settings, device)
         self.ask(form, lambda settings: self.begin(Checkpoint.new(settings)))
 
     def action_reset(self) -> None:

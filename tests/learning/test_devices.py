@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+import tttac
+from tests.helpers import new_run, same_weights, stepped
+from tttac.api.agents import opponent_of
+from tttac.errors import UserError
+from tttac.learning import learner, selfplay, worlds
+from tttac.learning.defaults import choose_settings
+from tttac.learning.run import Run
+from tttac.profiles import store
+from tttac.profiles.format import read
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+ON_THE_DEVICE = [
+    {},
+    {"method": "ppo", "epochs": 3},
+    {"method": "q-critic"},
+    {"method": "q-learning"},
+    {"method": "reinforce"},
+    {"opponent": "lines"},
+    {"opponent": "random", "seat": "o", "steps": "mc"},
+    {"opponent": "hard"},
+    {"inputs": "lines", "trunk": "separate", "steps": 3},
+]
+
+
+@pytest.mark.parametrize(
+    "error", [torch.OutOfMemoryError(), RuntimeError("CUDA error: out of memory")], ids=repr
+)
+def test_running_out_of_memory_keeps_the_run(error, monkeypatch):
+    run = stepped(new_run(), 2)
+    before = run.model.frozen()
+
+    def exhausted(*_):
+        raise error
+
+    monkeypatch.setattr(run.model, "gradients", exhausted)
+    with pytest.raises(UserError, match="out of memory on cpu"):
+        run.step()
+    assert same_weights(run.checkpoint().weights, before)
+
+
+@pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
+def test_an_update_on_a_large_board_never_leaves_the_device(settings, monkeypatch):
+    """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
+    monkeypatch.setattr(selfplay, "generator_for", lambda _device: torch.Generator())
+    run = new_run("meta", board="3x5:4", **settings)
+    assert {gradient.device.type for gradient in run.learner.gradients(0)} == {"meta"}
+
+
+def test_games_on_tensors_teach_the_same_as_games_on_numpy(monkeypatch):
+    on_numpy = stepped(new_run(board="5x6:4"), 2)
+    monkeypatch.setattr(worlds, "to_place", lambda _device: torch.as_tensor)
+    on_torch = stepped(new_run(board="5x6:4"), 2)
+    assert on_torch.counters[:4] == on_numpy.counters[:4]
+    assert on_torch.metrics == pytest.approx(on_numpy.metrics, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["lines", "easy", "hard"])
+def test_an_opponent_moves_alike_on_tensors_and_on_numpy(name):
+    from tttac.analysis.mistakes import forced_positions
+    from tttac.game.rules import Rules
+
+    player = tttac.load(name, board="6x7:5").player
+    positions = forced_positions(player.board, 50, 0)[0]
+    positions[::2] = 0  # so that most have no forced move
+    opinion = player.thinker_on(Rules(player.board, torch.as_tensor))(torch.as_tensor(positions))
+    assert opinion.policy.numpy() == pytest.approx(player.think(positions).policy, abs=1e-4)
+
+
+def test_a_gpu_gets_a_larger_batch_unless_one_is_given():
+    gomoku = {"board": "15x15"}
+    on_cpu, on_gpu = choose_settings(gomoku), choose_settings(gomoku, "cuda")
+    assert on_gpu.batch > on_cpu.batch
+    assert replace(on_gpu, batch=on_cpu.batch) == on_cpu
+    assert choose_settings(gomoku | {"batch": on_cpu.batch}, "cuda") == on_cpu
+
+
+@needs_cuda
+@pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
+def test_a_replayed_update_is_the_update_itself(settings, monkeypatch):
+    replayed = stepped(new_run("cuda", board="5x6:4", schedule=6, **settings), 7)
+    monkeypatch.setattr(learner, "Replayed", lambda function, _generator: function)
+    direct = stepped(new_run("cuda", board="5x6:4", schedule=6, **settings), 7)
+    assert replayed.counters[:4] == direct.counters[:4]
+    assert replayed.metrics == pytest.approx(direct.metrics, abs=1e-3)
+    assert replayed.learner.diagnostics() == pytest.approx(direct.learner.diagnostics(), abs=1e-3)
+    assert np.array_equal(*(run.learner.example(None).position for run in (replayed, direct)))
+
+
+@needs_cuda
+def test_resuming_on_cuda_plays_the_same_games():
+    saved = read(store.save("half", stepped(new_run("cuda", board="5x6:4"), 4).checkpoint()))
+    resumed = stepped(Run(saved, "cuda", opponent_of(saved.settings)), 4)
+    at_once = stepped(new_run("cuda", board="5x6:4"), 8)
+    assert np.array_equal(*(run.checkpoint().state["games"] for run in (resumed, at_once)))
+
+
+@needs_cuda
+@pytest.mark.parametrize(
+    "settings", [{}, {"board": "7x7:4"}, {"board": "3x4", "opponent": "minimax"}], ids=str
+)
+def test_a_profile_moves_between_cuda_and_the_cpu(settings):
+    for games, device in ((100, "cuda"), (9000, "cpu"), (18_000, "cuda")):
+        trained = tttac.train("both", games=games, device=device, resume=games > 100, **settings)
+        assert (trained.device, trained.games >= games) == (device, True)
+
+
+@needs_cuda
+def test_a_full_gpu_is_a_clear_error_and_auto_falls_back():
+    trained = tttac.train("kept", board="15x15", games=1, device="cuda")
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(200e6 / torch.cuda.mem_get_info()[1])
+    try:
+        with pytest.raises(UserError, match="out of memory on cuda: the run is kept"):
+            tttac.train("kept", resume=True, seconds=1, device="cuda")
+        resumed = tttac.train("kept", resume=True, seconds=0.001)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert (resumed.device, resumed.updates) == ("cpu", trained.updates + 1)
