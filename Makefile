@@ -52,9 +52,10 @@ assets: .venv/.dev
 k3-easy := --board 4x5:3 --schedule 15
 k3-medium := --board 4x5:3 --schedule 24
 k3-hard := --board 4x5:3 --schedule 2000
-k4-easy := --board 7x7:4 --schedule 25
-k4-medium := --board 7x7:4 --schedule 30
-k4-hard := --board 7x7:4 --schedule 6000
+K4 := --board 7x7:4 --rounds 0 --gamma 0.97 --entropy 0.07
+k4-easy := $(K4) --schedule 25
+k4-medium := $(K4) --schedule 30
+k4-hard := $(K4) --schedule 6000
 k5-easy := --board 11x11:5 --schedule 40
 k5-medium := --board 11x11:5 --schedule 80
 k5-hard := --board 11x11:5 --batch 48 --schedule 12000

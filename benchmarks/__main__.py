@@ -14,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from tttac.tables import aligned
 
 HERE = Path(__file__).parent
-QUICK, SLOW = ["learning", "interfaces", "methods", "wide"], ["boards", "memory"]
+QUICK, SLOW = ["learning", "interfaces", "methods", "wide"], ["boards", "memory", "cuda"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", default=QUICK, help=" ".join(QUICK + SLOW))

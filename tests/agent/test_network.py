@@ -21,6 +21,7 @@ DESIGNS = [
     {"trunk": "separate"},
     {"inputs": "one-hot"},
     {"inputs": "per-cell"},
+    {"inputs": "per-cell", "rounds": 2, "trunk": "separate", "contempt": 0.5},
 ]
 
 
@@ -44,15 +45,17 @@ def test_equivalent_moves_get_exactly_equal_probabilities(young):
         assert np.array_equal(policy[image][:, unchanged], policy[:, unchanged])
 
 
-@given(unfinished())
-def test_a_per_cell_network_turns_with_the_board(case):
+@pytest.mark.parametrize("rounds", [0, 2])
+@given(case=unfinished())
+def test_a_per_cell_network_turns_with_the_board(rounds, case):
     board, here = case
-    player = Checkpoint.new(choose_settings({"board": board, "inputs": "per-cell"})).player()
+    design = {"board": board, "inputs": "per-cell", "rounds": rounds}
+    player = Checkpoint.new(choose_settings(design)).player()
     policy = player.think(here[images(board)].T).policy
     assert pytest.approx(policy[:, 0][images(board)], abs=1e-5) == policy.T
 
 
-@pytest.mark.parametrize("kind", ["raw", "one-hot", "lines", "per-cell"])
+@pytest.mark.parametrize("kind", ["raw", "one-hot", "lines", "per-cell", "messages"])
 @given(case=unfinished())
 def test_inputs_are_the_same_on_torch(kind, case):
     board, here = case

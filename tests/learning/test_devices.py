@@ -24,6 +24,7 @@ ON_THE_DEVICE = [
     {"opponent": "lines"},
     {"opponent": "random", "seat": "o", "steps": "mc"},
     {"opponent": "hard"},
+    {"rounds": 2, "contempt": 0.5, "abandon": 0.4},
     {"inputs": "lines", "trunk": "separate", "steps": 3},
 ]
 

@@ -14,6 +14,7 @@ from tttac.learning.methods import LOSSES
 GAMMA = 0.5
 PI = torch.tensor([[0.25, 0.5], [0.75, 0.5]])  # (cells, positions)
 V = (0.2, 0.6)
+D = (0.1, 0.8)
 Q = torch.tensor([[0.4, 1.0], [0.0, -0.2]])
 
 
@@ -23,7 +24,7 @@ def gradients(method, onward=-1.0, seen_pi=PI, **settings):
     log_pi = logits.log_softmax(0)
     pi = log_pi.exp()
     of_position = {"q-critic": (pi * q).sum(0), "q-learning": q.amax(0)}.get(method, value)
-    now = Outputs(log_pi, pi, of_position, q)
+    now = Outputs(log_pi, pi, of_position, q, torch.tensor(D))
     batch = Batch(
         now._replace(log_policy=seen_pi.log()),
         row=torch.tensor([[0], [1]]),
@@ -125,3 +126,12 @@ def test_entropy_with_one_legal_move_is_zero_and_has_a_gradient():
     entropy = Batch(outputs, index, index, index, index, index, torch.ones(1, 1)).entropy(outputs)
     assert entropy.item() == 0
     assert torch.autograd.grad(entropy, logits)[0].isfinite().all()
+
+
+@pytest.mark.parametrize("method", ["a2c", "ppo"])
+def test_contempt_pays_both_sides_for_a_decisive_game_and_leaves_v_alone(method):
+    plain, bold = gradients(method), gradients(method, contempt=0.5)
+    deltas = (-GAMMA * V[1] - V[0], 1 - V[1])
+    surprises = (GAMMA * D[1] - D[0], 1 - D[1])  # D keeps its sign from ply to ply
+    assert_actor(bold[0], [a + 0.5 * b for a, b in zip(deltas, surprises, strict=True)])
+    assert torch.equal(bold[1], plain[1])

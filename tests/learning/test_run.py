@@ -25,6 +25,9 @@ VARIANTS = [
     {"steps": 3, "trunk": "separate", "opponent": "minimax", "seat": "o"},
     {"batch": 8, "inputs": "per-cell", "rollout": 2},
     {"board": "5x6:4"},
+    {"board": "5x6:4", "rounds": 2, "contempt": 0.5, "abandon": 0.7},
+    {"board": "5x7:4", "method": "ppo", "batch": 8, "contempt": 0.5, "opponent": "random"},
+    {"batch": 8, "inputs": "per-cell", "rounds": 1, "contempt": 0.3},
     {"board": "4x4", "method": "ppo", "opponent": "lines"},
     {"board": "4x4", "method": "reinforce", "inputs": "lines"},
     {"board": "4x4", "method": "q-learning"},
@@ -96,6 +99,12 @@ def test_the_inspector_prefers_the_pinned_position_in_any_orientation(text):
     assert np.array_equal(move.position, wanted)
     assert move.policy == pytest.approx(before, abs=1e-5)
     assert move.next_position[move.cell] == -1
+
+
+def test_dull_games_are_left_and_counted_as_draws():
+    run = stepped(new_run(board="9x9:6", batch=8, abandon=0.9, explore=0), 1)
+    assert (run.counters.games, run.counters.draws) == (8, 8)
+    assert not run.checkpoint().state["games"].any()
 
 
 def test_the_critic_has_its_own_step_size():

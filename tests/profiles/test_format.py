@@ -62,11 +62,25 @@ def test_every_stored_version_plays_as_it_did_and_trains_on(version, kind):
     )
 
 
+def test_a_version_1_run_gains_no_aid_that_it_did_not_have():
+    old = read(FIXTURES / "v1-per-cell.safetensors")
+    assert (old.settings.rounds, old.settings.contempt, old.settings.abandon) == (0, 0, 0)
+    FILE.write_bytes(encode(old))
+    again = read(FILE)
+    assert (again.settings, again.counters, again.history) == (
+        old.settings,
+        old.counters,
+        old.history,
+    )
+    assert same_weights(again.weights | again.state, old.weights | old.state)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda meta, _: meta.pop("format"), "not a tttac profile"),
-        (lambda meta, _: meta.update(version="2"), "newer format"),
+        (lambda meta, _: meta.update(version=str(VERSION + 1)), "newer format"),
+        (lambda meta, _: meta.update(version="0"), "unknown"),
         (lambda meta, _: meta.update(history="[" * 100_000), "metadata is damaged"),
         (lambda meta, _: meta.update(padding="x" * 2**21), "too large"),
         (lambda meta, _: meta.update(counters=meta["counters"].replace(":", ":-")), "out of range"),

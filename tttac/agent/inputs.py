@@ -22,24 +22,31 @@ class Inputs(NamedTuple):
     mask: Array  # (cells, games): 0 on free cells, else ILLEGAL
     slots: Array | None = None  # (cells, games): which output each cell reads, under symmetry
     peaks: Array | None = None  # per-cell: (features, games), each feature's maximum over the cells
+    lines: Array | None = None  # for messages: (2k − 1, lines, games), 1 at each open line's kind
+    incidence: Array | None = None  # for messages: (lines, cells)
 
 
 class Encoder:
-    """Encodes positions as `raw`, `one-hot` or `lines` for a dense network, or as `per-cell`."""
+    """Encodes positions as `raw`, `one-hot` or `lines` for a dense network, or as `per-cell`.
+
+    `messages` is `per-cell` for a network that learns how lines cross, and so is not told.
+    """
 
     def __init__(self, rules: Rules, kind: str, symmetry: bool) -> None:
         self._rules, self._kind = rules, kind
+        self._incidence = rules.incidence if kind == "messages" else None
         self._symmetries = Symmetries(rules) if symmetry else None
 
     def __call__(self, positions: Array) -> Inputs:
         mask, slots = cast(positions != 0, "float32") * ILLEGAL, None
-        if self._kind == "per-cell":
-            quarters = self._per_cell(positions)
+        if self._kind in ("per-cell", "messages"):
+            lines = self._rules.open_lines(positions)
+            quarters = self._per_cell(positions, lines)
             features = cast(quarters, "float32").reshape(len(quarters), -1)
             features *= 0.25
-            return Inputs(
-                features, mask, peaks=0.25 * cast(library(mask).amax(quarters, 1), "float32")
-            )
+            peaks = 0.25 * cast(library(mask).amax(quarters, 1), "float32")
+            kinds = cast(lines, "float32") if self._kind == "messages" else None
+            return Inputs(features, mask, None, peaks, kinds, self._incidence)
         if self._symmetries:
             positions, slots = self._symmetries.standardise(positions)
         return Inputs(self._dense(positions), mask, slots)
@@ -57,10 +64,9 @@ class Encoder:
         centred = (planes - means[:, None]).reshape(-1, positions.shape[1])
         return xp.concatenate([centred, means - 0.3])
 
-    def _per_cell(self, positions: Array) -> Array:
+    def _per_cell(self, positions: Array, lines: Array) -> Array:
         """In quarters, as int8: (features, cells, games). All are 0 on a taken cell."""
         xp, k = library(positions), self._rules.board.k
-        lines = self._rules.open_lines(positions)
         counts = self._rules.line_counts(positions, lines)
         directions = small_sum(counts > 0, 1)
         present = 4 * small(directions > 0)
@@ -72,8 +78,9 @@ class Encoder:
             present[: k - 1],
             present[k:-1],
             4 * small(positions == 0)[None],
-            *(self._crossings(lines, counts, first) for first in (0, k - 1)),
         ]
+        if self._kind == "per-cell":
+            planes += [self._crossings(lines, counts, first) for first in (0, k - 1)]
         return xp.concatenate(planes)
 
     def _crossings(self, lines: Array, counts: Array, offset: int) -> Array:
@@ -109,4 +116,5 @@ def feature_count(kind: str, cells: int, k: int) -> int:
         "one-hot": 2 * (cells + 1),
         "lines": (2 + kinds_of_line) * (cells + 1),
         "per-cell": 4 * kinds_of_line + 1 + 2 * len(through) * len(across),
+        "messages": 4 * kinds_of_line + 1,
     }[kind]

@@ -19,6 +19,7 @@ Layer = Callable[[str, Array], Array]
 """Applies the named linear layer to an input of shape (features, columns)."""
 
 _LEAK = 0.01
+_MESSAGE = 12  # numbers in a message between a cell and a line
 _DIRECT_GAIN = 2.0
 
 
@@ -27,6 +28,7 @@ class Outputs(NamedTuple):
     policy: Array  # (cells, positions)
     value: Array  # (positions,), for the side to move
     q: Array | None  # (cells, positions), from a Q critic
+    decisive: Array | None = None  # (positions,): D, the discounted chance that someone wins
 
 
 def linear(weights: Mapping[str, Array], name: str, x: Array) -> Array:
@@ -34,6 +36,21 @@ def linear(weights: Mapping[str, Array], name: str, x: Array) -> Array:
     if (bias := weights.get(f"{name}_bias")) is not None:
         y += bias
     return y
+
+
+def _exchange(layer: Layer, name: str, hidden: Array, inputs: Inputs) -> Array:
+    """Each open line sums its free cells' messages, reads the sum by its own kind, and answers."""
+    assert inputs.lines is not None and inputs.incidence is not None
+    kinds, games = inputs.lines.reshape(len(inputs.lines), -1), inputs.mask.shape[1]
+    sent = layer(f"{name}_send", hidden).reshape(_MESSAGE, -1, games)
+    # The two factors keep sums over k cells, and over many lines, near the size of one term.
+    heard = ((0.4 * inputs.incidence) @ sent).reshape(_MESSAGE, -1) * layer(f"{name}_gate", kinds)
+    heard += layer(f"{name}_shift", kinds)
+    answers = leaky_relu(heard, _LEAK).reshape(_MESSAGE, -1, games)
+    received = ((0.25 * inputs.incidence.T) @ answers) * cast(inputs.mask == 0, "float32")
+    updated = layer(f"{name}_receive", received.reshape(_MESSAGE, -1))
+    updated += hidden
+    return leaky_relu(updated, _LEAK)
 
 
 @dataclass(frozen=True)
@@ -47,6 +64,8 @@ class Network:
     separate_trunks: bool
     q_critic: bool
     actor: bool
+    decisive: bool = False
+    rounds: int = 0
 
     @property
     def per_cell(self) -> bool:
@@ -56,30 +75,40 @@ class Network:
     def symmetric(self) -> bool:
         return self.per_cell or self.symmetry
 
+    @property
+    def _encoding(self) -> str:
+        return "messages" if self.per_cell and self.rounds else self.inputs
+
     def encoder(self, rules: Rules) -> Encoder:
-        return Encoder(rules, self.inputs, self.symmetry and not self.per_cell)
+        return Encoder(rules, self._encoding, self.symmetry and not self.per_cell)
 
     def shapes(self) -> dict[str, tuple[int, int]]:
         """The shape of each weight; the critic's own come last."""
-        features, width = feature_count(self.inputs, self.board.cells, self.board.k), self.width
+        features, width = feature_count(self._encoding, self.board.cells, self.board.k), self.width
         trunk = {"first_weight": (width, features), "second_weight": (width, width)}
         moves = {"weight": (self.board.cells, width), "bias": (self.board.cells, 1)}
         if self.per_cell:
             trunk |= {"summary_weight": (width, width + features), "summary_bias": (width, 1)}
             trunk |= {"context_weight": (width, width)}
+            by_kind = _MESSAGE, 2 * self.board.k - 1
+            exchange = {"send": (_MESSAGE, width), "receive": (width, _MESSAGE)}
+            for part, shape in (exchange | {"gate": by_kind, "shift": by_kind}).items():
+                trunk |= {f"round{number}_{part}_weight": shape for number in range(self.rounds)}
             moves = {"weight": (1, width), "direct_weight": (1, URGENT)}
         else:
             trunk |= {"first_bias": (width, 1), "second_bias": (width, 1)}
         critic_trunk = trunk if self.separate_trunks else {}
         if self.per_cell and not self.q_critic:  # V reads the summary alone
             critic_trunk = {
-                n: x for n, x in critic_trunk.items() if n.startswith(("first", "summary"))
+                n: x for n, x in critic_trunk.items() if n.startswith(("first", "round", "summary"))
             }
+        one_number = {"weight": (1, width), "bias": (1, 1)}
         parts = {
             "trunk": trunk,
             "actor": moves if self.actor else {},
             "critic_trunk": critic_trunk,
-            "critic": moves if self.q_critic else {"weight": (1, width), "bias": (1, 1)},
+            "critic": moves if self.q_critic else one_number,
+            "critic_decisive": one_number if self.decisive else {},
         }
         return {f"{part}_{name}": shape for part in parts for name, shape in parts[part].items()}
 
@@ -88,6 +117,7 @@ class Network:
         generator, weights = np.random.default_rng(seed), {}
         for name, shape in self.shapes().items():
             gain = 0.0 if name.endswith("bias") else 1.0 if "trunk" in name else 0.1
+            gain *= 0.5 if "receive" in name else 1.0  # a cell trusts itself first
             weights[name] = generator.normal(0, gain / shape[1] ** 0.5, shape).astype(np.float32)
         return weights
 
@@ -98,6 +128,8 @@ class Network:
             hidden = leaky_relu(layer(f"{name}_second", hidden), _LEAK)
             return hidden, hidden
         xp, by_cell = library(hidden), (self.width, *inputs.mask.shape)
+        for number in range(self.rounds):
+            hidden = _exchange(layer, f"{name}_round{number}", hidden, inputs)
         mean = hidden.reshape(by_cell).sum(1) * (4 / len(inputs.mask))  # most cells are quiet
         pooled = xp.concatenate([mean, inputs.peaks])
         summary = leaky_relu(layer(f"{name}_summary", pooled), _LEAK)
@@ -133,7 +165,9 @@ class Network:
             log_policy = log_softmax(logits + inputs.mask)
             policy = xp.exp(log_policy)
         if not self.q_critic:
-            return Outputs(log_policy, policy, layer("critic", for_critic[1]).squeeze(0), None)
+            value = layer("critic", for_critic[1]).squeeze(0)
+            decisive = layer("critic_decisive", for_critic[1]).squeeze(0) if self.decisive else None
+            return Outputs(log_policy, policy, value, None, decisive)
         q = self._rate_moves(layer, "critic", for_critic[0], inputs)
         if self.actor:
             return Outputs(log_policy, policy, (policy * q).sum(0), q)  # V(s) = Σ π(a|s) Q(s,a)

@@ -1,11 +1,11 @@
 """The rules of k in a row, on batches of positions, for NumPy and torch alike."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host, library, small, small_sum, take
+from tttac.game.arrays import Array, Host, cast, library, small, small_sum, take
 from tttac.game.board import Board
 
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -48,6 +48,11 @@ class Rules:
         self.cell_index = place(np.arange(board.cells)[:, None])
         self.empty = place(np.zeros((board.cells, 1), np.int8))
         self._stone_counts = place(np.arange(board.k, dtype=np.int8)[:, None, None])
+
+    @cached_property
+    def incidence(self) -> Array:
+        """1 where a line holds a cell: (lines, cells)."""
+        return cast(self.lines[:, :, None] == self.cell_index.T, "float32").sum(0)
 
     def _along_lines(self, marks: Array) -> Array:
         """The sum of `marks` over each line: (lines, games)."""

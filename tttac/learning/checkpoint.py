@@ -40,6 +40,8 @@ def network_of(settings: Settings) -> Network:
         separate_trunks=settings.trunk == "separate",
         q_critic=settings.method in ("q-critic", "q-learning"),
         actor=settings.method != "q-learning",
+        decisive=settings.contempt > 0,
+        rounds=settings.rounds,
     )
 
 

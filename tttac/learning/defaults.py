@@ -6,7 +6,7 @@ from typing import Any
 
 from tttac.errors import UserError, quoted
 from tttac.game.board import CLASSIC, Board
-from tttac.learning.settings import SPECS, Settings, flag
+from tttac.learning.settings import SPECS, WITH_ADVANTAGE, Settings, flag
 
 _MOST_ACTIVATIONS = 250_000_000  # about 6 GB, with their gradients
 _GPU_BATCHES = 16  # fills a GPU, and still fits in 2 GB when the run is resumed on a CPU
@@ -44,8 +44,18 @@ _METHOD_ON_LARGER: dict[str, dict[str, Any]] = {
 # fmt: on
 
 
+def _with_messages(board: Board) -> dict[str, Any]:
+    """For middling boards, where messages are worth the half of the updates that they cost."""
+    if board.k == 4 and board.cells >= 35:
+        return {"rounds": 2, "gamma": 0.9, "entropy": 0.04}
+    if board.k == 5 and board.cells >= 49:
+        against_draws = {"contempt": 0.6 if board.cells <= 64 else 0.4, "abandon": 0.4}
+        return {"rounds": 2, "gamma": 0.985, "entropy": 0.045} | against_draws
+    return {}
+
+
 def _on_larger(method: str, board: Board) -> dict[str, Any]:
-    """A schedule lasts about 9 s on a solvable board, 45 s up to 9×9, and 4 minutes on 15×15."""
+    """A schedule lasts 9 s on a solvable board, a minute at most to 9×9, 4 minutes on 15×15."""
     tuned = _ON_LARGER | _METHOD_ON_LARGER.get(method, {})
     if board.solvable:
         # Unbeatable means right in every rare position, so see many and short stretches of play.
@@ -53,6 +63,8 @@ def _on_larger(method: str, board: Board) -> dict[str, Any]:
         batch, updates = 384, 1300
     elif board.cells <= 81:
         batch, updates = 64, 350_000 // (board.cells + 26)
+        if method in WITH_ADVANTAGE and (with_messages := _with_messages(board)):
+            tuned, updates = tuned | with_messages, 125_000 // board.cells
     else:
         batch, updates = 32, 12_000
     return tuned | {"batch": batch, "schedule": updates // tuned.get("epochs", 1)}
@@ -95,6 +107,7 @@ def checked(settings: Settings) -> Settings:
         size = 8 * positions
     else:
         size = positions * settings.board.cells * max(settings.width, 32)
+        size *= 1 + settings.rounds * (settings.inputs == "per-cell")
     if size > _MOST_ACTIVATIONS:
         raise UserError("one update would need over 6 GB of memory: lower batch, rollout or width")
     return settings

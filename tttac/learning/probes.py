@@ -52,7 +52,7 @@ def pick_example(
     slots, row, slot = world.real_cells(state)[:, 0].argsort()[turn], batch.row[at], batch.cell[at]
     copies = counted & to_host((batch.row == row) & (batch.cell == slot))
     estimate, delta = _estimates_and_errors(batch, settings.gamma)
-    after = [*games.visited, games.states][t + 1] if batch.onward[at] else None
+    after = [*games.visited, games.reached][t + 1] if batch.onward[at] else None
     return Transition(
         position=world.positions(state)[turn, 0],
         cell=slots.tolist().index(int(slot)),

@@ -35,6 +35,7 @@ class SelfPlay:
         self._tensor = partial(torch.as_tensor, device=self._device)
         self.states: Array | None = None  # the games in flight
         self.visited: list[Array] = []  # the states of the last batch, move by move
+        self.reached: Array = None  # the states after its last move
         self.tally: Array = None  # its finished games, wins and losses
         self._shown: list[Inputs] = []
 
@@ -131,6 +132,11 @@ class SelfPlay:
             weight=self._tensor(self._weights(cast(counted, "float32"))),
             turn=self._turns() if settings.factor != "off" else None,
         )
+        self.reached = states
+        if settings.abandon and not whole:
+            dull = world.open_share(states) < settings.abandon
+            states = xp.where(dull, fresh, states)
+            self.tally[0] += dull.sum()  # as draws
         return batch, None if whole else states
 
     def _weights(self, weight: Array) -> Array:

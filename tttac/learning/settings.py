@@ -88,9 +88,14 @@ def _setting(default: Any, kind: type, help: str, **rest: Any) -> Any:
 
 _ON_3X3 = Condition(lambda s: s.board.classic, "the 3x3 board")
 _DENSE = Condition(lambda s: s.inputs != "per-cell", "a dense network (per-cell is symmetric)")
+_PER_CELL = Condition(lambda s: s.inputs == "per-cell", "per-cell inputs")
 _OPPONENT = Condition(lambda s: s.opponent != "self", "an opponent other than self")
 _N_STEP = Condition(lambda s: s.lam is None, "lambda to be off")
 _BOOTSTRAP = Condition(lambda s: not s.whole_games, "a return that bootstraps mid-game")
+_CAN_BE_LEFT = Condition(
+    lambda s: not (s.board.classic or s.whole_games),
+    "a board beyond 3x3, and a return that bootstraps mid-game",
+)
 
 
 @dataclass(frozen=True)
@@ -145,6 +150,8 @@ class Settings:
                           choices=("shared", "separate"), methods=WITH_ENTROPY, fixed=True)
     width: int = _setting(48, int, "Units in a hidden layer",
                           span=(4, 512), methods=BATCHED, fixed=True)
+    rounds: int = _setting(0, int, "Times that cells exchange messages along open lines",
+                           span=(0, 4), methods=BATCHED, condition=_PER_CELL, fixed=True)
     inputs: str = _setting("lines", str, "Aid: what the network sees of the board",
                            choices=("raw", "one-hot", "lines", "per-cell"),
                            methods=BATCHED, fixed=True)
@@ -152,6 +159,10 @@ class Settings:
                               methods=BATCHED, condition=_DENSE, fixed=True)
     explore: float = _setting(0.95, float, "Aid: share of games begun from a random position",
                               span=(0, 1), methods=BATCHED)
+    contempt: float = _setting(0.0, float, "Aid: how much the actor dislikes a draw",
+                               span=(0, 0.9), methods=WITH_ADVANTAGE, fixed=True)
+    abandon: float = _setting(0.0, float, "Aid: leave a game below this share of open lines",
+                              span=(0, 0.9), methods=WITH_ADVANTAGE, condition=_CAN_BE_LEFT)
     equal_weights: bool = _setting(True, bool, "Aid: count each visited position once",
                                    methods=BATCHED, condition=_ON_3X3)
     precondition: bool = _setting(True, bool, "Aid: whiten each layer's gradient (half of K-FAC)",

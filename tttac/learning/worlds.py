@@ -39,6 +39,9 @@ class World(Protocol):
 
     def x_to_move(self, states: Array) -> Array: ...
 
+    def open_share(self, states: Array) -> Array:
+        """The share of all lines that one side could still fill."""
+
     def replies(self, states: Array) -> Array:
         """The opponent's move probabilities."""
 
@@ -101,16 +104,21 @@ class TableWorld:
     def x_to_move(self, states: Array) -> Array:
         return self._tree.x_to_move[states]
 
+    def open_share(self, states: Array) -> Array:
+        raise NotImplementedError("3×3 games are played out")
+
     def replies(self, states: Array) -> Array:
         return self._replies.take(states, 1)
 
     def inputs(self, states: Array) -> Inputs:
         rows = torch.as_tensor(self.rows(states))
-        features, *rest = self._inputs
+        features, *rest, incidence = self._inputs
         features = features.view(len(features), -1, self._inputs.mask.shape[1])[..., rows].flatten(
             1
         )
-        return Inputs(features, *(x if x is None else x[:, rows] for x in rest))
+        return Inputs._make(
+            [features, *(x if x is None else x[..., rows] for x in rest), incidence]
+        )
 
     def rows(self, states: Array) -> Array:
         return self._rows.take(states)
@@ -167,6 +175,9 @@ class RulesWorld:
 
     def x_to_move(self, states: Array) -> Array:
         return x_to_move(states)
+
+    def open_share(self, states: Array) -> Array:
+        return cast(self._rules.open_lines(states).any(0), "float32").mean(0)
 
     def replies(self, states: Array) -> Array:
         assert self._opponent is not None

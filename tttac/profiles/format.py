@@ -19,7 +19,9 @@ from tttac.learning.history import COLUMNS, MOST_ROWS, History, Milestone
 from tttac.learning.settings import GOALS, SPECS, Settings
 from tttac.profiles.files import explained
 
-VERSION = 1
+VERSION = 2
+_ADDED_IN = {2: {"rounds": "0", "contempt": "0", "abandon": "0"}}
+"""The settings that each version added, with the values that earlier ones behaved by."""
 LARGEST_FILE = 200 * 2**20
 LONGEST_METADATA = 2**20
 
@@ -69,7 +71,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
                 raise UserError("it is a safetensors file, but not a tttac profile")
             if sum(map(len, metadata.values())) > LONGEST_METADATA:
                 raise UserError("its metadata is too large")
-            if (version := int(metadata["version"])) != VERSION:
+            if not 1 <= (version := int(metadata["version"])) <= VERSION:
                 advice = "a newer format: upgrade tttac" if version > VERSION else "unknown"
                 raise UserError(f"its format version, {quoted(version)}, is {advice}")
             yield file, metadata
@@ -164,6 +166,8 @@ def read_summary(path: Path) -> Summary:
 def read(path: Path) -> Checkpoint:
     with _opened(path) as (file, metadata):
         stored = json.loads(metadata["settings"])
+        for version in range(int(metadata["version"]), VERSION):
+            stored |= _ADDED_IN[version + 1]
         settings = checked(Settings(**{n: spec.read(n, stored[n]) for n, spec in SPECS.items()}))
         counters, history = _counts(Counters, json.loads(metadata["counters"])), _history(metadata)
         tensors = _tensors(file, settings)

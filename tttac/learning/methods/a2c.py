@@ -2,6 +2,7 @@
 
 from tttac.agent.network import Outputs
 from tttac.learning.batch import Batch, Losses
+from tttac.learning.contempt import with_contempt
 from tttac.learning.returns import advantage, td_error
 from tttac.learning.settings import Settings
 
@@ -11,6 +12,8 @@ def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
     delta = td_error(batch, value.detach(), now.value, settings.gamma)
     weight = advantage(batch, delta, settings)
     target = value.detach() + weight
-    actor = -batch.mean(batch.chosen(now.log_policy) * weight)
     critic = batch.mean((target - value).square())
+    if settings.contempt:
+        weight, critic = with_contempt(weight, critic, batch, now, settings)
+    actor = -batch.mean(batch.chosen(now.log_policy) * weight)
     return Losses(actor, critic, weight)
