@@ -102,7 +102,7 @@ def test_the_inspector_prefers_the_pinned_position_in_any_orientation(text):
 
 
 def test_dull_games_are_left_and_counted_as_draws():
-    run = stepped(new_run(board="9x9:6", batch=8, abandon=0.9, explore=0), 1)
+    run = stepped(new_run(board="9x9:6", batch=8, rollout=24, abandon=0.9, explore=0), 1)
     assert (run.counters.games, run.counters.draws) == (8, 8)
     assert not run.checkpoint().state["games"].any()
 
