@@ -1,9 +1,32 @@
-"""Resident memory of the app while it trains flat out."""
+"""Resident memory: of the app while it trains flat out, and the peak of each method's run."""
+
+import sys
 
 from benchmarks.terminal import Terminal
+from benchmarks.tools import run
+from tttac.learning.defaults import choose_settings
+from tttac.learning.settings import BATCHED
+
+PEAK = """
+import resource, sys, tttac
+tttac.train(board=sys.argv[1], method=sys.argv[2], batch=sys.argv[3], seconds=1, device="cpu")
+own, child = (resource.getrusage(who).ru_maxrss for who in (0, resource.RUSAGE_CHILDREN))
+print((own + 2 * child) >> 10)  # A3C has two workers
+"""
+
+
+def peaks():
+    for board in ("9x9:5", "15x15:6"):
+        for device in ("cpu", "cuda"):
+            row = {"MB, on board": f"{board}, with the batch for {device}"}
+            for method in BATCHED:
+                batch = choose_settings({"board": board, "method": method}, device).batch
+                row[method] = int(run(sys.executable, "-c", PEAK, board, method, batch)[0])
+            yield row
 
 
 def measure(_options):
+    yield from peaks()
     for board, minutes in (("3x3", 10), ("15x15", 2)):
         row = {"MB, on board": board}
         with Terminal("--board", board) as app:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 
 from tttac.agent.player import NetworkPlayer
@@ -46,13 +46,13 @@ class Session:
         start: Checkpoint,
         device: str = "auto",
         keep: Callable[[Checkpoint], object] | None = None,
-        listeners: Sequence[Listener] = (),
     ) -> None:
         self.opponent = opponent_of(start.settings)
         from tttac.learning.run import Run  # torch loads here, and no sooner
 
         self.run = Run(start, choose_device(device, lambda _device: start), self.opponent)
-        self.settings, self._keep, self._listeners = start.settings, keep, listeners
+        self.settings, self._keep = start.settings, keep
+        self.listeners: list[Listener] = []  # each is given every new row
         self.now = Moment(self.run.player)
         self._saved = start.counters.updates, time.monotonic()
         self.measuring_seconds = 0.0  # what the last measurement cost
@@ -107,7 +107,7 @@ class Session:
             now.row = {name: _compact(value) for name, value in row.items() if math.isfinite(value)}
             run.history = run.history.with_row(now.row)
             self.measuring_seconds = time.perf_counter() - began
-            for listener in () if resumed else self._listeners:  # they have had that row
+            for listener in () if resumed else self.listeners:  # they have had that row
                 listener(now.row)
         return now.row
 

@@ -113,11 +113,12 @@ def train_watched(
         else:
             start, device = new_run(settings, device)
         stop.check(start.settings.board)
-        label, listeners = path.stem if path else "unsaved", list(listeners)
-        session = Session(start, device, partial(store.write, path) if path else None, listeners)
+        label = path.stem if path else "unsaved"
+        session = Session(start, device, partial(store.write, path) if path else None)
         stack.callback(session.close)
         mode = "a" if resume else "w" if overwrite else "x"
-        listeners += [stack.enter_context(open_log(x, label, start.settings, mode)) for x in logs]
+        opened = [stack.enter_context(open_log(x, label, start.settings, mode)) for x in logs]
+        session.listeners = [*listeners, *opened]
         seconds = drive(session, stop, watch)
         run, agent = session.run, Agent.of(label, session.run.checkpoint())
         counts = run.counters.games, run.counters.updates

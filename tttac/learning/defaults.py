@@ -9,7 +9,8 @@ from tttac.game.board import CLASSIC, Board
 from tttac.learning.settings import SPECS, WITH_ADVANTAGE, Settings, flag
 
 _MOST_ACTIVATIONS = 250_000_000  # about 6 GB, with their gradients
-_GPU_BATCHES = 16  # fills a GPU, and still fits in 2 GB when the run is resumed on a CPU
+_GPU_BATCHES = 16  # a GPU plays this many of the CPU's batches at once,
+_GPU_ACTIVATIONS = 48_000_000  # or as many as fit in 2 GB when the run is resumed on a CPU
 
 # fmt: off
 _ON_3X3: dict[str, dict[str, Any]] = {
@@ -98,17 +99,20 @@ def _lay_over(base: Settings, values: dict[str, Any]) -> Settings:
     return checked(settings)
 
 
+def _activations(settings: Settings) -> int:
+    """About how many hidden values one update holds."""
+    positions = settings.batch * settings.moves_per_update
+    if settings.board.classic:
+        return 8 * positions
+    depth = 1 + settings.rounds * (settings.inputs == "per-cell")
+    return positions * settings.board.cells * max(settings.width, 32) * depth
+
+
 def checked(settings: Settings) -> Settings:
     """Refuse settings that cannot run together."""
     if settings.method == "textbook" and not settings.board.classic:
         raise UserError(f"textbook is the lecture's 3x3 agent: choose a2c for {settings.board}")
-    positions = settings.batch * settings.moves_per_update
-    if settings.board.classic:
-        size = 8 * positions
-    else:
-        size = positions * settings.board.cells * max(settings.width, 32)
-        size *= 1 + settings.rounds * (settings.inputs == "per-cell")
-    if size > _MOST_ACTIVATIONS:
+    if _activations(settings) > _MOST_ACTIVATIONS:
         raise UserError("one update would need over 6 GB of memory: lower batch, rollout or width")
     return settings
 
@@ -121,12 +125,13 @@ def choose_settings(given: Mapping[str, object], device: str = "cpu") -> Setting
     base = Settings(method, board, **tuned)
     if board.classic:
         return _lay_over(base, values)
-    if whole_games := replace(base, **values).whole_games:
+    if replace(base, **values).whole_games:
         # Every ply of a game is held in memory, and each update takes as long as a game.
         batch, schedule = max(8, 2048 // board.cells), base.schedule * 16 // board.cells
         base = replace(base, batch=batch, schedule=schedule)
     if device == "cuda" and method != "a3c":
-        base = replace(base, batch=base.batch * (4 if whole_games else _GPU_BATCHES))
+        fitting = _GPU_ACTIVATIONS // _activations(replace(base, **values))
+        base = replace(base, batch=base.batch * min(max(fitting, 1), _GPU_BATCHES))
     return _lay_over(base, values)
 
 
