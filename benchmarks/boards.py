@@ -8,7 +8,7 @@ from benchmarks.tools import FIRST_SEED
 from tttac.analysis.mistakes import forced_positions
 from tttac.game.record import Record
 
-BOARDS = ["4x4", "5x5:4", "5x8:4", "7x8:5", "8x8:5", "15x15:5"]
+BOARDS = ["4x4", "5x5:4", "5x7:4", "6x6:4", "5x8:4", "7x8:5", "7x9:5", "8x8:5", "9x9:5", "15x15:5"]
 
 
 def against_mcts(player, simulations, games):

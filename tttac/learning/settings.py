@@ -150,7 +150,7 @@ class Settings:
                           choices=("shared", "separate"), methods=WITH_ENTROPY, fixed=True)
     width: int = _setting(48, int, "Units in a hidden layer",
                           span=(4, 512), methods=BATCHED, fixed=True)
-    rounds: int = _setting(0, int, "Times that cells exchange messages along open lines",
+    rounds: int = _setting(0, int, "Rounds of messages between cells and lines",
                            span=(0, 4), methods=BATCHED, condition=_PER_CELL, fixed=True)
     inputs: str = _setting("lines", str, "Aid: what the network sees of the board",
                            choices=("raw", "one-hot", "lines", "per-cell"),
