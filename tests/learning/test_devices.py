@@ -6,9 +6,11 @@ import torch
 
 import tttac
 from tests.helpers import new_run, same_weights, stepped
+from tttac.analysis.mistakes import forced_positions
 from tttac.api.agents import opponent_of
 from tttac.errors import UserError
-from tttac.learning import learner, selfplay, worlds
+from tttac.game.rules import Rules
+from tttac.learning import selfplay, worlds
 from tttac.learning.defaults import choose_settings
 from tttac.learning.run import Run
 from tttac.profiles import store
@@ -39,7 +41,7 @@ def test_running_out_of_memory_keeps_the_run(error, monkeypatch):
     def exhausted(*_):
         raise error
 
-    monkeypatch.setattr(run.model, "gradients", exhausted)
+    monkeypatch.setattr(run.model, "gradient", exhausted)
     with pytest.raises(UserError, match="out of memory on cpu"):
         run.step()
     assert same_weights(run.checkpoint().weights, before)
@@ -50,7 +52,8 @@ def test_an_update_on_a_large_board_never_leaves_the_device(settings, monkeypatc
     """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
     monkeypatch.setattr(selfplay, "generator_for", lambda _device: torch.Generator())
     run = new_run("meta", board="3x5:4", **settings)
-    assert {gradient.device.type for gradient in run.learner.gradients(0)} == {"meta"}
+    for update in range(2):
+        assert {gradient.device.type for gradient in run.learner.gradients(update)} == {"meta"}
 
 
 def test_games_on_tensors_teach_the_same_as_games_on_numpy(monkeypatch):
@@ -63,9 +66,6 @@ def test_games_on_tensors_teach_the_same_as_games_on_numpy(monkeypatch):
 
 @pytest.mark.parametrize("name", ["lines", "easy", "hard"])
 def test_an_opponent_moves_alike_on_tensors_and_on_numpy(name):
-    from tttac.analysis.mistakes import forced_positions
-    from tttac.game.rules import Rules
-
     player = tttac.load(name, board="6x7:5").player
     positions = forced_positions(player.board, 50, 0)[0]
     positions[::2] = 0  # so that most have no forced move
@@ -84,14 +84,12 @@ def test_a_gpu_gets_a_larger_batch_unless_one_is_given():
 
 @needs_cuda
 @pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
-def test_a_replayed_update_is_the_update_itself(settings, monkeypatch):
-    replayed = stepped(new_run("cuda", board="5x6:4", schedule=6, **settings), 7)
-    monkeypatch.setattr(learner, "Replayed", lambda function, _generator: function)
-    direct = stepped(new_run("cuda", board="5x6:4", schedule=6, **settings), 7)
-    assert replayed.counters[:4] == direct.counters[:4]
-    assert replayed.metrics == pytest.approx(direct.metrics, abs=1e-3)
-    assert replayed.learner.diagnostics() == pytest.approx(direct.learner.diagnostics(), abs=1e-3)
-    assert np.array_equal(*(run.learner.example(None).position for run in (replayed, direct)))
+def test_every_design_trains_on_cuda_and_can_be_inspected(settings):
+    run = stepped(new_run("cuda", board="5x6:4", **settings), 7)
+    move = run.learner.example(None)
+    assert move.position[move.cell] == 0
+    assert run.learner.diagnostics()["kl"] >= 0
+    assert not same_weights(run.model.frozen(), new_run(board="5x6:4", **settings).model.frozen())
 
 
 @needs_cuda

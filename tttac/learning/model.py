@@ -1,6 +1,6 @@
 """A network's weights as a torch module, and their gradient."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import torch
 from torch import Tensor, nn
@@ -24,7 +24,7 @@ class ActorCritic(nn.Module):
         self._gradient = torch.zeros_like(flat)
         self._gradient_views = self.views(self._gradient)
         self.whiteners: dict[str, Tensor] = {}
-        self.layer_inputs: dict[str, Tensor] = {}  # of the first pass since it was cleared
+        self._unmeasured: set[str] = set()
 
     def views(self, flat: Tensor) -> dict[str, Tensor]:
         shapes = self.network.shapes()
@@ -42,19 +42,19 @@ class ActorCritic(nn.Module):
         return self.network.forward(self._layer, inputs, epsilon)
 
     def _layer(self, name: str, x: Tensor) -> Tensor:
-        if (weight := f"{name}_weight") not in self.layer_inputs and "direct" not in name:
-            self.layer_inputs[weight] = x.detach()
+        if (weight := f"{name}_weight") in self._unmeasured:
+            self._unmeasured.remove(weight)
+            self.whiteners[weight] = _whitener(x.detach())
         y: Tensor = linear(self.weights, name, x)
         return y
 
     def refresh_whiteners(self) -> None:
-        self.whiteners = {name: _whitener(x) for name, x in self.layer_inputs.items()}
+        """Measure each layer's input on the next forward pass."""
+        self._unmeasured = {name for name in self.weights if "direct" not in name}
 
-    def gradients(self, loss: Tensor) -> tuple[Tensor, ...]:
-        return torch.autograd.grad(loss, list(self.weights.values()))
-
-    def direction(self, gradients: Sequence[Tensor]) -> Tensor:
-        """The gradients as one flat tensor; whitened, once there are whiteners."""
+    def gradient(self, loss: Tensor) -> Tensor:
+        """The flat gradient; whitened, once the layers' inputs have been measured."""
+        gradients = torch.autograd.grad(loss, list(self.weights.values()))
         for (name, view), gradient in zip(self._gradient_views.items(), gradients, strict=True):
             if name in self.whiteners:
                 torch.mm(gradient, self.whiteners[name], out=view)

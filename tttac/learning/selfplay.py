@@ -31,7 +31,7 @@ class SelfPlay:
         self.world: World = kind(model.network, opponent, self._device)
         self._everything = self.world.everything if settings.batch >= _FEW_GAMES else None
         self._xp = library(self.world.empty)
-        self.generator = generator_for(self.world.empty)
+        self._generator = generator_for(self.world.empty)
         self._tensor = partial(torch.as_tensor, device=self._device)
         self.states: Array | None = None  # the games in flight
         self.visited: list[Array] = []  # the states of the last batch, move by move
@@ -40,7 +40,7 @@ class SelfPlay:
         self._shown: list[Inputs] = []
 
     def _noise(self, *shape: int) -> Array:
-        generator = self.generator
+        generator = self._generator
         return self.world.place(
             torch.rand(shape, generator=generator, dtype=torch.float32, device=generator.device)
         )
@@ -80,20 +80,14 @@ class SelfPlay:
         outputs = self._model.forward(inputs, epsilon)
         return outputs, self.world.place(outputs.policy.detach().cumsum(0))
 
-    def begin(self, seed: int) -> Array | None:
-        """The games that an update takes up. `seed` decides all of its randomness."""
-        self.generator.manual_seed(seed)
-        if self.states is None and self.world.stays_on_device:
-            return self._new_games()  # a recorded update always starts from a tensor
-        return self.states
-
-    def play(self, states: Array | None, epsilon: float) -> tuple[Batch, Array | None]:
-        """The moves of one update, and the games that it leaves in flight."""
+    def play(self, seed: int, epsilon: float) -> Batch:
+        """Sample the moves of one update. `seed` decides all of its randomness."""
         settings, world, xp = self._settings, self.world, self._xp
         whole = settings.whole_games
+        self._generator.manual_seed(seed)
         self._shown, self.visited, looks, moves = [], [], [], []
         fresh = self._new_games()
-        states = fresh if whole or states is None else states
+        states = fresh if whole or self.states is None else self.states
         running = xp.ones(settings.batch, dtype=xp.bool, device=fresh.device)
         if self._everything:
             seen, everywhere = self._look(self._everything, epsilon)
@@ -137,7 +131,8 @@ class SelfPlay:
             dull = world.open_share(states) < settings.abandon
             states = xp.where(dull, fresh, states)
             self.tally[0] += dull.sum()  # as draws
-        return batch, None if whole else states
+        self.states = None if whole else states
+        return batch
 
     def _weights(self, weight: Array) -> Array:
         if self._settings.equal_weights:

@@ -27,8 +27,6 @@ class World(Protocol):
     empty: Array
     everything: Inputs | None
     """The inputs of all distinct positions, where one forward pass can cover them."""
-    stays_on_device: bool
-    """Whether games are played on a GPU from start to end, with no help from the host."""
 
     def place(self, array: Array) -> Array:
         """An array or tensor, moved to where this world's arrays live."""
@@ -89,7 +87,6 @@ class TableWorld:
         self.empty = np.zeros(1, np.int64)
         self._inputs = _on(device, network.encoder(rules_of(network.board))(seen))
         self.everything: Inputs | None = self._inputs
-        self.stays_on_device = False
 
     def place(self, array: Array) -> Array:
         return to_host(array)
@@ -153,7 +150,6 @@ class RulesWorld:
         self.everything: Inputs | None = None
         on_gpu = device.type != "cpu"
         self._thinker = opponent.thinker_on(self._rules) if opponent and on_gpu else None
-        self.stays_on_device = on_gpu and (opponent is None or self._thinker is not None)
 
     def place(self, array: Array) -> Array:
         return self._place(array)
