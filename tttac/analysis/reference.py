@@ -19,6 +19,11 @@ from tttac.game.solver import solved
 from tttac.game.tree import index_among, whole_game
 
 
+def _zeros(like: Array) -> Array:
+    xp = library(like)
+    return xp.zeros_like(like, dtype=xp.float32)
+
+
 @dataclass(frozen=True, eq=False)
 class Scorer(Player):
     """Picks at random among the free cells with the best score."""
@@ -26,10 +31,10 @@ class Scorer(Player):
     samples: bool = field(default=True, kw_only=True)
 
     def _scores(self, rules: Rules, positions: Array) -> Array:
-        return cast(positions, "float32") * 0
+        return _zeros(positions)
 
     def _value(self, best_score: Array) -> Array:
-        return library(best_score).zeros_like(cast(best_score > 0, "float32"))
+        return _zeros(best_score)
 
     def _opinion(self, rules: Rules, positions: Array) -> Opinion:
         xp = library(positions)

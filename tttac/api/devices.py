@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 
+from tttac.agent.player import Player
 from tttac.api.agents import opponent_of
 from tttac.errors import UserError
 from tttac.learning.checkpoint import Checkpoint
@@ -27,12 +28,12 @@ def checked_device(requested: str) -> str:
     return device
 
 
-def _moves_per_second(start: Checkpoint, device: str) -> float:
+def _moves_per_second(start: Checkpoint, device: str, opponent: Player | None) -> float:
     from tttac.learning.run import Run
 
     settings = start.settings
     try:
-        with closing(Run(replace(start, state={}), device, opponent_of(settings))) as run:
+        with closing(Run(replace(start, state={}), device, opponent)) as run:
             run.step()  # the first one pays for set-up
             before = run.counters
             while run.counters.seconds - before.seconds < _TRIAL_SECONDS:
@@ -50,9 +51,12 @@ def choose_device(requested: str, start_on: Callable[[str], Checkpoint]) -> str:
         raise UserError("a3c shares its weights between CPU processes: use device cpu, or a2c")
     if device != "auto":
         return device
-    if settings.board.classic or settings.method == "a3c" or not _has_cuda():
+    if settings.board.classic or settings.method == "a3c":
         return "cpu"
-    return max(("cpu", "cuda"), key=lambda trial: _moves_per_second(start_on(trial), trial))
+    opponent = opponent_of(settings)  # a wrong name is refused before torch loads
+    if not _has_cuda():
+        return "cpu"
+    return max(("cpu", "cuda"), key=lambda on: _moves_per_second(start_on(on), on, opponent))
 
 
 def new_run(given: Mapping[str, object], requested: str) -> tuple[Checkpoint, str]:

@@ -13,7 +13,7 @@ from tttac.api.session import Listener, Session
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.learning.defaults import change_settings
+from tttac.learning.defaults import change_settings, choose_settings
 from tttac.learning.settings import GAMES, SECONDS, UNTIL
 from tttac.profiles import store
 from tttac.profiles.format import read
@@ -110,9 +110,10 @@ def train_watched(
         if resume and name is not None:
             start = read(store.existing(name))
             start = replace(start, settings=change_settings(start.settings, settings))
+            stop.check(start.settings.board)
         else:
+            stop.check(choose_settings(settings).board)  # choosing a device takes seconds
             start, device = new_run(settings, device)
-        stop.check(start.settings.board)
         label = path.stem if path else "unsaved"
         session = Session(start, device, partial(store.write, path) if path else None)
         stack.callback(session.close)

@@ -91,14 +91,16 @@ class Trainer:
         def order() -> None:
             if not (self._session and self._session.settings.board == board):
                 autosave = Autosave()
-                start = autosave.take_latest(board) or new_run({"board": board}, self._device)[0]
-                self._replace(start, autosave)
+                start, device = autosave.take_latest(board), self._device
+                if start is None:
+                    start, device = new_run({"board": board}, device)
+                self._replace(start, autosave, device)
 
         self._orders.put(order)
 
     def begin(self, start: Checkpoint) -> None:
         """Train this instead. The run it replaces stays among the autosaves."""
-        self._orders.put(lambda: self._replace(start, Autosave()))
+        self._orders.put(lambda: self._replace(start, Autosave(), self._device))
 
     def drive(self, running: bool, pace: float) -> None:
         """Run at `pace` updates a second, or pause."""
@@ -194,11 +196,11 @@ class Trainer:
             self._autosave.release()
         self._session = None
 
-    def _replace(self, start: Checkpoint, autosave: Autosave) -> None:
+    def _replace(self, start: Checkpoint, autosave: Autosave, device: str) -> None:
         try:
             if self._session:
                 self._session.save()
-            session = Session(start, self._device, autosave.save)
+            session = Session(start, device, autosave.save)
         except UserError:
             autosave.release()
             raise
