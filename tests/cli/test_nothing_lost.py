@@ -24,6 +24,7 @@ def on_a_terminal(*arguments):
         encoding="utf-8",
         timeout=60,
         env=os.environ | {"TERM": "xterm-256color"},
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # nohup's would be kept
     )
 
 

@@ -19,7 +19,7 @@ Layer = Callable[[str, Array], Array]
 """Applies the named linear layer to an input of shape (features, columns)."""
 
 _LEAK = 0.01
-_MESSAGE = 12  # numbers in a message between a cell and a line
+MESSAGE = 12  # numbers in a message between a cell and a line
 _DIRECT_GAIN = 2.0
 
 
@@ -42,13 +42,13 @@ def _exchange(layer: Layer, name: str, hidden: Array, inputs: Inputs) -> Array:
     """Each open line sums its free cells' messages, reads the sum by its own kind, and answers."""
     assert inputs.lines is not None and inputs.incidence is not None
     kinds, games = inputs.lines.reshape(len(inputs.lines), -1), inputs.mask.shape[1]
-    sent = layer(f"{name}_send", hidden).reshape(_MESSAGE, -1, games)
+    sent = layer(f"{name}_send", hidden).reshape(MESSAGE, -1, games)
     # The two factors keep sums over k cells, and over many lines, near the size of one term.
-    heard = ((0.4 * inputs.incidence) @ sent).reshape(_MESSAGE, -1) * layer(f"{name}_gate", kinds)
+    heard = (inputs.incidence @ sent).reshape(MESSAGE, -1) * layer(f"{name}_gate", 0.4 * kinds)
     heard += layer(f"{name}_shift", kinds)
-    answers = leaky_relu(heard, _LEAK).reshape(_MESSAGE, -1, games)
-    received = ((0.25 * inputs.incidence.T) @ answers) * cast(inputs.mask == 0, "float32")
-    updated = layer(f"{name}_receive", received.reshape(_MESSAGE, -1))
+    answers = leaky_relu(heard, _LEAK).reshape(MESSAGE, -1, games)
+    received = (inputs.incidence.T @ answers) * (0.25 * cast(inputs.mask == 0, "float32"))
+    updated = layer(f"{name}_receive", received.reshape(MESSAGE, -1))
     updated += hidden
     return leaky_relu(updated, _LEAK)
 
@@ -90,8 +90,8 @@ class Network:
         if self.per_cell:
             trunk |= {"summary_weight": (width, width + features), "summary_bias": (width, 1)}
             trunk |= {"context_weight": (width, width)}
-            by_kind = _MESSAGE, 2 * self.board.k - 1
-            exchange = {"send": (_MESSAGE, width), "receive": (width, _MESSAGE)}
+            by_kind = MESSAGE, 2 * self.board.k - 1
+            exchange = {"send": (MESSAGE, width), "receive": (width, MESSAGE)}
             for part, shape in (exchange | {"gate": by_kind, "shift": by_kind}).items():
                 trunk |= {f"round{number}_{part}_weight": shape for number in range(self.rounds)}
             moves = {"weight": (1, width), "direct_weight": (1, URGENT)}

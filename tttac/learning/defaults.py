@@ -65,7 +65,7 @@ def _on_larger(method: str, board: Board) -> dict[str, Any]:
     elif board.cells <= 81:
         batch, updates = 64, 350_000 // (board.cells + 26)
         if method in WITH_ADVANTAGE and (with_messages := _with_messages(board)):
-            tuned, updates = tuned | with_messages, 125_000 // board.cells
+            tuned, updates = tuned | with_messages, 165_000 // (board.cells + 11)
     else:
         batch, updates = 32, 12_000
     return tuned | {"batch": batch, "schedule": updates // tuned.get("epochs", 1)}

@@ -6,8 +6,10 @@ import torch
 from torch import Tensor, nn
 
 from tttac.agent.inputs import Inputs
-from tttac.agent.network import Network, Outputs, linear
+from tttac.agent.network import MESSAGE, Network, Outputs, linear
 from tttac.game.arrays import Host, to_host
+from tttac.game.rules import rules_of
+from tttac.learning.sparse import SparseMatrix
 
 DAMPING = 0.1  # of the mean second moment
 
@@ -25,6 +27,9 @@ class ActorCritic(nn.Module):
         self._gradient_views = self.views(self._gradient)
         self.whiteners: dict[str, Tensor] = {}
         self._unmeasured: set[str] = set()
+        self._incidence = None
+        if network.rounds and flat.is_cpu:
+            self._incidence = SparseMatrix(rules_of(network.board).incidence, MESSAGE)
 
     def views(self, flat: Tensor) -> dict[str, Tensor]:
         shapes = self.network.shapes()
@@ -39,6 +44,8 @@ class ActorCritic(nn.Module):
         return {name: to_host(weight).copy() for name, weight in self.weights.items()}
 
     def forward(self, inputs: Inputs, epsilon: float) -> Outputs:
+        if self._incidence:
+            inputs = inputs._replace(incidence=self._incidence)
         return self.network.forward(self._layer, inputs, epsilon)
 
     def _layer(self, name: str, x: Tensor) -> Tensor:
