@@ -56,13 +56,17 @@ K4 := --board 7x7:4 --rounds 0 --gamma 0.97 --entropy 0.07
 k4-easy := $(K4) --schedule 25
 k4-medium := $(K4) --schedule 30
 k4-hard := $(K4) --schedule 6000
+k4-hard-small := --board 6x7:4 --gamma 0.94 --rounds 3 --schedule 10000
 k5-easy := --board 11x11:5 --schedule 40
 k5-medium := --board 11x11:5 --schedule 80
 k5-hard := --board 11x11:5 --batch 48 --schedule 12000
+k5-hard-small := --board 8x8:5 --rounds 3 --width 32 --rate 0.012 --schedule 10000
+k5-hard-large := --board 13x13:5 --rounds 2 --entropy 0.05 --schedule 11000
 k6-easy := --board 13x13:6 --schedule 80
 k6-medium := --board 13x13:6 --schedule 100
 k6-hard := --board 13x13:6 --schedule 6000
 AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
+AGENTS += agent-k4-hard-small agent-k5-hard-small agent-k5-hard-large
 
 agents: $(AGENTS)
 

@@ -60,12 +60,11 @@ def one_board(board, seeds):
         "lines": " / ".join(map(str, match)),
         "score": match.score,
         "±": match.margin,
+        "score in 2,000": agent.match("lines", games=2000, seed=FIRST_SEED + 1).score,
         "wins and blocks missed": f"{(~right[moves, range(len(moves))]).sum()} of {len(moves)}",
     }
-    if not gomoku:  # there, MCTS takes minutes a game and is weaker than the line player
-        row["MCTS-1000"] = against_mcts(agent.player, 1000, 200)
-        row["MCTS-10000"] = against_mcts(agent.player, 10_000, 10)
-    return row
+    games = {1000: 20, 10_000: 2} if gomoku else {1000: 200, 10_000: 40}  # MCTS is slow
+    return row | {f"MCTS-{n}": against_mcts(agent.player, n, games[n]) for n in games}
 
 
 def measure(options):

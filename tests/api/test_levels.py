@@ -5,10 +5,13 @@ import tttac
 from tttac.analysis.defeat import find_defeat
 from tttac.analysis.exact import Complete
 from tttac.analysis.mistakes import find_mistakes
-from tttac.game.board import CLASSIC
+from tttac.api.levels import level_file
+from tttac.game.board import CLASSIC, Board
 from tttac.game.rules import rules_of
 from tttac.game.solver import optimal_moves
 from tttac.game.tree import whole_game
+from tttac.profiles.files import BUNDLED
+from tttac.profiles.names import LEVELS
 
 TREE = whole_game(CLASSIC)
 WINS, DANGERS = rules_of(CLASSIC).finishing_cells(TREE.positions)
@@ -42,12 +45,29 @@ def test_the_levels_are_clearly_ordered(seat):
     assert (np.diff(returns) > 0.04).all()
 
 
-@pytest.mark.parametrize("board", ["4x5:3", "7x6:4", "10x9:5", "11x11:6"])
+@pytest.mark.parametrize(
+    "board", ["4x5:3", "7x6:4", "9x9:4", "8x8:5", "10x9:5", "13x13:5", "11x11:6"]
+)
 def test_matches_order_the_levels_on_larger_boards(board):
     assert tttac.load("medium", board).match("easy", games=60).score > 0.6
     assert tttac.load("hard", board).match("medium", games=60).score > 0.55
 
 
-@pytest.mark.parametrize("board", ["3x15:3", "4x4", "6x9:4", "15x15:5"])
+@pytest.mark.parametrize("board", ["3x15:3", "4x4", "6x9:4", "7x8:5", "15x15:5"])
 def test_hard_takes_wins_and_blocks_on_any_board(board):
     assert find_mistakes(tttac.load("hard", board).player, 1000) == []
+
+
+@pytest.mark.parametrize(
+    ("board", "score"), [("4x5:4", 0.48), ("6x7:4", 0.6), ("7x8:5", 0.54), ("15x15:5", 0.85)]
+)
+def test_hard_holds_its_own_against_the_line_player(board, score):
+    assert tttac.load("hard", board).match("lines", games=200).score > score
+
+
+def test_every_board_has_its_networks_and_every_network_a_board():
+    sides = range(3, 16)
+    boards = [Board(r, c, k) for r in sides for c in sides for k in range(3, min(max(r, c), 6) + 1)]
+    assert {level_file(level, board) for level in LEVELS for board in boards} == {
+        *BUNDLED.iterdir()
+    }

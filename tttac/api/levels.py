@@ -34,6 +34,11 @@ _ELSEWHERE = {
     "medium": Level("k{k}-medium", 1.0, 0.8),
     "hard": Level("k{k}-hard", 0.5, 0.5),
 }
+_SPECIALISTS = {
+    "k4-hard": {"small": range(17, 57)},
+    "k5-hard": {"small": range(48, 82), "large": range(144, 226)},
+}
+"""Networks with messages, by the cells of the boards where they win; elsewhere they can be weak."""
 
 
 def _level(name: str, board: Board) -> Level:
@@ -41,7 +46,11 @@ def _level(name: str, board: Board) -> Level:
 
 
 def level_file(name: str, board: Board) -> Path:
-    return BUNDLED / f"{_level(name, board).network.format(k=board.k)}{SUFFIX}"
+    network = _level(name, board).network.format(k=board.k)
+    for size, cells in _SPECIALISTS.get(network, {}).items():
+        if board.cells in cells:
+            return BUNDLED / f"{network}-{size}{SUFFIX}"
+    return BUNDLED / f"{network}{SUFFIX}"
 
 
 def as_level(name: str, player: NetworkPlayer) -> NetworkPlayer:
