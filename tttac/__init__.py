@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from tttac.api.agents import Agent, Analysis, judge, load
     from tttac.api.training import Trained, train
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Agent", "Analysis", "Trained", "UserError", "judge", "load", "train"]
 
 
