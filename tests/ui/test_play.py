@@ -1,9 +1,11 @@
 import re
+from unittest.mock import Mock
 
 import pytest
 from textual import events
 
 from tttac.profiles.preferences import load_preferences
+from tttac.ui.tabs import play_view
 from tttac.ui.widgets.board import fit
 
 TWO_PLAYERS = ("v", "end", "up", "enter")
@@ -49,6 +51,18 @@ async def test_undo_and_redo_go_by_whole_turns(launch):
         assert moves(app) == []
         await app.press("r")
         assert moves(app) == played
+
+
+async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkeypatch):
+    spy = Mock(wraps=play_view.move_values)
+    monkeypatch.setattr(play_view, "move_values", spy)
+    async with launch(board="6x7:4", agent="hard") as app:
+        await app.press(*TWO_PLAYERS, "h", "left", "up", "right")
+        assert spy.call_count == 1
+        before = app.pane("game").model.marks
+        await app.press("enter")
+        assert spy.call_count == 2
+        assert len(app.pane("game").model.marks) == len(before) - 1
 
 
 async def test_the_overlays(launch):

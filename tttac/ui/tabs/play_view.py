@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,13 @@ import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from tttac.agent.player import Opinion
+from tttac.agent.player import Opinion, Player
 from tttac.analysis.moves import move_values
 from tttac.analysis.review import Review
 from tttac.api.agents import Agent
 from tttac.api.sitting import Sitting
 from tttac.errors import UserError, printable
+from tttac.game.arrays import Host
 from tttac.game.notation import switch_view
 from tttac.game.search import Solution
 from tttac.profiles.files import SUFFIX
@@ -60,6 +62,12 @@ def short_name(agent: Agent) -> str:
     return name if len(name) <= 16 else f"{name[:15]}…"
 
 
+@lru_cache(16)
+def _move_values(player: Player, position: tuple[int, ...], opponent: Player | None) -> Host:
+    """Remembered, because every step of the cursor redraws, and 15×15 has 225 moves to value."""
+    return move_values(player, np.array(position, np.int8), opponent)
+
+
 class PlayView(Horizontal):
     def compose(self) -> ComposeResult:
         with Vertical(id="table", classes="panel"):
@@ -101,7 +109,7 @@ class PlayView(Horizontal):
         opponent = None
         with suppress(UserError):
             opponent = agent.training_opponent
-        values = move_values(agent.player, position, opponent)
+        values = _move_values(agent.player, tuple(position.tolist()), opponent)
         return value_marks(values if scene.overlay == "value" else values - opinion.value[0])
 
     def _show_board(self, scene: Scene, opinion: Opinion | None) -> None:
