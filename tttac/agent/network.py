@@ -77,7 +77,7 @@ class Network:
 
     @property
     def _encoding(self) -> str:
-        return "messages" if self.per_cell and self.rounds else self.inputs
+        return "messages" if self.rounds else self.inputs
 
     def encoder(self, rules: Rules) -> Encoder:
         return Encoder(rules, self._encoding, self.symmetry and not self.per_cell)

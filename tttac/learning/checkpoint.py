@@ -41,7 +41,7 @@ def network_of(settings: Settings) -> Network:
         q_critic=settings.method in ("q-critic", "q-learning"),
         actor=settings.method != "q-learning",
         decisive=settings.contempt > 0,
-        rounds=settings.rounds,
+        rounds=settings.message_rounds,
     )
 
 

@@ -104,7 +104,7 @@ def _activations(settings: Settings) -> int:
     positions = settings.batch * settings.moves_per_update
     if settings.board.classic:
         return 8 * positions
-    depth = 1 + settings.rounds * (settings.inputs == "per-cell")
+    depth = 1 + settings.message_rounds
     return positions * settings.board.cells * max(settings.width, 32) * depth
 
 

@@ -189,6 +189,11 @@ class Settings:
             return self.board.cells
         return max(self.rollout, self.steps if self.lam is None else 1)
 
+    @property
+    def message_rounds(self) -> int:
+        """A dense network has none, though it may have inherited its board's default `rounds`."""
+        return self.rounds if _PER_CELL.holds(self) else 0
+
     def why_not(self, name: str) -> str | None:
         """Why a setting has no effect on this run; None if it has one."""
         spec = SPECS[name]
