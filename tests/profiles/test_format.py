@@ -36,15 +36,19 @@ def with_setting(name, value):
     )
 
 
-def test_a_run_comes_back_whole(young):
-    FILE.write_bytes(encode(young.checkpoint))
-    saved, loaded = young.checkpoint, read(FILE)
+def assert_comes_back_whole(saved):
+    FILE.write_bytes(encode(saved))
+    loaded = read(FILE)
     assert (loaded.settings, loaded.counters, loaded.history) == (
         saved.settings,
         saved.counters,
         saved.history,
     )
     assert same_weights(loaded.weights | loaded.state, saved.weights | saved.state)
+
+
+def test_a_run_comes_back_whole(young):
+    assert_comes_back_whole(young.checkpoint)
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
@@ -65,14 +69,7 @@ def test_every_stored_version_plays_as_it_did_and_trains_on(version, kind):
 def test_a_version_1_run_gains_no_aid_that_it_did_not_have():
     old = read(FIXTURES / "v1-per-cell.safetensors")
     assert (old.settings.rounds, old.settings.contempt, old.settings.abandon) == (0, 0, 0)
-    FILE.write_bytes(encode(old))
-    again = read(FILE)
-    assert (again.settings, again.counters, again.history) == (
-        old.settings,
-        old.counters,
-        old.history,
-    )
-    assert same_weights(again.weights | again.state, old.weights | old.state)
+    assert_comes_back_whole(old)
 
 
 @pytest.mark.parametrize(
