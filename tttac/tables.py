@@ -1,8 +1,19 @@
-"""Plain aligned tables. A rich Table would take a second for a thousand rows."""
+"""Figures as text: short counts, and plain aligned tables.
+
+A rich Table would take a second for a thousand rows.
+"""
 
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
+
+
+def short_count(count: float) -> str:
+    """In four characters or so: 950, 12k, 3.4M."""
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if count >= 0.9995 * size:
+            return f"{count / size:.{int(count < 9.95 * size)}f}{suffix}"
+    return f"{count:.{3 if count >= 99.5 else 2}g}"
 
 
 def aligned(rows: Iterable[Sequence[object]], text_columns: int = 1) -> list[str]:

@@ -9,8 +9,8 @@ from tttac.analysis.match import Match, play_match
 from tttac.analysis.mistakes import find_mistakes
 from tttac.analysis.reference import LinePlayer, MinimaxPlayer, RandomPlayer
 from tttac.game.board import CLASSIC, Board
+from tttac.game.proof import Prover
 from tttac.game.record import Record
-from tttac.game.search import Search
 from tttac.game.tree import whole_game
 
 
@@ -58,7 +58,7 @@ def test_each_listed_mistake_loses_something(young):
     mistakes = find_mistakes(young.player)
     assert mistakes
     for mistake in mistakes:
-        proofs = Search(CLASSIC).solve(mistake.position).moves
+        proofs = Prover(CLASSIC).solve(mistake.position).moves
         assert proofs[mistake.cell].outcome < proofs[mistake.better].outcome
     assert find_mistakes(tttac.load("hard").player) == []
 

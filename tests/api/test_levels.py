@@ -7,14 +7,14 @@ from tttac.analysis.exact import Complete
 from tttac.analysis.mistakes import find_mistakes
 from tttac.api.levels import level_file
 from tttac.game.board import CLASSIC, Board
-from tttac.game.rules import rules_of
+from tttac.game.lines import lines_of
 from tttac.game.solver import optimal_moves
 from tttac.game.tree import whole_game
 from tttac.profiles.files import BUNDLED
 from tttac.profiles.names import LEVELS
 
 TREE = whole_game(CLASSIC)
-WINS, DANGERS = rules_of(CLASSIC).finishing_cells(TREE.positions)
+WINS, DANGERS = lines_of(CLASSIC).finishing_cells(TREE.positions)
 
 
 def possible(level):

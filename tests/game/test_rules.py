@@ -8,6 +8,7 @@ from tests.helpers import games, position, unfinished
 from tttac.errors import UserError
 from tttac.game.arrays import draw
 from tttac.game.board import CLASSIC, Board
+from tttac.game.lines import lines_of
 from tttac.game.record import Record
 from tttac.game.rules import Rules, rules_of
 from tttac.game.symmetry import Symmetries, images
@@ -52,7 +53,9 @@ def test_any_game_agrees_with_openspiel(record):
 def test_finishing_cells_are_the_moves_that_win(case):
     board, here = case
     rules, free = rules_of(board), np.flatnonzero(here == 0)
-    for side, marked in zip((here, -here), rules.finishing_cells(here[:, None]), strict=True):
+    for side, marked in zip(
+        (here, -here), lines_of(rules.board).finishing_cells(here[:, None]), strict=True
+    ):
         assert free[rules.play(side[:, None], free)[1]].tolist() == np.flatnonzero(marked).tolist()
 
 

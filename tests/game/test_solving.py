@@ -5,9 +5,9 @@ from hypothesis import assume, given
 from open_spiel.python.algorithms.minimax import alpha_beta_search
 
 from tests.helpers import position, unfinished
-from tttac.agent.network import evenly
+from tttac.agent.player import evenly
 from tttac.game.board import CLASSIC, Board
-from tttac.game.search import Proof, Search
+from tttac.game.proof import Proof, Prover
 from tttac.game.solver import minimax, optimal_moves
 from tttac.game.tree import Tree, whole_game
 
@@ -29,7 +29,7 @@ def test_the_best_possible_return_against_random(as_x, best):
 
 
 def test_the_two_solvers_agree_on_every_3x3_move():
-    search, (q, _) = Search(CLASSIC), minimax(TREE, 0.5)
+    search, (q, _) = Prover(CLASSIC), minimax(TREE, 0.5)
     for index, here in enumerate(TREE.positions.T):
         proofs = search.solve(here).moves
         assert {c: p.value(0.5) for c, p in proofs.items()} == {
@@ -42,7 +42,7 @@ def test_the_two_solvers_agree_on_endgames(case):
     board, here = case
     assume((here == 0).sum() <= 9)
     q = minimax(Tree(board, here), 0.5)[0][:, 0]
-    assert all(p.value(0.5) == q[cell] for cell, p in Search(board).solve(here).moves.items())
+    assert all(p.value(0.5) == q[cell] for cell, p in Prover(board).solve(here).moves.items())
 
 
 @pytest.mark.parametrize("opening", [(0, 1), (4, 0), (4, 1), (0, 4, 8), (1, 7)])
@@ -56,12 +56,12 @@ def test_outcomes_agree_with_openspiel(opening):
 
 
 def test_known_results_of_empty_boards():
-    assert Search(Board(4, 4, 4)).solve(np.zeros(16, np.int8)).best == Proof(0, 16)
-    assert Search(Board(3, 4, 3)).solve(np.zeros(12, np.int8)).best.outcome == 1
+    assert Prover(Board(4, 4, 4)).solve(np.zeros(16, np.int8)).best == Proof(0, 16)
+    assert Prover(Board(3, 4, 3)).solve(np.zeros(12, np.int8)).best.outcome == 1
 
 
 def test_a_search_cut_short_claims_only_what_it_proved():
     board = Board(9, 9, 5)
-    assert Search(board).solve(np.zeros(81, np.int8), seconds=0).best is None
+    assert Prover(board).solve(np.zeros(81, np.int8), seconds=0).best is None
     won = position("/".join(["XXXX.....", "OOOO.....", *["." * 9] * 7]), board)
-    assert Search(board).solve(won, seconds=0).best == Proof(1, 1)
+    assert Prover(board).solve(won, seconds=0).best == Proof(1, 1)

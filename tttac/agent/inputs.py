@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tttac.game.arrays import Array, cast, library, small, small_sum, take
+from tttac.game.lines import Lines
 from tttac.game.rules import Rules
 from tttac.game.symmetry import Symmetries
 
@@ -33,14 +34,14 @@ class Encoder:
     """
 
     def __init__(self, rules: Rules, kind: str, symmetry: bool) -> None:
-        self._rules, self._kind = rules, kind
+        self._rules, self._lines, self._kind = rules, Lines(rules), kind
         self._incidence = rules.incidence if kind == "messages" else None
         self._symmetries = Symmetries(rules) if symmetry else None
 
     def __call__(self, positions: Array) -> Inputs:
         mask, slots = cast(positions != 0, "float32") * ILLEGAL, None
         if self._kind in ("per-cell", "messages"):
-            lines = self._rules.open_lines(positions)
+            lines = self._lines.open_lines(positions)
             quarters = self._per_cell(positions, lines)
             features = cast(quarters, "float32").reshape(len(quarters), -1)
             features *= 0.25
@@ -57,7 +58,7 @@ class Encoder:
         xp = library(positions)
         planes = small(xp.stack([positions > 0, positions < 0]))
         if self._kind == "lines":
-            planes = xp.concatenate([planes, small_sum(self._rules.line_counts(positions), 1)])
+            planes = xp.concatenate([planes, small_sum(self._lines.line_counts(positions), 1)])
         # Centred inputs learn faster. Each plane's mean is taken out, and given once instead.
         planes = cast(planes, "float32")
         means = planes.mean(1)
@@ -67,7 +68,7 @@ class Encoder:
     def _per_cell(self, positions: Array, lines: Array) -> Array:
         """In quarters, as int8: (features, cells, games). All are 0 on a taken cell."""
         xp, k = library(positions), self._rules.board.k
-        counts = self._rules.line_counts(positions, lines)
+        counts = self._lines.line_counts(positions, lines)
         directions = small_sum(counts > 0, 1)
         present = 4 * small(directions > 0)
         planes = [
@@ -99,7 +100,7 @@ class Encoder:
         per_line = small_sum(per_line.reshape(len(across), *rules.lines.shape, games), 1)
         planes = []
         for kind in through:
-            best = xp.amax(rules.at_cells(per_line * small(lines[kind])), 1)
+            best = xp.amax(self._lines.at_cells(per_line * small(lines[kind])), 1)
             planes.append(small_sum((best - sideways) * small(counts[kind] > 0), 1))
         return xp.concatenate(planes)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.agent.network import Network, Outputs, evenly, linear
-from tttac.game.arrays import Array, Host, draw, library
+from tttac.agent.network import Network, Outputs, linear
+from tttac.game.arrays import Array, Host, cast, draw, library
 from tttac.game.board import Board
 from tttac.game.rules import Rules, rules_of
 from tttac.game.tree import Tree
@@ -23,6 +23,12 @@ class Opinion(NamedTuple):
 
 
 Thinker = Callable[[Array], Opinion]
+
+
+def evenly(chosen: Array) -> Array:
+    """Equal probabilities over the chosen cells."""
+    shares = cast(chosen, "float32")
+    return shares / shares.sum(0)
 
 
 def greedy(policy: Array) -> Array:
@@ -53,6 +59,11 @@ class Player(ABC):
     @property
     def symmetric(self) -> bool:
         """Whether its policy turns with the board."""
+        return False
+
+    @property
+    def travels(self) -> bool:
+        """Whether it can also play other boards with the same k."""
         return False
 
     def valued(self, policy: Host) -> Host:
@@ -102,6 +113,10 @@ class NetworkPlayer(Player):
     @property
     def symmetric(self) -> bool:
         return self.network.symmetric
+
+    @property
+    def travels(self) -> bool:
+        return self.network.per_cell
 
     def valued(self, policy: Host) -> Host:
         return np.asarray(policy if self.network.actor else greedy(policy))  # Q is off-policy

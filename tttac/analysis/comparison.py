@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tttac.analysis.strength import strength_percent
 from tttac.game.arrays import Host
-from tttac.learning.history import COLUMNS, History, Milestone, short_count, strength_percent
+from tttac.learning.history import COLUMNS, History, Milestone
 from tttac.learning.settings import GOALS
+from tttac.tables import short_count
 
 
 class Trial(NamedTuple):

@@ -10,6 +10,7 @@ from tttac.analysis.match import play_games
 from tttac.analysis.reference import LinePlayer
 from tttac.game.arrays import Host
 from tttac.game.board import Board
+from tttac.game.lines import lines_of
 from tttac.game.rules import rules_of, x_to_move
 from tttac.game.tree import Ply, plies
 
@@ -47,7 +48,7 @@ def _walk_to_defeat(board: Board, seat: str, own_moves: Follow, fold: bool) -> l
             return follow(positions)
         free = int(np.count_nonzero(positions[:, 0] == 0))
         fewest_stones = max(k - (free + 1) // 2, 0)  # fewer, and there is no time to fill a line
-        can_win = rules.open_lines(positions)[fewest_stones:k].any((0, 1))
+        can_win = lines_of(board).open_lines(positions)[fewest_stones:k].any((0, 1))
         return np.asarray(follow(positions) & can_win)
 
     path = []

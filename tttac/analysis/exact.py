@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.agent.network import evenly
-from tttac.agent.player import Player
+from tttac.agent.player import Player, evenly
 from tttac.analysis.defeat import can_lose, following, likeliest
 from tttac.game.arrays import Host
 from tttac.game.rules import rules_of

@@ -11,6 +11,7 @@ from tttac.analysis.reference import RandomPlayer
 from tttac.analysis.review import OUTCOMES
 from tttac.game.arrays import Host
 from tttac.game.board import Board
+from tttac.game.lines import lines_of
 from tttac.game.rules import rules_of
 from tttac.game.solver import solved
 
@@ -32,7 +33,7 @@ def forced_positions(board: Board, count: int, seed: int = 0) -> tuple[Host, Hos
     positions = rules.empty.repeat(100, 1)
     found: list[tuple[Host, Host, Host]] = []
     while sum(len(can_win) for _, _, can_win in found) < count:
-        wins, dangers = rules.finishing_cells(positions)
+        wins, dangers = lines_of(board).finishing_cells(positions)
         can_win = wins.any(0)
         forced = can_win | (dangers.sum(0) == 1)
         right: Host = wins | (dangers & ~can_win)

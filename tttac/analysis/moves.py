@@ -5,23 +5,26 @@ import numpy as np
 from tttac.agent.player import Player
 from tttac.game.arrays import Host
 from tttac.game.board import Board
+from tttac.game.lines import lines_of
 from tttac.game.rules import rules_of
 
 
 def _fork_cells(position: Host, board: Board) -> set[int]:
     """Where the mover would make two threats at once, while leaving the other side none."""
     rules = rules_of(board)
-    cells = np.flatnonzero(rules.line_counts(position[:, None])[board.k - 2].sum((0, 2)) > 1)
+    cells = np.flatnonzero(
+        lines_of(board).line_counts(position[:, None])[board.k - 2].sum((0, 2)) > 1
+    )
     if not cells.size:
         return set()
-    their_wins, threats = rules.finishing_cells(rules.play(position[:, None], cells)[0])
+    their_wins, threats = lines_of(board).finishing_cells(rules.play(position[:, None], cells)[0])
     return set(cells[(threats.sum(0) > 1) & ~their_wins.any(0)].tolist())
 
 
 def reason(position: Host, cell: int, board: Board) -> str:
     """A few words on a move, from the rules alone."""
     rules = rules_of(board)
-    wins, dangers = rules.finishing_cells(position[:, None])
+    wins, dangers = lines_of(board).finishing_cells(position[:, None])
     after, won, over = rules.play(position[:, None], np.array([cell]))
     if over[0]:
         return "wins" if won[0] else "fills the board"
@@ -31,7 +34,7 @@ def reason(position: Host, cell: int, board: Board) -> str:
         return "fails to block"
     if dangers.sum() > 1:
         return "blocks only one"
-    threats = int(rules.finishing_cells(after)[1].sum())
+    threats = int(lines_of(board).finishing_cells(after)[1].sum())
     forks_next = _fork_cells(after[:, 0], board)
     deeds = {
         "blocks": dangers.any(),
@@ -45,7 +48,7 @@ def reason(position: Host, cell: int, board: Board) -> str:
     }
     if done := [deed for deed, holds in deeds.items() if holds]:
         return " and ".join(done[:2])
-    counts, k = rules.line_counts(position[:, None])[:, :, cell, 0].sum(1), board.k
+    counts, k = lines_of(board).line_counts(position[:, None])[:, :, cell, 0].sum(1), board.k
     own, other = (max(np.flatnonzero(x), default=-1) + 1 for x in (counts[1:k], counts[k:]))
     if other > max(own, 1):
         return f"cuts off {other} of {k}"

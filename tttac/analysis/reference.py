@@ -3,25 +3,19 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
-from tttac.agent.network import evenly
-from tttac.agent.player import Opinion, Player, Thinker
+from tttac.agent.player import Opinion, Player, evenly
 from tttac.errors import UserError
-from tttac.game.arrays import Array, Host, cast, library, small_sum
+from tttac.game.arrays import Host, small_sum
 from tttac.game.board import Board
+from tttac.game.lines import lines_of
 from tttac.game.notation import spell_positions
-from tttac.game.rules import Rules, rules_of
-from tttac.game.search import Search
+from tttac.game.proof import Prover
 from tttac.game.solver import solved
 from tttac.game.tree import index_among, whole_game
-
-
-def _zeros(like: Array) -> Array:
-    xp = library(like)
-    return xp.zeros_like(like, dtype=xp.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,23 +24,16 @@ class Scorer(Player):
 
     samples: bool = field(default=True, kw_only=True)
 
-    def _scores(self, rules: Rules, positions: Array) -> Array:
-        return _zeros(positions)
+    def _scores(self, positions: Host) -> Host:
+        return np.zeros(positions.shape, np.float32)
 
-    def _value(self, best_score: Array) -> Array:
-        return _zeros(best_score)
-
-    def _opinion(self, rules: Rules, positions: Array) -> Opinion:
-        xp = library(positions)
-        scores = xp.where(positions == 0, self._scores(rules, positions), -math.inf)
-        best = xp.amax(scores, 0)
-        return Opinion(evenly(scores == best), self._value(best))
+    def _value(self, best_score: Host) -> Host:
+        return np.zeros(best_score.shape, np.float32)
 
     def _think(self, positions: Host) -> Opinion:
-        return self._opinion(rules_of(self.board), positions)
-
-    def thinker_on(self, rules: Rules) -> Thinker | None:
-        return partial(self._opinion, rules)
+        scores = np.where(positions == 0, self._scores(positions), -math.inf)
+        best = scores.max(0)
+        return Opinion(evenly(scores == best), self._value(best))
 
 
 class RandomPlayer(Scorer):
@@ -56,18 +43,18 @@ class RandomPlayer(Scorer):
 class LinePlayer(Scorer):
     """Wins, else blocks, else plays where the open lines are fullest."""
 
-    def _scores(self, rules: Rules, positions: Array) -> Array:
-        k, where = self.board.k, library(positions).where
-        counts = cast(small_sum(rules.line_counts(positions), 1), "float64")
+    def _scores(self, positions: Host) -> Host:
+        k = self.board.k
+        counts = small_sum(lines_of(self.board).line_counts(positions), 1).astype(float)
         # 1, 1.2 · 8ʲ and 8ʲ; all times five, so that ties are exact.
         worth = [5, *(6 * 8**j for j in range(1, k)), *(5 * 8**j for j in range(1, k))]
         scores = sum(each * count for each, count in zip(worth, counts, strict=True))
-        return where(counts[k - 1] > 0, 2e30, where(counts[-1] > 0, 1e30, scores))
+        return np.where(counts[k - 1] > 0, 2e30, np.where(counts[-1] > 0, 1e30, scores))
 
 
 @cache
-def _search(board: Board) -> Search:
-    return Search(board)
+def _search(board: Board) -> Prover:
+    return Prover(board)
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,10 +69,7 @@ class MinimaxPlayer(Scorer):
     def has_critic(self) -> bool:
         return True
 
-    def thinker_on(self, rules: Rules) -> None:
-        return None
-
-    def _scores(self, rules: Rules, positions: Host) -> Host:
+    def _scores(self, positions: Host) -> Host:
         if self.board.listable:
             return solved(self.board)[:, index_among(whole_game(self.board).positions, positions)]
         scores = np.zeros(positions.shape)

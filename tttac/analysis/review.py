@@ -7,8 +7,8 @@ import numpy as np
 
 from tttac.agent.player import Player
 from tttac.game.arrays import Host
+from tttac.game.proof import Prover
 from tttac.game.rules import x_to_move
-from tttac.game.search import Search
 
 OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 
@@ -39,7 +39,7 @@ def review(
     cancelled: Callable[[], bool] = bool,
 ) -> Review:
     """A move is a blunder only where it is proved to have changed the outcome."""
-    search, verdicts = Search(player.board), []
+    search, verdicts = Prover(player.board), []
     before = np.stack(positions[: len(moves)], 1)
     for ply in reversed(range(len(moves))):  # late proofs are quick, and help the earlier ones
         proofs, best = search.solve(before[:, ply], seconds / min(len(moves), 30), cancelled)

@@ -81,8 +81,8 @@ class Agent:
             return _built_in(self.name, board)
         assert self.checkpoint is not None
         player = self.checkpoint.player()
-        if not player.network.per_cell or board.k != self.board.k:
-            fits = f"boards with k = {self.board.k}" if player.network.per_cell else self.board
+        if not player.travels or board.k != self.board.k:
+            fits = f"boards with k = {self.board.k}" if player.travels else self.board
             raise UserError(f"agent {quoted(self.name)} plays {fits}, not {board}")
         return replace(self, player=replace(player, board=board))
 

@@ -53,7 +53,7 @@ def _one_trial(settings: Settings, stop: StopRule) -> History:
         session.measure()  # a result like any other: its curve ends here
     finally:
         session.close()
-    return session.run.history
+    return session.history
 
 
 def _run_trials(pipe: Connection) -> None:

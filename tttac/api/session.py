@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 from tttac.agent.player import NetworkPlayer
@@ -51,9 +52,9 @@ class Session:
         from tttac.learning.run import Run  # torch loads here, and no sooner
 
         self.run = Run(start, choose_device(device, lambda _device: start), self.opponent)
-        self.settings, self._keep = start.settings, keep
+        self.settings, self.history, self._keep = start.settings, start.history, keep
         self.listeners: list[Listener] = []  # each is given every new row
-        self.now = Moment(self.run.player)
+        self.moment = Moment(self.run.player)
         self._saved = start.counters.updates, time.monotonic()
         self.measuring_seconds = 0.0  # what the last measurement cost
 
@@ -66,12 +67,12 @@ class Session:
         return 50 if settings.board.solvable else max(settings.schedule // 20, 1)
 
     def step(self) -> None:
-        self.now = Moment(self.run.player)
+        self.moment = Moment(self.run.player)
         self.run.step()
         updates = self.run.counters.updates
         if self._looks_for_milestones(updates):
             self.note_milestones()
-        gap = updates - self.run.history.latest.get("updates", 0)
+        gap = updates - self.history.latest.get("updates", 0)
         if gap >= max(self.judge_every, updates // 8):
             self.measure()
         if time.monotonic() - self._saved[1] > SAVE_EVERY:
@@ -82,20 +83,20 @@ class Session:
         board, every = self.settings.board, self.judge_every
         last = "perfect" if board.listable else "unbeatable"
         due = updates % (every * (1 + updates // (100 * every))) == 0
-        return due and board.solvable and last not in self.run.history.milestones
+        return due and board.solvable and last not in self.history.milestones
 
     def note_milestones(self) -> str | None:
-        reached, counters = self.now.reached, self.run.counters
+        reached, counters = self.moment.reached, self.run.counters
         when = Milestone(counters.updates, counters.games, counters.seconds)
         for goal in GOALS[: GOALS.index(reached) + 1] if reached else ():
-            self.run.history = self.run.history.with_milestone(goal, when)
+            self.history = self.history.with_milestone(goal, when)
         return reached
 
     def measure(self) -> dict[str, float]:
         """The figures of the agent as it is now, added to the history."""
-        run, now, began = self.run, self.now, time.perf_counter()
+        run, now, began = self.run, self.moment, time.perf_counter()
         if now.row is None:
-            resumed = run.history.latest.get("updates") == run.counters.updates
+            resumed = self.history.latest.get("updates") == run.counters.updates
             row = {name: getattr(run.counters, name) for name in ("updates", "games", "seconds")}
             row |= run.metrics | run.learner.diagnostics()
             if now.judged:
@@ -105,11 +106,14 @@ class Session:
                 games = 100 if self.settings.board.cells < 100 else 40
                 row |= match_figures(now.player, games, run.counters.updates)
             now.row = {name: _compact(value) for name, value in row.items() if math.isfinite(value)}
-            run.history = run.history.with_row(now.row)
+            self.history = self.history.with_row(now.row)
             self.measuring_seconds = time.perf_counter() - began
             for listener in () if resumed else self.listeners:  # they have had that row
                 listener(now.row)
         return now.row
+
+    def checkpoint(self) -> Checkpoint:
+        return replace(self.run.checkpoint(), history=self.history)
 
     def save(self, always: bool = False) -> None:
         """Hand the run to `keep`, if it has moved on."""
@@ -118,7 +122,7 @@ class Session:
         if self._keep and (always or updates != saved):
             if self.settings.board.classic:
                 self.measure()
-            self._keep(self.run.checkpoint())
+            self._keep(self.checkpoint())
             self._saved = updates, time.monotonic()
 
     def close(self) -> None:

@@ -121,10 +121,10 @@ def train_watched(
         opened = [stack.enter_context(open_log(x, label, start.settings, mode)) for x in logs]
         session.listeners = [*listeners, *opened]
         seconds = drive(session, stop, watch)
-        run, agent = session.run, Agent.of(label, session.run.checkpoint())
+        run, agent = session.run, Agent.of(label, session.checkpoint())
         counts = run.counters.games, run.counters.updates
         return Trained(
-            agent, run.history.columns(), run.device, *counts, seconds, session.now.reached
+            agent, session.history.columns(), run.device, *counts, seconds, session.moment.reached
         )
 
 

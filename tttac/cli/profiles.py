@@ -32,7 +32,7 @@ def _done(deed: str, path: Path, as_json: bool) -> None:
 @app.command("list")
 def list_profiles(as_json: AsJson = False) -> None:
     """List the named profiles."""
-    from tttac.learning.history import strength_in_words
+    from tttac.analysis.strength import strength_in_words
     from tttac.profiles import store
 
     profiles, damaged = store.list_profiles()
@@ -54,7 +54,7 @@ def list_profiles(as_json: AsJson = False) -> None:
 @app.command()
 def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's progress and settings."""
-    from tttac.learning.history import strength_in_words
+    from tttac.analysis.strength import strength_in_words
     from tttac.profiles import store
     from tttac.profiles.format import read
 

@@ -35,15 +35,17 @@ def train(
     Without --games or --seconds, it stops at the end of the schedule. Each setting has a default
     tuned for the method and the board; `tttac profiles show NAME` lists the ones a run used.
     """
+    from tttac.analysis.strength import strength_in_words
     from tttac.api.training import StopRule, train_watched
-    from tttac.learning.history import strength_in_words
 
     stop = StopRule.read(games, seconds, until)
     with caught_signals() as caught, progress_bar(name) as show:
 
         def watch(session: "Session", spent: float) -> bool:
             run = session.run
-            show(spent, f"{run.counters.games:,} games, {strength_in_words(run.history.latest)}")
+            show(
+                spent, f"{run.counters.games:,} games, {strength_in_words(session.history.latest)}"
+            )
             return not caught
 
         try:
@@ -75,7 +77,7 @@ def train(
 
 
 def _report(result: "Trained", as_json: bool) -> None:
-    from tttac.learning.history import strength_in_words
+    from tttac.analysis.strength import strength_in_words
 
     saved = result.agent.checkpoint
     assert saved is not None

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host, cast, library, small, small_sum, take
+from tttac.game.arrays import Array, Host, cast, library, small_sum, take
 from tttac.game.board import Board
 
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -44,23 +44,22 @@ class Rules:
 
     def __init__(self, board: Board, place: Callable[[Host], Array] = np.asarray) -> None:
         self.board, self.place = board, place
-        self.lines, self.directions, self._through = map(place, _lines(board))
+        self.lines, self.directions, self.through = map(place, _lines(board))
         self.cell_index = place(np.arange(board.cells)[:, None])
         self.empty = place(np.zeros((board.cells, 1), np.int8))
-        self._stone_counts = place(np.arange(board.k, dtype=np.int8)[:, None, None])
 
     @cached_property
     def incidence(self) -> Array:
         """1 where a line holds a cell: (lines, cells)."""
         return cast(self.lines[:, :, None] == self.cell_index.T, "float32").sum(0)
 
-    def _along_lines(self, marks: Array) -> Array:
+    def along_lines(self, marks: Array) -> Array:
         """The sum of `marks` over each line: (lines, games)."""
         return small_sum(take(marks, self.lines.reshape(-1)).reshape(*self.lines.shape, -1))
 
     def completed_lines(self, positions: Array) -> Array:
         """Which lines the side that just moved has filled: (lines, games)."""
-        return self._along_lines(positions) == -self.board.k
+        return self.along_lines(positions) == -self.board.k
 
     def result(self, positions: Array) -> tuple[Array, Array]:
         """Whether the side that just moved has won, and whether the game is over: (games,)."""
@@ -71,35 +70,6 @@ class Rules:
         """Play a free cell in each game: the position the other side now sees, won, over."""
         after = library(positions).where(self.cell_index == cells, -1, -positions)
         return after, *self.result(after)
-
-    def open_lines(self, positions: Array) -> Array:
-        """Lines that one side can still fill, by kind: (2k − 1, lines, games).
-
-        Kind 0 is empty; kind j holds j of the mover's stones; kind k − 1 + j, j of the other's.
-        """
-        own, other = self._along_lines(positions > 0), self._along_lines(positions < 0)
-        kinds = (
-            (own == self._stone_counts) & (other == 0),
-            (other == self._stone_counts[1:]) & (own == 0),
-        )
-        return library(positions).concatenate(kinds)
-
-    def at_cells(self, per_line: Array) -> Array:
-        """From (n, lines, games) to the lines through each cell: (n, k, 4, cells, games)."""
-        xp = library(per_line)
-        padded = xp.concatenate([per_line, xp.zeros_like(per_line[:, :1])], 1)
-        through = take(padded, self._through.reshape(-1), 1)
-        return through.reshape(len(per_line), *self._through.shape, -1)
-
-    def line_counts(self, positions: Array, open_lines: Array | None = None) -> Array:
-        """Open lines through each free cell, by kind and direction: (2k − 1, 4, cells, games)."""
-        lines = self.open_lines(positions) if open_lines is None else open_lines
-        return small_sum(self.at_cells(lines), 1) * small(positions == 0)
-
-    def finishing_cells(self, positions: Array) -> tuple[Array, Array]:
-        """The cells that would win for the mover, and for the other side: (cells, games)."""
-        counts = self.line_counts(positions)
-        return (counts[self.board.k - 1] > 0).any(0), (counts[-1] > 0).any(0)
 
 
 @cache

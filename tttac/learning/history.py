@@ -1,6 +1,6 @@
 """The measurements of a run, in bounded memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar
 
@@ -29,37 +29,6 @@ class Milestone(NamedTuple):
     updates: int
     games: int
     seconds: float
-
-
-def short_count(count: float) -> str:
-    """In four characters or so: 950, 12k, 3.4M."""
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if count >= 0.9995 * size:
-            return f"{count / size:.{int(count < 9.95 * size)}f}{suffix}"
-    return f"{count:.{3 if count >= 99.5 else 2}g}"
-
-
-def strength_percent(row: Mapping[str, float]) -> float:
-    """Optimal positions where all can be judged; elsewhere, the score against the line player."""
-    if "optimal" in row:
-        return 100 * row["optimal"] / max(row.get("positions", 1), 1)
-    return 100 * row.get("score_vs_lines", np.nan)
-
-
-def reached_in(row: Mapping[str, float]) -> str | None:
-    if "optimal" in row and row["optimal"] == row.get("positions"):
-        return "perfect"
-    return "unbeatable" if row.get("unbeatable_as_x") and row.get("unbeatable_as_o") else None
-
-
-def strength_in_words(row: Mapping[str, float]) -> str:
-    if reached := reached_in(row):
-        return reached
-    if "optimal" in row:
-        return f"{np.floor(10 * strength_percent(row)) / 10:.1f}% optimal"
-    if "score_vs_lines" in row:
-        return f"{row['score_vs_lines']:.0%} ± {row.get('score_margin', 0):.0%} vs lines"
-    return "not measured"
 
 
 def thinned(items: Sequence[T], updates: Sequence[float], most: int) -> tuple[T, ...]:

@@ -8,7 +8,7 @@ import torch
 
 from tttac.agent.player import NetworkPlayer, Player
 from tttac.errors import DivergedError, UserError
-from tttac.game.arrays import to_host
+from tttac.game.arrays import Host, to_host
 from tttac.learning.checkpoint import (
     LARGEST_WEIGHT,
     Checkpoint,
@@ -20,6 +20,7 @@ from tttac.learning.checkpoint import (
 from tttac.learning.learner import Learner
 from tttac.learning.model import ActorCritic
 from tttac.learning.optimiser import Optimiser
+from tttac.learning.transition import Transition
 from tttac.learning.workers import Workers
 
 _DIVERGED = 1e4  # a critic loss; true values lie between −1 and +1
@@ -45,7 +46,7 @@ class Run:
 
     def __init__(self, start: Checkpoint, device: str = "cpu", opponent: Player | None = None):
         self.settings = start.settings
-        self.counters, self.history, self.device = start.counters, start.history, device
+        self.counters, self.device = start.counters, device
         self.metrics: dict[str, float] = {}
         self._threads_before = torch.get_num_threads()
         with _memory_explained(device):
@@ -110,6 +111,9 @@ class Run:
         self.model.whiteners.clear()
         self.learner.forget()
 
+    def example(self, wanted: Host | None) -> Transition | None:
+        return self.learner.example(wanted)
+
     def player(self) -> NetworkPlayer:
         """The agent as it is now, frozen."""
         return player_of(self.settings, self.model.frozen(), self.counters.updates)
@@ -119,7 +123,7 @@ class Run:
             "moments": to_host(self._optimiser.moments).copy(),
             "steps": to_host(self._optimiser.steps.max().expand(2)).copy(),
         }
-        return Checkpoint(self.settings, self.model.frozen(), self.counters, state, self.history)
+        return Checkpoint(self.settings, self.model.frozen(), self.counters, state)
 
     def close(self) -> None:
         """Stop any worker processes, and give torch back its threads."""

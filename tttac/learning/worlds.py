@@ -11,6 +11,7 @@ from tttac.agent.inputs import Inputs
 from tttac.agent.network import Network
 from tttac.agent.player import Player
 from tttac.game.arrays import Array, Host, cast, library, take_along, to_host
+from tttac.game.lines import Lines
 from tttac.game.rules import Rules, rules_of, x_to_move
 from tttac.game.tree import OVER, index_among, whole_game
 
@@ -173,7 +174,7 @@ class RulesWorld:
         return x_to_move(states)
 
     def open_share(self, states: Array) -> Array:
-        return cast(self._rules.open_lines(states).any(0), "float32").mean(0)
+        return cast(Lines(self._rules).open_lines(states).any(0), "float32").mean(0)
 
     def replies(self, states: Array) -> Array:
         assert self._opponent is not None

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.game.search import Search, Solution
+from tttac.game.proof import Prover, Solution
 
 SOLVING_SECONDS = 1.0
 
@@ -22,7 +22,7 @@ def known_solution(board: Board, position: Host) -> Solution | None:
 def solve(board: Board, position: Host, cancelled: Callable[[], bool]) -> Solution:
     """For a worker thread: it may take a second."""
     if (solution := known_solution(board, position)) is None:
-        solution = Search(board).solve(position, SOLVING_SECONDS, cancelled)
+        solution = Prover(board).solve(position, SOLVING_SECONDS, cancelled)
         if not cancelled():
             _remembered(board, position.tobytes()).append(solution)
     return solution

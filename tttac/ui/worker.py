@@ -133,7 +133,7 @@ class Trainer:
             assert self._session is not None
             try:
                 self._session.measure()
-                future.set_result(self._session.run.checkpoint())
+                future.set_result(self._session.checkpoint())
             except Exception as error:  # whoever waits for it must not wait for ever
                 future.set_exception(error)
 
@@ -186,7 +186,7 @@ class Trainer:
 
     def _keep_frame(self, session: Session) -> None:
         if not self._frames or self._frames[-1].updates != session.run.counters.updates:
-            frames = (*self._frames, Frame(session.run.counters.updates, session.now.player))
+            frames = (*self._frames, Frame(session.run.counters.updates, session.moment.player))
             self._frames = thinned(frames, [frame.updates for frame in frames], MOST_FRAMES)
 
     def _end_session(self) -> None:
@@ -224,14 +224,14 @@ class Trainer:
             self._runs,
             run.settings,
             run.counters,
-            run.history,
+            session.history,
             run.device,
             session.opponent,
             self._frames,
             tuple(self._losses),
             run.counters.games / max(run.counters.seconds, 1e-9),
-            run.learner.example(self.wanted) if self.detail == "update" else None,
-            find_mistakes(session.now.player) if self.detail == "mistakes" else None,
+            run.example(self.wanted) if self.detail == "update" else None,
+            find_mistakes(session.moment.player) if self.detail == "mistakes" else None,
         )
         self._posted = time.monotonic()
         self._post(Progressed())

@@ -7,10 +7,10 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
+from tttac.analysis.strength import strength_in_words
 from tttac.api.agents import Agent, load
 from tttac.api.levels import BLURBS
 from tttac.game.board import Board
-from tttac.learning.history import strength_in_words
 from tttac.profiles.store import list_profiles
 from tttac.tables import aligned
 from tttac.ui.screens.dialogs import Dialog, Field

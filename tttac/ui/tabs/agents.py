@@ -10,15 +10,15 @@ from textual.content import Content
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
+from tttac.analysis.strength import strength_in_words
 from tttac.api.agents import Agent, load
 from tttac.errors import UserError, printable
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.history import short_count, strength_in_words
 from tttac.learning.settings import flag
 from tttac.profiles import store
 from tttac.profiles.autosaves import list_autosaves
 from tttac.profiles.names import LEVELS
-from tttac.tables import aligned
+from tttac.tables import aligned, short_count
 from tttac.ui.guard import shown_errors
 from tttac.ui.keys import key
 from tttac.ui.messages import PlayRequested, TrainingRequested

@@ -18,7 +18,7 @@ from tttac.api.sitting import Sitting
 from tttac.errors import UserError, printable
 from tttac.game.arrays import Host
 from tttac.game.notation import switch_view
-from tttac.game.search import Solution
+from tttac.game.proof import Solution
 from tttac.profiles.files import SUFFIX
 from tttac.ui.widgets.bars import Bar, BarList, Bars
 from tttac.ui.widgets.board import BoardView, Mark, Picture, fit

@@ -11,8 +11,8 @@ from tttac.analysis.truth import own_policy_value
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.game.notation import mover, switch_view
-from tttac.game.search import Solution
-from tttac.learning.history import short_count
+from tttac.game.proof import Solution
+from tttac.tables import short_count
 from tttac.ui.widgets.board import BoardView, Picture
 from tttac.ui.widgets.chart import Chart, Plot, Series, number
 from tttac.ui.widgets.gauge import Gauge, Reading

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tttac.game.arrays import Host
-from tttac.learning.history import short_count
+from tttac.tables import short_count
 from tttac.ui.palette import Palette, blend, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
 

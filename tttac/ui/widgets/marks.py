@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from tttac.game.arrays import Host
-from tttac.game.search import Proof
+from tttac.game.proof import Proof
 from tttac.ui.widgets.board import Mark
 from tttac.ui.widgets.drawing import signed
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.learning.history import reached_in, strength_percent
+from tttac.analysis.strength import reached_in, strength_percent
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.chart import number
 from tttac.ui.widgets.drawing import Drawing, Sheet

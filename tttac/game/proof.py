@@ -37,7 +37,7 @@ def _bits(cells: Host) -> int:
     return sum(1 << int(cell) for cell in cells)
 
 
-class Search:
+class Prover:
     """Proves forced wins of growing length. Sets of cells are bit masks."""
 
     def __init__(self, board: Board) -> None:
