@@ -1,6 +1,12 @@
-"""The app's rolling autosaves: one for each running copy, and the last few runs it replaced."""
+"""The app's own saves: which file a run goes to, which run goes on, and which may be dropped.
 
+A file is called "DATE TIME FAMILY". Two copies of the app that carry on one run save it to two
+files of the same family.
+"""
+
+import itertools
 import os
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,13 +17,16 @@ from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
 from tttac.profiles import store
 from tttac.profiles.files import SUFFIX, home, stored_in, try_lock
-from tttac.profiles.format import read
+from tttac.profiles.format import Summary, read
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 KEPT = 5
-"""Replaced runs kept for each board."""
+"""Of a board's small runs, so many of the latest stay, and so many of the longest."""
+EFFORT_SECONDS, EFFORT_GAMES = 5.0, 1_000_000
+"""A run that has reached either is not small, and is never dropped."""
+_FIRST_FAMILY = "0000"  # every copy of the app that finds no autosave begins the same run
 
 
 def _folder() -> Path:
@@ -33,44 +42,83 @@ def list_autosaves() -> store.Listing:
     return store.listing_of(sorted(ages, key=ages.__getitem__))
 
 
-def _on(board: Board) -> list[Path]:
-    return [saved.path for saved in list_autosaves().profiles if saved.board == str(board)]
+def _saved_on(board: Board) -> list[Summary]:
+    return [saved for saved in list_autosaves().profiles if saved.board == str(board)]
+
+
+def _family(saved: Summary) -> str:
+    return saved.name.split(" ", 2)[-1].partition("-")[0]
+
+
+def _in_order_of_claim(board: Board) -> list[Summary]:
+    """The family that was saved last comes first, and within it the run that is furthest on."""
+    saves = _saved_on(board)
+    families = [_family(saved) for saved in saves]
+    return sorted(saves, key=lambda saved: (families.index(_family(saved)), -saved.games))
+
+
+def _prune(board: Board) -> None:
+    small: list[tuple[float, int, Path]] = []
+    for saved in _saved_on(board):
+        with suppress(UserError):
+            counters = read(saved.path).counters
+            if counters.seconds < EFFORT_SECONDS and counters.games < EFFORT_GAMES:
+                small.append((counters.seconds, counters.games, saved.path))
+    for *_, path in set(small[KEPT + 1 :]) - set(sorted(small)[-KEPT:]):
+        with suppress(UserError):  # in use by another copy
+            store.delete(path)
 
 
 class Autosave:
     """One run's file. Holding its lock keeps every other copy of the app from writing to it."""
 
     def __init__(self) -> None:
+        self._family = os.urandom(2).hex()
         self._path: Path | None = None
-        self._lock: BaseFileLock | None = None
+        self._claim: BaseFileLock | None = None
+        self._writing = threading.Lock()
+        self._released = False
 
     def take_latest(self, board: Board) -> Checkpoint | None:
-        """The newest sound run on a board. If another copy has it, this one saves apart."""
-        for path in _on(board):
+        """The run to go on with on a board. If another copy has it, this one saves apart."""
+        for saved in _in_order_of_claim(board):
+            claim = None
             with suppress(UserError):
-                self._lock = try_lock(path)
+                claim = try_lock(saved.path)
             try:
-                checkpoint = read(path)
+                checkpoint = read(saved.path)
             except UserError:
-                self.release()
+                if claim:
+                    claim.release()
                 continue
-            self._path = path if self._lock else None
+            self._family, self._claim = _family(saved), claim
+            self._path = saved.path if claim else None
             return checkpoint
+        self._family = _FIRST_FAMILY
         return None
 
     def save(self, checkpoint: Checkpoint) -> None:
-        first = self._path is None
-        while self._path is None:
-            path = _folder() / f"{time.strftime('%Y-%m-%d %H.%M.%S')} {os.urandom(2).hex()}{SUFFIX}"
-            self._lock = None if path.exists() else try_lock(path)
-            self._path = path if self._lock else None
-        store.write(self._path, checkpoint)
-        if first:
-            for old in _on(checkpoint.settings.board)[KEPT + 1 :]:
-                with suppress(UserError):  # in use by another copy
-                    store.delete(old)
+        with self._writing:
+            if self._released:  # by now the file may be another run's
+                return
+            is_new = self._path is None
+            self._path = self._path or self._claim_new_file()
+            store.write(self._path, checkpoint)
+        if is_new:
+            _prune(checkpoint.settings.board)
+
+    def _claim_new_file(self) -> Path:
+        name = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {self._family}"
+        for copy in itertools.count(1):
+            path = _folder() / f"{name}{f'-{copy}' * (copy > 1)}{SUFFIX}"
+            self._claim = None if os.path.lexists(path) else try_lock(path)
+            if self._claim:
+                break
+        return path
 
     def release(self) -> None:
-        if self._lock:
-            self._lock.release()
-        self._path = self._lock = None
+        """Give up the file for good."""
+        with self._writing:
+            self._released = True
+            if self._claim:
+                self._claim.release()
