@@ -13,6 +13,10 @@ class DivergedError(UserError):
     """Training blew up. The run has gone back to its last good weights."""
 
 
+class UserCodeError(UserError):
+    """A user's own code failed. The message gives their file and line."""
+
+
 def printable(text: str) -> str:
     """A name from a disk that anyone may write to, with any control characters spelled out."""
     return text if text.isprintable() else ascii(text)

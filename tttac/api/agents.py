@@ -209,11 +209,21 @@ def load(agent: str | os.PathLike[str], board: str | Board | None = None) -> Age
     return replace(found.on(chosen), board_was_chosen=True) if chosen else found
 
 
-def opponent_of(settings: Settings, board: Board | None = None) -> Player | None:
+def load_stored(agent: str | os.PathLike[str], board: str | Board | None = None) -> Agent:
+    """`load` for a name that was read from a file or found in a folder. It never runs code."""
+    return load(agent, board)
+
+
+def opponent_of(
+    settings: Settings, board: Board | None = None, *, just_named: bool = False
+) -> Player | None:
+    """None for self-play. A .py opponent runs only if the user has `just_named` it."""
+    if settings.self_play:
+        return None
     try:
-        return (
-            None if settings.self_play else load(settings.opponent, board or settings.board).player
-        )
+        return (load if just_named else load_stored)(
+            settings.opponent, board or settings.board
+        ).player
     except UserError as error:
         raise UserError(f"training opponent: {error}") from None
 
