@@ -39,7 +39,7 @@ TABS = ("play", "train", "lab", "agents")
 
 class TttacApp(App[None]):
     TITLE = "tttac"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = ["app.tcss", *(f"tabs/{tab}.tcss" for tab in TABS)]
     ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
@@ -184,9 +184,8 @@ class TttacApp(App[None]):
     def action_help(self) -> None:
         from tttac.ui.screens.help import Help
 
-        self.push_screen(
-            Help(self.tab, [binding for _, binding in self._explained_keys(self.screen).values()])
-        )
+        bindings = [binding for _, binding in self._explained_keys(self.screen).values()]
+        self.push_screen(Help(self.tab.title(), self._panes[self.tab].glossary(), bindings))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for action, (node, binding) in self._explained_keys(screen).items():

@@ -6,12 +6,12 @@ from pathlib import Path
 from tttac.errors import NameTakenError
 from tttac.learning.checkpoint import Checkpoint
 from tttac.profiles import store
+from tttac.ui.panel import Panel
 from tttac.ui.screens.dialogs import Confirm, Prompt
-from tttac.ui.tabs.base import Pane
 
 
 def save_as(
-    pane: Pane, checkpoint: Callable[[], Checkpoint], then: Callable[[Path], object] = str
+    pane: Panel, checkpoint: Callable[[], Checkpoint], then: Callable[[Path], object] = str
 ) -> None:
     def save(name: str, overwrite: bool = False) -> None:
         try:

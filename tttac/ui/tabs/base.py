@@ -1,19 +1,14 @@
 """What every tab can do."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from importlib.resources import files
 
 from textual.containers import Container
-from textual.screen import Screen
-from textual.worker import get_current_worker
 
-from tttac.ui.guard import shown_errors
+from tttac.ui.panel import Panel
 from tttac.ui.state import Shared
 
-T = TypeVar("T")
 
-
-class Pane(Container, can_focus=True):
+class Pane(Container, Panel, can_focus=True):
     def __init__(self, shared: Shared, id: str) -> None:
         super().__init__(id=id)
         self.shared = shared
@@ -31,28 +26,8 @@ class Pane(Container, can_focus=True):
     def close(self) -> None:
         """The app is quitting."""
 
-    def tell(self, message: str) -> None:
-        self.notify(message, markup=False, timeout=3)
-
-    def ask(self, dialog: Screen[Any], then: Callable[[Any], object]) -> None:
-        """Open a dialog, and act on its answer unless it is cancelled."""
-
-        def answered(answer: object) -> None:
-            if answer is not None:
-                with shown_errors(self):
-                    then(answer)
-
-        self.app.push_screen(dialog, answered)
-
-    def in_background(
-        self, group: str, job: Callable[[Callable[[], bool]], T], then: Callable[[T], object]
-    ) -> None:
-        """Run `job(cancelled)` on a thread, replacing the group's last; use its result here."""
-
-        def work() -> None:
-            worker = get_current_worker()
-            with shown_errors(self):
-                result = job(lambda: worker.is_cancelled)
-                self.call_later(lambda: None if worker.is_cancelled else then(result))
-
-        self.run_worker(work, group=group, thread=True, exclusive=True)
+    def glossary(self) -> list[tuple[str, str]]:
+        """The words on the screen and their meanings: the **term** paragraphs of its .md file."""
+        text = files("tttac.ui.tabs").joinpath(f"{self.id}.md").read_text(encoding="utf-8")
+        paragraphs = [" ".join(part.split()).split("**", 2) for part in text.strip().split("\n\n")]
+        return [(term, meaning) for _, term, meaning in paragraphs]

@@ -119,8 +119,8 @@ class PlayTab(Pane):
     def _moved(self) -> None:
         """The game has changed at its end: let the agent answer, and settle a finished game."""
         sitting, self._review = self.sitting, None
-        self.workers.cancel_group(self, "review")
-        self.workers.cancel_group(self, "defeat")
+        self.cancel_job("review")
+        self.cancel_job("defeat")
         if self.mode == "agent" and sitting.agent_to_move:
             sitting.agent_move(self.sampling)
         if (result := sitting.take_result()) is not None:
@@ -169,7 +169,7 @@ class PlayTab(Pane):
             if position is self.sitting.record.position:
                 self.in_background("exact", exact, arrived)
 
-        self.workers.cancel_group(self, "exact")
+        self.cancel_job("exact")
         self.redraw()
         if not record.over and self.overlay != "off":
             self.call_after_refresh(begin)  # the search would slow the frame
@@ -306,7 +306,7 @@ class PlayTab(Pane):
             side, cells = result
             self.mode, self._review = "agent", None
             self._watch(False)
-            self.workers.cancel_group(self, "review")
+            self.cancel_job("review")
             self.sitting = Sitting(agent, {"O" if side == "X" else "X": agent})
             self.sitting.script(cells)
             self.banner = f"This line beats it as {side}. Press ] to step."
