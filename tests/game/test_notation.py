@@ -12,7 +12,7 @@ from tttac.game.notation import parse_position, read_positions, spell_position, 
 from tttac.game.tree import whole_game
 
 
-@given(unfinished(15))
+@given(unfinished(20))
 def test_spelling_and_parsing_are_inverses(case):
     board, here = case
     assert np.array_equal(parse_position(spell_position(here, board), board), here)
@@ -68,7 +68,7 @@ def test_any_text_is_a_position_or_one_printable_line(text):
         assert str(error).isprintable()
 
 
-@given(boards(15))
+@given(boards(20))
 def test_a_board_is_read_back(board):
     assert Board.parse(str(board)) == board
 
@@ -76,14 +76,14 @@ def test_a_board_is_read_back(board):
 @given(st.text() | st.text("0123456789xX:× ", max_size=8))
 def test_any_text_is_a_board_or_a_user_error(text):
     with suppress(UserError):
-        assert 9 <= Board.parse(text).cells <= 225
+        assert 9 <= Board.parse(text).cells <= 400
 
 
 def test_k_defaults_to_the_shorter_side_or_five():
     assert [Board.parse(text).k for text in ("3x3", " 4 X 7 ", "15x15", "3x6:6")] == [3, 4, 5, 6]
 
 
-@pytest.mark.parametrize("text", ["2x3", "16x16", "3x3:4", "9x9:7", "5x5:2", "five"])
+@pytest.mark.parametrize("text", ["2x3", "21x21", "3x3:4", "9x9:7", "5x5:2", "five"])
 def test_boards_out_of_range(text):
     with pytest.raises(UserError, match="board"):
         Board.parse(text)

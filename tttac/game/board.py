@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tttac.errors import UserError, quoted
 
 _SPELLING = re.compile(r"([0-9]{1,4})[x×]([0-9]{1,4})(?::([0-9]{1,4}))?")
-COLUMN_LETTERS = "abcdefghijklmno"
+COLUMN_LETTERS = "abcdefghijklmnopqrst"
+SIDES = range(3, len(COLUMN_LETTERS) + 1)
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Board:
 
     def __post_init__(self) -> None:
         size = f"{self.rows}x{self.columns}"
-        if not (3 <= self.rows <= 15 and 3 <= self.columns <= 15):
-            raise UserError(f"board {size}: sides run from 3 to 15")
+        if self.rows not in SIDES or self.columns not in SIDES:
+            raise UserError(f"board {size}: sides run from {SIDES[0]} to {SIDES[-1]}")
         most = min(max(self.rows, self.columns), 6)
         if not 3 <= self.k <= most:
             raise UserError(f"board {size}:{self.k}: k runs from 3 to {most} on this board")
