@@ -1,36 +1,36 @@
-"""Positions as text: rows joined by `/`, as in `XO./.X./...`."""
+"""Positions as text: rows joined by `/`, as in `XO./.X./...`; and the one reader of positions."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
-from tttac.game.board import Board
+from tttac.game.board import SIDES, Board
+from tttac.game.movelist import is_move_list, read_moves
+from tttac.game.record import Record
+from tttac.game.record import mover as mover
 from tttac.game.rules import rules_of, x_to_move
+from tttac.game.written import LONGEST_TEXT as LONGEST_TEXT
+from tttac.game.written import as_text, listed, rows_of
 
-LONGEST_TEXT = 2000
-_IGNORED = re.compile(r"[\s|]")
-_FOREIGN = re.compile(r"[^XO./]")
 _STONES = np.zeros(128, np.int8)
 _STONES[[ord("X"), ord("O")]] = 1, -1
 
 
-def _rows(text: str) -> list[str]:
-    if len(text) > LONGEST_TEXT:
-        raise UserError(f"a position has at most {LONGEST_TEXT} characters")
-    tidy = _IGNORED.sub("", text).upper().replace("-", ".").replace("_", ".")
-    if foreign := _FOREIGN.search(tidy):
-        raise UserError(f"{quoted(foreign[0])} is not a cell: use X, O, and . for a free one")
-    return tidy.strip("/").split("/")
+def _as_moves(text: str) -> bool:
+    return len(text) <= LONGEST_TEXT and is_move_list(text)
 
 
 def _cells(text: str, board: Board) -> str:
-    rows = _rows(text)
+    if _as_moves(text):
+        played = Record.of(board, read_moves(text, board))
+        return spell_position(played.position, board).replace("/", "")
+    rows = rows_of(text)
     cells = "".join(rows)
     if len(cells) != board.cells:
-        raise UserError(f"it has {len(cells)} cells, and board {board} has {board.cells}")
+        hint = "; mark each free cell with ." if "." not in cells else ""
+        raise UserError(f"it has {len(cells)} cells, and board {board} has {board.cells}{hint}")
     if len(rows) > 1 and set(map(len, rows)) != {board.columns}:
         raise UserError(f"board {board} has {board.rows} rows of {board.columns} cells")
     return cells
@@ -40,18 +40,46 @@ def _stones(cells: str) -> Host:
     return _STONES[np.frombuffer(cells.encode(), np.uint8)]
 
 
-def read_stones(text: str, board: Board) -> Host:
+def read_stones(written: object, board: Board) -> Host:
     """+1 for X and −1 for O, whether or not a game could reach them."""
-    return _stones(_cells(text, board))
+    return _stones(_cells(as_text(written), board))
 
 
-def shape_of(text: str) -> tuple[int, int] | None:
-    """Rows and columns, where the slashes of a position show them."""
+def _rows(text: str) -> list[str]:
     try:
-        rows = _rows(text)
+        return [] if _as_moves(text) else rows_of(text)
     except UserError:
-        return None
+        return []
+
+
+def shape_of(written: object) -> tuple[int, int] | None:
+    """Rows and columns, where the way a position is written shows them."""
+    rows = _rows(as_text(written))
     return (len(rows), len(rows[0])) if len(rows) > 1 and len(set(map(len, rows))) == 1 else None
+
+
+def row_width(text: str) -> int:
+    """The number of its cells, if the text reads as one row; else 0."""
+    rows = _rows(text)
+    return len(rows[0]) if len(rows) == 1 else 0
+
+
+def is_row(width: int, board: Board) -> bool:
+    """Whether so many cells could be one row of some board, and are not all of this one."""
+    return width in SIDES and width != board.cells
+
+
+def several(written: object, board: Board) -> list[str] | None:
+    """The text of each position in a collection; None for one position, such as a list of rows."""
+    if isinstance(written, str | bytes) or not isinstance(written, Iterable):
+        return None
+    items = listed(written if hasattr(written, "tolist") else list(written))
+    if not isinstance(items, list) or not all(isinstance(item, str | list) for item in items):
+        return None
+    texts = [item if isinstance(item, str) else repr(item) for item in items]
+    parts = (len(text) <= 3 or is_row(row_width(text), board) for text in texts)
+    one = bool(texts) and all(parts) and (len(texts) >= SIDES[0] or _as_moves(repr(items)))
+    return None if one else texts
 
 
 def _problems(stones: Host, board: Board) -> list[str]:
@@ -89,9 +117,9 @@ def read_positions(texts: Sequence[str], board: Board) -> tuple[Host, dict[int, 
     return np.ascontiguousarray(switch_view(stones)), errors
 
 
-def parse_position(text: str, board: Board) -> Host:
-    """One unfinished position: (cells,)."""
-    positions, errors = read_positions([text], board)
+def parse_position(written: object, board: Board) -> Host:
+    """One unfinished position, from text, a list or an array: (cells,)."""
+    positions, errors = read_positions([as_text(written)], board)
     if errors:
         raise errors[0]
     return positions[:, 0]
@@ -100,10 +128,6 @@ def parse_position(text: str, board: Board) -> Host:
 def switch_view(positions: Host) -> Host:
     """From the mover's view to +1 for X and −1 for O; and, being its own inverse, back."""
     return np.where(x_to_move(positions), positions, -positions)
-
-
-def mover(position: Host) -> str:
-    return "X" if x_to_move(position) else "O"
 
 
 def spell_stones(stones: Host, board: Board) -> list[str]:

@@ -1,12 +1,18 @@
 """One game, with its moves, that can be wound back and forth."""
 
+from collections.abc import Iterable
+from typing import NamedTuple
+
 import numpy as np
 
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.game.notation import mover
-from tttac.game.rules import rules_of
+from tttac.game.rules import rules_of, x_to_move
+
+
+def mover(position: Host) -> str:
+    return "X" if x_to_move(position) else "O"
 
 
 class Record:
@@ -17,6 +23,18 @@ class Record:
         self.positions: list[Host] = [self._rules.empty[:, 0] if start is None else start]
         self.moves: list[int] = []
         self.ply = 0
+
+    @classmethod
+    def of(cls, board: Board, cells: Iterable[int], start: Host | None = None) -> "Record":
+        """The game that these moves make, wound to its end."""
+        record = cls(board, start)
+        for number, cell in enumerate(cells, 1):
+            try:
+                record.play(cell)
+            except UserError as error:
+                won = f": {record.winner} has {board.k} in a row" if record.winner else ""
+                raise UserError(f"move {number}, {board.cell_name(cell)}: {error}{won}") from None
+        return record
 
     @property
     def position(self) -> Host:
@@ -67,3 +85,12 @@ class Record:
 
     def go_to(self, ply: int) -> None:
         self.ply = min(max(ply, 0), len(self.moves))
+
+
+class Game(NamedTuple):
+    """A record as a file holds it."""
+
+    record: Record
+    x: str = ""  # the players' names
+    o: str = ""
+    date: str = ""  # as in 2027-01-31
