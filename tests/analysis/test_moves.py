@@ -38,7 +38,7 @@ def test_only_a_move_that_changes_the_outcome_is_a_blunder():
     record = Record(CLASSIC)
     for cell in (4, 1, 0, 2, 3, 5, 8):  # O's first move loses; its later ones change nothing
         record.play(cell)
-    found = review(tttac.load("hard").player, record.positions, record.moves, seconds=1000)
+    found = review(tttac.load("hard").player, record.positions, record.moves)
     assert [verdict.blunder for verdict in found.verdicts] == [False, True] + [False] * 5
     assert found.verdicts[1].better in (0, 2, 6, 8)
     assert found.exact.tolist() == [0, 0, 1, 1, 1, 1, 1]

@@ -1,54 +1,232 @@
-"""Looking back over a game."""
+"""Looking back over a game: by proof where there is one, and by search where there is none."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from tttac.agent.player import Player
+from tttac.agent.puct import Search
+from tttac.agent.search import Budget, SearchPlayer
 from tttac.game.arrays import Host
+from tttac.game.board import Board
 from tttac.game.proof import Prover
-from tttac.game.rules import x_to_move
+from tttac.game.record import Record
+from tttac.game.rules import rules_of, x_to_move
 
 OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
+MISTAKE = 0.35
+"""Without a proof, a move is a mistake if it costs this much on the scale from −1 to +1."""
+_SLIP = 0.05  # less is noise, even in a game that was lost without any mistake
+_AS_GOOD_AS_LOST = -0.6
+_MOST_SOLVED_CELLS = 16  # free ones
+_GLANCE, _USUAL = Budget(16), Budget(400)
+_DEEPER, _SECOND_LOOKS = 6, 5  # the likeliest turning points get so many times the search
+_REPORT_SECONDS = 0.2
+_BY_THE_RULES = 0.01  # the progress before the network loads, which is always reported
 
 
 class Verdict(NamedTuple):
-    """One move. Outcomes are for its player, and None where they could not be proved."""
+    """One move. Values and outcomes are for its player; an outcome is None unless it is proved."""
 
-    could_have: int | None
+    cell: int
+    value: float
     got: int | None
-    better: int | None  # a cell that would have kept the outcome, after a blunder
+    best: int  # the move itself, if none is better
+    best_value: float
+    could_have: int | None
+    mistake: bool
+    line: list[int]  # the best play after it, which punishes a mistake
+
+    @property
+    def proved(self) -> bool:
+        return self.got is not None
+
+    @property
+    def cost(self) -> float:
+        return self.best_value - self.value
 
     @property
     def blunder(self) -> bool:
-        return self.better is not None
+        """Whether it is proved to have changed the outcome."""
+        return self.mistake and self.proved and self.could_have is not None
+
+    @property
+    def better(self) -> int | None:
+        return self.best if self.mistake else None
 
 
 class Review(NamedTuple):
     verdicts: list[Verdict]
-    critic: Host  # the critic's value before each move, for X
-    exact: Host  # the outcome of perfect play there, for X; NaN where unproved
+    turning_point: int | None  # the index of the move that decided the game
+    # Before each move, and for X:
+    values: Host  # the review's own, proved or not
+    exact: Host  # the outcome of perfect play; NaN where unproved
+    critic: Host  # the bare critic's; NaN until the network has loaded
+    progress: float  # 1 once nothing will change
+
+
+class _Finding(NamedTuple):
+    """What is known of a position, for the side to move."""
+
+    value: float
+    outcome: int | None
+    line: list[int]
+
+
+def _solve(prover: Prover, record: Record, cancelled: Callable[[], bool]) -> _Finding | None:
+    """Plays a record out perfectly."""
+    outcomes = []
+    while not record.over:
+        proofs, best = prover.solve(record.position, cancelled=cancelled)
+        if best is None:
+            return None
+        outcomes.append(best.outcome)
+        record.play(min(cell for cell, proof in proofs.items() if proof == best))
+    return _Finding(outcomes[0], outcomes[0], record.moves)
+
+
+def _verdict(cell: int, before: _Finding | None, after: _Finding | None) -> Verdict:
+    if after is None:  # the rules alone have no opinion
+        return Verdict(cell, 0.0, None, cell, 0.0, None, False, [])
+    value, got = 0.0 - after.value, None if after.outcome is None else -after.outcome
+    could_have = 1 if got == 1 else None if before is None else before.outcome
+    if before is None or before.line[0] == cell or before.value <= value:
+        if could_have is not None:  # as good as a proved best move: say, any move once lost
+            same = before is not None and (could_have == -1 or before.line[0] == cell)
+            value, got = (could_have, could_have) if same else (min(value, could_have), got)
+        best_value = value if could_have is None else could_have
+        return Verdict(
+            cell, float(value), got, cell, float(best_value), could_have, False, after.line
+        )
+    mistake = before.value - value >= MISTAKE
+    return Verdict(
+        cell, value, got, before.line[0], float(before.value), could_have, mistake, after.line
+    )
+
+
+def _turning_point(verdicts: list[Verdict], end: float) -> int | None:
+    """The loser's last mistake while there was hope, or else their costliest move.
+
+    If nobody has lost, the costliest mistake. `end` is the last move's value.
+    """
+    plies = range(len(verdicts))
+    if abs(end) > -_AS_GOOD_AS_LOST:
+        suspects = [ply for ply in plies[::-1][end > 0 :: 2] if verdicts[ply].cost > _SLIP]
+        for ply in suspects:
+            if verdicts[ply].mistake and verdicts[ply].best_value > _AS_GOOD_AS_LOST:
+                return ply
+    else:
+        suspects = [ply for ply in reversed(plies) if verdicts[ply].mistake]
+    return max(suspects, key=lambda ply: verdicts[ply].cost, default=None)
+
+
+class _Reviewer:
+    """Works from the last move back, in one tree, so that what is proved late is known early."""
+
+    def __init__(self, board: Board, positions: Sequence[Host], moves: Sequence[int]) -> None:
+        self.board, self.moves = board, list(moves)
+        last, won, over = rules_of(board).play(
+            positions[len(moves) - 1][:, None], np.array(moves[-1:])
+        )
+        self.positions = [*positions[: len(moves)], last[:, 0]]
+        self.findings: list[_Finding | None] = [None] * len(self.positions)
+        if over[0]:
+            self.findings[-1] = _Finding(-int(won[0]), -int(won[0]), [])
+        self.critic = np.full(len(moves), np.nan)
+        self.search = Search(board)
+
+    def unproved(self) -> list[int]:
+        plies = reversed(range(len(self.findings)))
+        return [
+            ply for ply in plies if (found := self.findings[ply]) is None or found.outcome is None
+        ]
+
+    def work(self, player: SearchPlayer, cancelled: Callable[[], bool]) -> Iterator[float]:
+        """Improves the findings, and yields its progress after each step."""
+        prover = Prover(self.board)
+        for ply in self.unproved():
+            if np.count_nonzero(self.positions[ply] == 0) <= _MOST_SOLVED_CELLS:
+                self.findings[ply] = _solve(
+                    prover, Record(self.board, self.positions[ply]), cancelled
+                )
+                yield 0.0
+                continue
+            self.search.start(self.positions[ply])
+            if self.search.proved:
+                self._note(ply)
+        yield _BY_THE_RULES
+        self.critic = player.guide.think(np.stack(self.positions[:-1], 1)).value
+        for budget, begins, share in (_GLANCE, 0.02, 0.03), (player.budget, 0.05, 0.55):
+            plies = self.unproved()
+            for done, ply in enumerate(plies, 1):
+                self._look(player, ply, budget, cancelled)
+                yield begins + share * done / len(plies)
+        deeper = Budget(player.budget.positions * _DEEPER, player.budget.seconds * _DEEPER)
+        examined: set[int] = set()
+        while len(examined) < _SECOND_LOOKS and (suspects := self._suspects(examined)):
+            examined.add(suspects[0])
+            for ply in suspects[0] + 1, suspects[0]:
+                if ply in self.unproved():
+                    self._look(player, ply, deeper, cancelled)
+            yield 0.6 + 0.39 * len(examined) / _SECOND_LOOKS
+
+    def _look(
+        self, player: SearchPlayer, ply: int, budget: Budget, cancelled: Callable[[], bool]
+    ) -> None:
+        player.grow(self.search, self.positions[ply], budget, cancelled)
+        self._note(ply)
+
+    def _note(self, ply: int) -> None:
+        thought = self.search.thought()
+        self.findings[ply] = _Finding(thought.value, thought.outcome, thought.line)
+
+    def _suspects(self, examined: set[int]) -> list[int]:
+        """The turning point, and then the other mistakes by their cost."""
+        verdicts, turning_point, *_ = self.review(0.0)
+        mistakes = [ply for ply, v in enumerate(verdicts) if v.mistake and ply not in examined]
+        return sorted(mistakes, key=lambda ply: (ply != turning_point, -verdicts[ply].cost))
+
+    def review(self, progress: float) -> Review:
+        verdicts: list[Verdict] = []
+        after = self.findings[-1]
+        for cell, before in zip(self.moves[::-1], self.findings[-2::-1], strict=True):
+            verdicts.insert(0, verdict := _verdict(cell, before, after))
+            if verdict.best == cell and after and (before or verdict.got == 1):
+                before = _Finding(verdict.best_value, verdict.could_have, [cell, *after.line])
+            after = before
+        turning_point = _turning_point(verdicts, verdicts[-1].value)
+        if turning_point is not None:
+            verdicts[turning_point] = verdicts[turning_point]._replace(mistake=True)
+        for_x = np.where(x_to_move(np.stack(self.positions[:-1], 1)), 1, -1)
+        values = np.array([verdict.best_value for verdict in verdicts])
+        exact = np.array([verdict.could_have for verdict in verdicts], float)
+        return Review(
+            verdicts, turning_point, for_x * values, for_x * exact, for_x * self.critic, progress
+        )
 
 
 def review(
     player: Player,
     positions: Sequence[Host],
     moves: Sequence[int],
-    seconds: float = 1.5,
     cancelled: Callable[[], bool] = bool,
+    progress: Callable[[Review], object] | None = None,
 ) -> Review:
-    """A move is a blunder only where it is proved to have changed the outcome."""
-    search, verdicts = Prover(player.board), []
-    before = np.stack(positions[: len(moves)], 1)
-    for ply in reversed(range(len(moves))):  # late proofs are quick, and help the earlier ones
-        proofs, best = search.solve(before[:, ply], seconds / min(len(moves), 30), cancelled)
-        played = proofs.get(moves[ply])
-        top = max(proofs, key=lambda cell: proofs[cell].value(0.5), default=None)
-        worse = played is not None and top is not None and played.outcome < proofs[top].outcome
-        outcomes = [None if proof is None else proof.outcome for proof in (best, played)]
-        verdicts.append(Verdict(outcomes[0], outcomes[1], top if worse else None))
-    verdicts.reverse()
-    for_x = np.where(x_to_move(before), 1, -1)
-    exact = np.array([verdict.could_have for verdict in verdicts], float)
-    return Review(verdicts, for_x * player.think(before).value, for_x * exact)
+    """A verdict on each move. A player that searches sets the budget for each position.
+
+    `progress` gets whole reviews that sharpen with time; the first needs no network.
+    """
+    if not moves:
+        return Review([], None, np.zeros(0), np.zeros(0), np.zeros(0), 1.0)
+    if not isinstance(player, SearchPlayer):
+        player = SearchPlayer(player.board, player, _USUAL)
+    reviewer, reported = _Reviewer(player.board, positions, moves), time.monotonic()
+    for done in reviewer.work(player, cancelled):
+        if cancelled():
+            return reviewer.review(done)
+        if progress and (done == _BY_THE_RULES or time.monotonic() > reported + _REPORT_SECONDS):
+            progress(reviewer.review(done))
+            reported = time.monotonic()
+    return reviewer.review(1.0)
