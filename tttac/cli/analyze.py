@@ -1,34 +1,29 @@
 """`tttac analyze`"""
 
 import json
-import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tttac.cli.arrivals import arrivals
 from tttac.cli.common import AgentName, AsJson, BoardText, complain
 from tttac.errors import UserError
 from tttac.game.board import Board
 
 if TYPE_CHECKING:
-    from tttac.api.agents import Analysis
+    from tttac.api.agents import Agent, Analysis
+    from tttac.game.stream import Entry
 
-_CHUNK = 1 << 16
 
+def _piped(analyst: "Agent") -> Iterator[list["Entry"]]:
+    """The positions that standard input has ready; then it waits for more."""
+    from tttac.game.stream import Gatherer
 
-def _arrivals() -> Iterator[list[tuple[str, str]]]:
-    """The lines that standard input has ready, each with its place; then it waits for more."""
-    number, rest = 0, b""
-    while True:
-        chunk = sys.stdin.buffer.read1(_CHUNK)  # type: ignore[union-attr]
-        *lines, rest = (rest + (chunk or b"\n")).split(b"\n")
-        rest = rest[:_CHUNK]  # an endless line is refused when it ends, without being held
-        texts = [line.decode("utf-8-sig", "replace").strip() for line in lines]
-        yield [(f"line {n}: ", text) for n, text in enumerate(texts, number + 1) if text]
-        number += len(lines)
-        if not chunk:
-            return
+    gatherer = Gatherer(analyst.board, any_size=not analyst.board_was_chosen)
+    for lines in arrivals():
+        yield [entry for line in lines for entry in gatherer.add(line)]
+    yield gatherer.finish()
 
 
 def _readable(analysis: "Analysis", has_critic: bool) -> str:
@@ -48,23 +43,24 @@ def analyze(
     agent: AgentName,
     positions: Annotated[
         list[str],
-        typer.Argument(help="As in XO./.X./... ; a lone - reads lines from standard input."),
+        typer.Argument(help="As in XO./.X./... or "h8 i9"; a lone - reads standard input."),
     ],
     board: BoardText = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the actor's probabilities and the critic's value."""
     from tttac.api.agents import load
+    from tttac.game.stream import Entry
 
     analyst, failed = load(agent, board), False
     if "-" in positions and len(positions) > 1:
         raise UserError("give either positions or -, not both")
-    for arrived in _arrivals() if positions == ["-"] else [[("", text) for text in positions]]:
+    for arrived in _piped(analyst) if positions == ["-"] else [[Entry(0, text) for text in positions]]:
         lines = []
         answers = analyst.try_analyze([text for _, text in arrived])
-        for (place, _), answer in zip(arrived, answers, strict=True):
+        for (line, _), answer in zip(arrived, answers, strict=True):
             if isinstance(answer, UserError):
-                complain(f"{place}{answer}")
+                complain(f"line {line}: {answer}" if line else answer)
                 failed = True
             elif as_json:
                 lines.append(json.dumps(answer._asdict()))

@@ -50,7 +50,7 @@ def open_game(source: object, board: Board | None = None, default: Board = CLASS
     named = isinstance(source, os.PathLike)
     text = str(source) if named else as_text(source)
     try:
-        if named or os.path.isfile(text) or not ("\n" in text.strip() or is_game(text)):  # noqa: PTH113 (never raises)
+        if named or os.path.isfile(text) or not ("\n" in text or is_game(text)):  # noqa: PTH113 (never raises)
             return read_game(_contents(text), board, default)
         return read_game(text, board, default)
     except UserError as error:

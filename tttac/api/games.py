@@ -1,0 +1,37 @@
+"""Reviewing a game from a file or a list of moves."""
+
+import os
+from collections.abc import Sequence
+
+from tttac.analysis import review as reviewing
+from tttac.api.agents import Agent, load
+from tttac.errors import UserError, quoted
+from tttac.game.board import Board
+from tttac.game.reading import open_game
+from tttac.game.record import Game
+
+Written = str | os.PathLike[str] | Sequence[int] | Sequence[str]
+
+
+def game_and_reviewer(
+    game: Written, agent: str | Agent, board: str | Board | None
+) -> tuple[Game, Agent]:
+    """The game, and the agent on its board. A list of moves is on the agent's by default."""
+    chosen = None if board is None else Board.parse(board)
+    reviewer = agent if isinstance(agent, Agent) else load(agent)
+    found = open_game(game, chosen, reviewer.board)
+    reviewer = reviewer.on(found.record.board)
+    if not reviewer.player.has_critic:
+        raise UserError(f"agent {quoted(reviewer.name)} has no critic to review with")
+    return found, reviewer
+
+
+def review(
+    game: Written, agent: str | Agent = "hard", board: str | Board | None = None
+) -> reviewing.Review:
+    """A verdict on each move of a game, and its turning point.
+
+    `game` is a file, SGF or Piskvork text, moves such as "h8 i9 g7", or a list of cells.
+    """
+    (record, *_), reviewer = game_and_reviewer(game, agent, board)
+    return reviewing.review(reviewer.player, record.positions, record.moves)

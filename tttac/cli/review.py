@@ -1,0 +1,93 @@
+"""`tttac review`"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tttac.cli.arrivals import arrivals
+from tttac.cli.common import AsJson, BoardText, complete_agent, print_json
+
+if TYPE_CHECKING:
+    from tttac.analysis.review import Review
+    from tttac.game.record import Game
+
+_FIELDS = "cell", "value", "best", "proved", "mistake", "best_value", "line"
+
+
+def _table(found: "Review", game: "Game") -> list[str]:
+    from tttac.analysis.review_words import explain, worth
+    from tttac.game.record import mover
+
+    board, rows = game.record.board, []
+    for ply, verdict in enumerate(found.verdicts):
+        move = f"{mover(game.record.positions[ply])} {board.cell_name(verdict.cell):3}"
+        known = verdict.proved or verdict.line
+        value = worth(verdict.value, verdict.got) if known else ""
+        mark = ("??" if verdict.got == -1 or verdict.blunder else "?") if verdict.mistake else ""
+        rows.append(f"{ply + 1:3} {move} {mark:2} {value:>6}  {explain(verdict, board)}".rstrip())
+    return rows
+
+
+def _heading(game: "Game") -> str:
+    record = game.record
+    players = f"{game.x} (X) against {game.o} (O), " if game.x and game.o else ""
+    end = f"{record.winner} won" if record.winner else "drawn" if record.over else "unfinished"
+    return f"{players}{len(record.moves)} move{'s' * (len(record.moves) != 1)} on {record.board}, {end}"
+
+
+def _piped() -> str:
+    from tttac.game.reading import LONGEST_RECORD
+
+    text = ""
+    for lines in arrivals():
+        if len(text := text + "".join(f"{line}\n" for line in lines)) > LONGEST_RECORD:
+            break
+    return f"{text}\n"
+
+
+def review(
+    game: Annotated[
+        list[str],
+        typer.Argument(
+            help="An SGF or .psq file, moves such as h8 i9 g7, or - for standard input."
+        ),
+    ],
+    agent: Annotated[
+        str,
+        typer.Option(help="Who reviews; hard+2000 looks further.", autocompletion=complete_agent),
+    ] = "hard",
+    board: BoardText = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find a game's turning point, the better move and the line that punishes."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from tttac.analysis import review as reviewing
+    from tttac.analysis.review_words import summary
+    from tttac.api.games import game_and_reviewer
+
+    played, reviewer = game_and_reviewer(
+        _piped() if game == ["-"] else " ".join(game), agent, board
+    )
+    record, console = played.record, Console(stderr=True)
+    with Live(console=console, transient=True, auto_refresh=False) as live:
+
+        def show(early: "Review") -> None:
+            rows = _table(early, played)[-max(console.height - 4, 1) :]
+            status = f"{early.progress:.0%}  {summary(early, record)}"
+            live.update(Text("\n".join([*rows, status]), no_wrap=True), refresh=True)
+
+        watched = sys.stderr is not None and sys.stderr.isatty()
+        found = reviewing.review(
+            reviewer.player, record.positions, record.moves, progress=show if watched else None
+        )
+    if as_json:
+        moves = [{name: getattr(each, name) for name in _FIELDS} for each in found.verdicts]
+        print_json({"moves": moves, "turning_point": found.turning_point})
+        return
+    print(_heading(played), *_table(found, played), "", summary(found, record), sep="\n")
+    if not all(each.proved and each.could_have is not None for each in found.verdicts):
+        print("Values are for the mover. ~ marks the search's estimate; the rest is proved.")
