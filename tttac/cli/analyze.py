@@ -43,7 +43,7 @@ def analyze(
     agent: AgentName,
     positions: Annotated[
         list[str],
-        typer.Argument(help="As in XO./.X./... or "h8 i9"; a lone - reads standard input."),
+        typer.Argument(help="As in XO./.X./... or h8i9g7; a lone - reads standard input."),
     ],
     board: BoardText = None,
     as_json: AsJson = False,
@@ -55,7 +55,9 @@ def analyze(
     analyst, failed = load(agent, board), False
     if "-" in positions and len(positions) > 1:
         raise UserError("give either positions or -, not both")
-    for arrived in _piped(analyst) if positions == ["-"] else [[Entry(0, text) for text in positions]]:
+    for arrived in (
+        _piped(analyst) if positions == ["-"] else [[Entry(0, text) for text in positions]]
+    ):
         lines = []
         answers = analyst.try_analyze([text for _, text in arrived])
         for (line, _), answer in zip(arrived, answers, strict=True):

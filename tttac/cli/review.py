@@ -33,7 +33,8 @@ def _heading(game: "Game") -> str:
     record = game.record
     players = f"{game.x} (X) against {game.o} (O), " if game.x and game.o else ""
     end = f"{record.winner} won" if record.winner else "drawn" if record.over else "unfinished"
-    return f"{players}{len(record.moves)} move{'s' * (len(record.moves) != 1)} on {record.board}, {end}"
+    moves = f"{len(record.moves)} move{'s' * (len(record.moves) != 1)}"
+    return f"{players}{moves} on {record.board}, {end}"
 
 
 def _piped() -> str:
