@@ -3,6 +3,7 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 import pytest
+from textual import events
 from textual._wait import wait_for_idle
 
 from tttac.ui.app import make_app
@@ -12,7 +13,7 @@ class Driver:
     """A Pilot that can read the screen, and wait for something on it."""
 
     def __init__(self, pilot):
-        self.pilot, self.app, self.press = pilot, pilot.app, pilot.press
+        self.pilot, self.app = pilot, pilot.app
 
     @property
     def text(self):
@@ -24,13 +25,26 @@ class Driver:
     async def until(self, condition):
         async with asyncio.timeout(40):
             while not condition():
-                await self.pilot.pause()
+                await self.pilot.pause(0.02)
 
     async def sees(self, *texts):
         try:
             await self.until(lambda: all(text in self.text for text in texts))
         except TimeoutError:
             pytest.fail(f"{texts} not on the screen:\n{self.text}")
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        async with asyncio.timeout(40):
+            while self.app.is_running and not self.app.caught_up:
+                await asyncio.sleep(0.001)
+
+    async def burst(self, *keys):
+        """All at once, as from a fast typist or a slow connection."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await self.pilot.pause()
+        await self.press()
 
     async def type(self, text):
         await self.press(*text, "enter")

@@ -121,8 +121,8 @@ async def test_two_agents_play_while_you_watch(launch, monkeypatch):
 async def test_gomoku_fits_the_small_screen(launch):
     async with launch() as app:
         await app.press("b")
-        await app.type("16x16")
-        await app.sees("sides run from 3 to 15")
+        await app.type("21x21")
+        await app.sees("sides run from 3 to 20")
         await app.press("ctrl+u")
         await app.type("15x15")
         await app.press("enter")

@@ -1,7 +1,5 @@
 """The app: wiring between the tabs, and nothing else."""
 
-import asyncio
-import signal
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -9,26 +7,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
 from textual import events
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Footer, Tab, Tabs
 
-from tttac.api.agents import load
+from tttac.api.agents import load, load_stored
 from tttac.api.devices import checked_device
 from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
 from tttac.profiles.preferences import Preferences, load_preferences
-from tttac.signals import STOP_SIGNALS
-from tttac.ui.guard import shown_errors
+from tttac.ui.guard import show_error, shown_errors
+from tttac.ui.jobs import wait_for_unfinished
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, PositionChosen, TrainingRequested
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
 from tttac.ui.tabs.play import PlayTab
+from tttac.ui.terminal import TerminalApp
+from tttac.ui.typing_ahead import TypingAheadApp
 from tttac.ui.widgets.text import Label, line
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 TABS = ("play", "train", "lab", "agents")
 
 
-class TttacApp(App[None]):
+class TttacApp(TerminalApp, TypingAheadApp):
     TITLE = "tttac"
     CSS_PATH = ["app.tcss", *(f"tabs/{tab}.tcss" for tab in TABS)]
     ALLOW_SELECT = False
@@ -45,17 +45,17 @@ class TttacApp(App[None]):
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
     BINDINGS = [
         *(extra(tab[0], f"tab('{tab}')", f"Go to the {tab.title()} tab") for tab in TABS),
-        extra("b", "choose_board", "Choose the board, up to 15x15"),
+        extra("b", "choose_board", "Choose the board, up to 20x20"),
         extra("d", "switch_theme", "Switch between the dark and the light theme"),
         extra("k", "switch_numpad", "Switch 1–9 between reading order and the numpad's"),
         key("question_mark", "help", "Help", "Explain what is on the screen"),
         key("q", "quit", "Quit", "Quit; training is kept"),
-        Binding("ctrl+c", "quit", show=False, priority=True),
     ]
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
         self.shared, self.tab = shared, "play"
+        shared.complain = partial(show_error, self)
         self._panes: dict[str, Pane] = {"play": PlayTab(shared, "play")}
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
@@ -74,18 +74,11 @@ class TttacApp(App[None]):
     def on_mount(self) -> None:
         self._show_board()
         self._panes["play"].enter()
-        if not self.is_headless:
-            loop = asyncio.get_running_loop()
-            for number in STOP_SIGNALS:
-                signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._close))
+        if self.shared.code is not None:
+            self.call_next(self.action_tab, "train")
 
-    def _close(self) -> None:
-        """Save first: a closed terminal may not let the rest of the way out run."""
-        self.on_unmount()
-        self.exit()
-
-    def on_unmount(self) -> None:
-        self.workers.cancel_all()
+    def keep_work(self) -> None:
+        wait_for_unfinished(0.6)
         for pane in self._panes.values():
             pane.close()
 
@@ -194,11 +187,16 @@ class TttacApp(App[None]):
                 yield SystemCommand(binding.tooltip, f"Key: {self.get_key_display(binding)}", run)
 
 
-def make_app(board: str | None = None, agent: str | None = None, device: str = "auto") -> TttacApp:
+def make_app(
+    board: str | None = None,
+    agent: str | None = None,
+    device: str = "auto",
+    code: str | None = None,
+) -> TttacApp:
     """Check the options, and build the app with its first opponent."""
     preferences, device, opponent = load_preferences(), checked_device(device), None
     if agent is None:
         with suppress(UserError):  # the last opponent may be gone, or be for another board
-            opponent = load(preferences.opponent, board or CLASSIC)
+            opponent = load_stored(preferences.opponent, board or CLASSIC)
     opponent = opponent or load(agent or Preferences.opponent, board)
-    return TttacApp(Shared(opponent.board, opponent, device, preferences))
+    return TttacApp(Shared(opponent.board, opponent, device, preferences, code))

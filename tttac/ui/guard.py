@@ -8,9 +8,14 @@ from textual.dom import DOMNode
 from tttac.errors import UserError
 
 
-def show_error(node: DOMNode, error: UserError) -> None:
+def sentence(error: UserError) -> str:
+    """With a capital, unless it begins with a name such as that of a file."""
     message = str(error)
-    node.app.notify(message[0].upper() + message[1:], severity="error", markup=False)
+    return message[0].upper() + message[1:] if message.split()[0].isalpha() else message
+
+
+def show_error(node: DOMNode, error: UserError) -> None:
+    node.app.notify(sentence(error), severity="error", markup=False)
 
 
 @contextmanager

@@ -3,24 +3,36 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
-T = TypeVar("T")
+from textual.worker import Worker
+
+AWAITED = "awaited"
+"""The name of a worker whose job the keys typed meanwhile wait for."""
+_unfinished: set[Future[Any]] = set()
 
 
 class Job:
-    """What background work holds: `job()` says whether it has been cancelled."""
+    """`work(job)` on a daemon thread, because Textual's own threads are waited for at exit.
 
-    def __init__(self, on_progress: Callable[[Any], object]) -> None:
-        self._cancelled = threading.Event()
+    The work calls `job()` to learn whether it has been cancelled.
+    """
+
+    def __init__(
+        self, work: Callable[["Job"], object], on_progress: Callable[[Any], object]
+    ) -> None:
+        self.outcome: Future[Any] = Future()
+        self.outcome.set_running_or_notify_cancel()
+        self.worker: Worker[None] | None = None
         self._on_progress = on_progress
         self._loop = asyncio.get_running_loop()
         self._unshown: dict[str, object] = {}
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
 
     def __call__(self) -> bool:
-        return self._cancelled.is_set()
+        return self.worker is not None and self.worker.is_cancelled
 
     def report(self, progress: object) -> None:
         """Send progress to the UI. A newer report replaces one that it has not shown yet."""
@@ -29,23 +41,20 @@ class Job:
             self._loop.call_soon_threadsafe(self._show)
 
     def _show(self) -> None:
-        if self._unshown and not self():
+        if self._unshown and self.worker and not (self.worker.is_finished or self()):
             self._on_progress(self._unshown.pop("progress"))
 
-    async def run(self, work: Callable[["Job"], T]) -> T:
-        """Await `work(job)` on a daemon thread, because Textual's own are waited for at exit."""
-        outcome: Future[T] = Future()
-
-        def attempt() -> None:
-            if outcome.set_running_or_notify_cancel():
-                try:
-                    outcome.set_result(work(self))
-                except BaseException as error:
-                    outcome.set_exception(error)
-
-        threading.Thread(target=attempt, daemon=True).start()
+    def _run(self, work: Callable[["Job"], object]) -> None:
         try:
-            return await asyncio.wrap_future(outcome)
-        except asyncio.CancelledError:
-            self._cancelled.set()
-            raise
+            self.outcome.set_result(work(self))
+        except BaseException as error:
+            self.outcome.set_exception(error)
+
+
+def finish_before_quitting(outcome: Future[Any]) -> None:
+    _unfinished.add(outcome)
+    outcome.add_done_callback(_unfinished.discard)
+
+
+def wait_for_unfinished(seconds: float) -> None:
+    wait(_unfinished.copy(), seconds)

@@ -1,6 +1,9 @@
 """What any part of the app can do: tell, ask, and work in the background."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import wait
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -9,7 +12,7 @@ from textual.widget import Widget
 
 from tttac.errors import UserError
 from tttac.ui.guard import show_error, shown_errors
-from tttac.ui.jobs import Job
+from tttac.ui.jobs import AWAITED, Job, finish_before_quitting
 
 T = TypeVar("T")
 
@@ -35,12 +38,17 @@ class Panel(Widget):
         then: Callable[[T], object],
         progress: Callable[[Any], object] | None = None,
         failed: Callable[[UserError], object] | None = None,
+        *,
+        awaited: bool = False,
+        patience: float = 0,
     ) -> None:
         """Run `work(job)` on a thread, in place of the group's last work.
 
         The other three are called on the UI thread, and never once it is cancelled: `then` with
         its result, `progress` with what it gives `job.report`, and `failed` with a UserError,
-        which is otherwise shown.
+        which is otherwise shown. Keys typed meanwhile wait for `awaited` work, and so, briefly,
+        does quitting. Work that ends within `patience` seconds is used before this returns, and
+        so is in the very next frame.
         """
 
         def deliver(callback: Callable[[Any], object] | None, value: object) -> None:
@@ -48,15 +56,25 @@ class Panel(Widget):
                 with shown_errors(self):
                     callback(value)
 
-        async def supervise() -> None:
-            try:
-                result = await Job(partial(deliver, progress)).run(work)
-            except UserError as error:
+        def finish() -> None:
+            if isinstance(error := job.outcome.exception(), UserError):
                 deliver(failed or partial(show_error, self), error)
             else:
-                deliver(then, result)
+                deliver(then, job.outcome.result())
 
-        self.run_worker(supervise, group=group, exclusive=True)  # type: ignore[arg-type]
+        async def supervise() -> None:
+            with suppress(UserError):
+                await asyncio.wrap_future(job.outcome)
+            finish()
+
+        self.cancel_job(group)
+        job = Job(work, partial(deliver, progress))
+        if patience and wait([job.outcome], patience).done:
+            finish()
+            return
+        job.worker = self.run_worker(supervise, AWAITED if awaited else group, group)
+        if awaited:
+            finish_before_quitting(job.outcome)
 
     def cancel_job(self, group: str) -> None:
         self.workers.cancel_group(self, group)

@@ -1,12 +1,14 @@
 """What all the tabs share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 from tttac.api.agents import Agent
 from tttac.errors import UserError
 from tttac.game.board import Board
 from tttac.profiles.preferences import Preferences, update_preferences
+from tttac.ui.jobs import finish_before_quitting
 
 
 @dataclass
@@ -15,15 +17,31 @@ class Shared:
     opponent: Agent
     device: str
     preferences: Preferences
+    code: str | None = None
+    """The file of `tttac --code FILE`, as typed, for the Train tab to open."""
     trainee: Callable[[], Agent | None] = lambda: None
     """The agent in the Train tab, as it is now."""
     unsaved: UserError | None = None
     """Why the last save failed, if it did; told once the app has closed."""
+    complain: Callable[[UserError], object] = str
+    """Shows an error, from any thread."""
+    _writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+
+    def write(self, change_files: Callable[[], object]) -> None:
+        """Do a small write off the UI thread, after those that came before it."""
+
+        def attempt() -> None:
+            try:
+                change_files()
+            except UserError as error:
+                self.complain(error)
+
+        finish_before_quitting(self._writer.submit(attempt))
 
     def remember(self, change: Callable[[Preferences], None]) -> None:
         """Change the preferences, here and on disk."""
         change(self.preferences)
-        update_preferences(change)
+        self.write(lambda: update_preferences(change))
 
     def prefer(self, name: str, value: object) -> None:
         if getattr(self.preferences, name) != value:

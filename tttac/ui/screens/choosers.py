@@ -84,7 +84,7 @@ class BoardChooser(Dialog[Board]):
             False,
         )
         yield menu
-        yield Field(placeholder="or type rows x columns : k, up to 15x15")
+        yield Field(placeholder="or type rows x columns : k, up to 20x20")
 
     def action_move(self, change: int) -> None:
         menu = self.query_one(OptionList)

@@ -12,6 +12,7 @@ from textual.widgets import Button, Input
 
 from tttac.errors import UserError
 from tttac.game.notation import LONGEST_TEXT
+from tttac.ui.panel import Panel
 from tttac.ui.widgets.text import Label, entitle
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ class Field(Input):
         super().replace("".join(c if c.isprintable() else " " for c in text), start, end)
 
 
-class Dialog(ModalScreen[T | None]):
+class Dialog(ModalScreen[T | None], Panel):
     """A titled box with a line for errors. Escape cancels it."""
 
     BINDINGS = [Binding("escape", "finish", show=False), Binding("q", "app.quit", show=False)]
@@ -61,7 +62,7 @@ class Dialog(ModalScreen[T | None]):
             problem.update(str(error))
 
 
-class Prompt(Dialog[bool]):
+class Prompt(Dialog[str]):
     """Asks for one line, and stays open until `accept` takes it without an error."""
 
     def __init__(
@@ -79,7 +80,7 @@ class Prompt(Dialog[bool]):
         if not self._finished:
             with self.problems_shown():
                 self._accept(event.value)
-                self.action_finish(True)
+                self.action_finish(event.value)
 
 
 class Confirm(Dialog[bool]):

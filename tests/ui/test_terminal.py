@@ -1,0 +1,69 @@
+"""The real app on a pseudo-terminal."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pexpect
+import pytest
+
+import tttac
+from tttac.profiles.preferences import load_preferences
+
+APP = f"{sys.executable} -m tttac"
+LEAVES_THE_SCREEN = "\x1b[?1049l"
+
+
+def shell(command=None):
+    environment = os.environ | {"TERM": "xterm-256color", "PS1": "ready$ "}
+    environment["PYTHONPATH"] = str(Path(tttac.__file__).parents[1])
+    arguments = ["--norc", *(["-c", command] if command else [])]
+    return closing(pexpect.spawn("bash", arguments, env=environment, encoding="utf-8", timeout=40))
+
+
+@pytest.mark.parametrize("way", ["q", "\x03", signal.SIGTERM])
+def test_it_quits_in_the_middle_of_a_search_that_takes_minutes(way):
+    with shell(f"exec {APP} --board 4x4 --agent minimax") as app:
+        app.expect_exact("Your move")
+        app.send("s")
+        app.expect_exact("Looking for")
+        app.send(way) if isinstance(way, str) else app.kill(way)
+        app.expect_exact(LEAVES_THE_SCREEN)
+        app.expect(pexpect.EOF)
+        assert app.wait() == 0
+
+
+def test_it_ends_when_its_terminal_dies_without_a_signal():
+    ours, theirs = pty.openpty()  # not its controlling terminal, so no SIGHUP is sent
+    root = Path(tttac.__file__).parents[1]
+    app = subprocess.Popen(APP.split(), stdin=theirs, stdout=theirs, stderr=theirs, cwd=root)
+    try:
+        os.close(theirs)
+        shown = b""
+        while b"Your move" not in shown:
+            shown += os.read(ours, 65536)
+        os.write(ours, b"k")
+        while b"numpad" not in shown:
+            shown += os.read(ours, 65536)
+        os.close(ours)
+        app.wait(40)
+    finally:
+        app.kill()
+    assert load_preferences().numpad
+
+
+def test_ctrl_z_gives_the_shell_back_even_through_a_launcher_and_stderr_may_be_a_file():
+    with shell() as terminal:
+        terminal.sendline(f"sh -c '{APP} 2>errors.txt; echo ended $?'")
+        terminal.expect_exact("Your move")
+        terminal.send("\x1a")
+        terminal.expect_exact("Stopped")
+        terminal.sendline("fg")
+        terminal.expect_exact("Your move")
+        terminal.send("q")
+        terminal.expect_exact("ended 0")
+    assert Path("errors.txt").read_text() == ""
