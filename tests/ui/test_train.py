@@ -1,15 +1,25 @@
+import asyncio
+import math
 import multiprocessing
+import threading
+
+import pytest
 
 import tttac
 from tests.helpers import same_weights
+from tttac.agent.player import Player
+from tttac.api.session import Session
+from tttac.profiles import store
 from tttac.profiles.autosaves import list_autosaves
+from tttac.profiles.format import read
 
 
 async def settled(app):
-    """The run, once the worker has carried out every order so far."""
-    future = app.pane("train").trainer.checkpoint()
-    await app.until(future.done)
-    return future.result()
+    """The run, once its thread has carried out every order so far."""
+    trainer, served = app.pane("train").trainer, threading.Event()
+    trainer._orders.put(served.set)
+    await app.until(served.is_set)
+    return await asyncio.to_thread(trainer.checkpoint)
 
 
 async def test_the_tab_starts_and_pauses_the_worker(launch):
@@ -101,13 +111,14 @@ async def test_pinning_scrubbing_and_browsing_mistakes(launch):
         await app.sees("distinct", "plays")
         await app.press("down")
         pane = app.pane("train")
-        assert (pane.pinned.position == pane.snapshot.mistakes[0].position).all()
+        assert (app.pane("pinned").record.position == pane.snapshot.mistakes[0].position).all()
 
 
 async def test_a3c_runs_inside_the_app_and_ends_with_it(launch):
     async with launch() as app:
         await app.press("t", "n")
         await app.type("a3c")
+        await app.press("space")
         await app.sees("a3c seed 0", "updates stale")
         assert len(multiprocessing.active_children()) == 2
     assert multiprocessing.active_children() == []
@@ -117,6 +128,7 @@ async def test_divergence_is_shown_and_the_app_carries_on(launch):
     async with launch() as app:
         await app.press("t", "n", *["down"] * 7)
         await app.type("10")
+        await app.press("space")
         await app.sees("diverged", "stopped")
         await app.press("g")
         await app.sees("O trainee")
@@ -127,3 +139,92 @@ async def test_a_large_board_shows_an_estimate_as_an_estimate(launch):
         await app.press("t")
         await app.sees("vs lines", "±", "an estimate")
         assert "optimal" not in app.text
+
+
+async def test_a_new_run_waits_at_update_0_and_its_first_update_is_shown_whole(launch):
+    async with launch() as app:
+        await app.press("t")
+        await app.sees("running")
+        await app.press("r", "enter", "v")
+        await app.sees("paused", "update 0", "Space runs")
+        assert (await settled(app)).counters.updates == 0
+        await app.press("u")
+        await app.sees("update 1 ", "actor loss = −δ·log π(a|s)", "π before", "π after")
+        move = app.pane("train").snapshot.example.move
+        assert not move.position.any()  # the empty board is the pinned one
+        actor, critic = -move.delta * math.log(move.policy[move.cell]), move.delta**2
+        assert f"= {actor:+.3f}".replace("-", "−") in app.text
+        assert f"² = {critic:.3f}" in app.text
+
+
+@pytest.fixture
+def endless_update(monkeypatch):
+    """Makes the first run hang in its fourth update, until the test is over."""
+    over, step = threading.Event(), Session.step
+
+    def hanging(session):
+        if session.settings.seed == 0 and session.run.counters.updates == 3:
+            over.wait()
+        step(session)
+
+    monkeypatch.setattr(Session, "step", hanging)
+    yield
+    over.set()
+
+
+async def test_a_stuck_update_is_named_and_holds_up_nothing(launch, endless_update):
+    async with launch() as app:
+        await app.press("t", "f")
+        await app.sees("making update 4… 1 s")
+        await app.press("5")
+        await app.sees("Value for O", "exact")
+        await app.press("s")
+        await app.type("stuck")
+        await app.sees("Saved as stuck")
+        await app.press("r")
+        await app.type("7")
+        await app.sees("seed 7")
+    kept = [store.existing("stuck"), *(saved.path for saved in list_autosaves().profiles)]
+    assert [read(path).counters.updates for path in kept] == [3, 3]
+
+
+async def test_quitting_during_a_stuck_update_keeps_every_finished_one(launch, endless_update):
+    async with launch() as app:
+        await app.press("t", "f")
+        await app.sees("making update 4…")
+    assert [read(saved.path).counters.updates for saved in list_autosaves().profiles] == [3]
+
+
+async def test_a_run_that_cannot_be_saved_is_not_replaced(launch, home):
+    home.mkdir()
+    (home / "autosaves").mkdir()
+    async with launch() as app:
+        await app.press("t", "space")
+        await app.sees("update 0")
+        (home / "autosaves").rmdir()
+        (home / "autosaves").write_text("in the way")
+        await app.press("u")
+        await app.sees("cannot write")
+        await app.press("r")
+        await app.type("7")
+        await app.sees("stopped", "cannot write", "seed 0", "update 1")
+        (home / "autosaves").unlink()
+    assert [read(saved.path).counters.updates for saved in list_autosaves().profiles] == [1]
+
+
+async def test_no_agent_thinks_on_the_ui_thread(launch, monkeypatch):
+    threads, think = set(), Player.think
+
+    def noted(player, positions):
+        threads.add(threading.current_thread())
+        return think(player, positions)
+
+    async with launch() as app:
+        await app.press("t")
+        monkeypatch.setattr(Player, "think", noted)
+        await app.sees("running")
+        await app.press("v", "u", "5", "left")
+        await app.sees("π after", "Value for O", "At update", "exact")
+        await app.press("a")
+        await app.sees("gamma=")
+    assert threads and threading.main_thread() not in threads

@@ -77,7 +77,7 @@ class Autosave:
         self._path: Path | None = None
         self._claim: BaseFileLock | None = None
         self._writing = threading.Lock()
-        self._released = False
+        self._released, self._saved = False, (-1, -1)
 
     def take_latest(self, board: Board) -> Checkpoint | None:
         """The run to go on with on a board. If another copy has it, this one saves apart."""
@@ -98,12 +98,15 @@ class Autosave:
         return None
 
     def save(self, checkpoint: Checkpoint) -> None:
+        """Write the run, if it has moved on and the file is still its own. For any thread."""
+        reached = checkpoint.counters.updates, checkpoint.counters.games
         with self._writing:
-            if self._released:  # by now the file may be another run's
+            if self._released or reached <= self._saved:
                 return
             is_new = self._path is None
             self._path = self._path or self._claim_new_file()
             store.write(self._path, checkpoint)
+            self._saved = reached
         if is_new:
             _prune(checkpoint.settings.board)
 

@@ -1,237 +1,249 @@
-"""The training thread. It owns the run, takes orders from a queue, and posts frozen snapshots."""
+"""A run's own thread. It takes orders from a queue, and posts frozen snapshots.
+
+An update cannot be interrupted, and may take long or, in a user's code, never end. So nobody waits
+for this thread: a run that does not answer is saved as it last stood, and left behind.
+"""
 
 import math
 import threading
 import time
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from textual.message import Message
 
-from tttac.agent.player import NetworkPlayer, Player
-from tttac.analysis.mistakes import Mistake, find_mistakes
-from tttac.api.devices import new_run
+from tttac.analysis.mistakes import find_mistakes
 from tttac.api.session import Session
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.learning.checkpoint import Checkpoint, Counters
-from tttac.learning.history import History, thinned
-from tttac.learning.settings import Settings
-from tttac.learning.transition import Transition
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.history import thinned
 from tttac.profiles.autosaves import Autosave
+from tttac.ui.snapshot import Example, Frame, Outline, Snapshot
 
 MOST_FRAMES = 80
+PATIENCE = 0.6  # seconds that the thread has to answer, before its last checkpoint stands in
 _SNAPSHOT_EVERY = 0.1  # seconds
 _FLAT_OUT_EVERY = 0.33  # drawing competes with learning for the interpreter
 _MEASURING_SHARE = 0.04  # of the time, at most
 
-
-class Frame(NamedTuple):
-    """The agent at one moment of the run."""
-
-    updates: int
-    player: NetworkPlayer
+Beginning = Callable[[Autosave], Session]
+"""Sets up a run that saves to the given file. It is called on the run's thread."""
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    run: int  # changes when another run takes over
-    settings: Settings
-    counters: Counters
-    history: History
-    device: str
-    opponent: Player | None
-    frames: tuple[Frame, ...]  # the last one is now
-    losses: tuple[float, ...]
-    games_per_second: float  # of learning time
-    transition: Transition | None
-    mistakes: list[Mistake] | None
+class Activity(NamedTuple):
+    words: str
+    since: float
 
 
+@dataclass
 class Progressed(Message):
-    """A newer snapshot is in `Trainer.snapshot`."""
+    trainer: "Trainer"
+    snapshot: Snapshot
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, Progressed) and message.trainer is self.trainer
 
 
 @dataclass
 class Failed(Message):
+    trainer: "Trainer"
     error: Exception
 
 
 class Trainer:
-    """Other threads only give orders, and read `snapshot`."""
+    """One run. It begins paused, and the run it `replaces` ends only once it has begun."""
 
-    def __init__(self, device: str, post: Callable[[Message], object]) -> None:
-        self._device, self._post = device, post
+    def __init__(
+        self,
+        board: Board,
+        beginning: Beginning,
+        post: Callable[[Message], object],
+        replaces: "Trainer | None" = None,
+    ) -> None:
+        self.board, self.replaces, self._post = board, replaces, post
+        self.activity: Activity | None = None
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        self._session: Session | None = None
         self._autosave = Autosave()
-        self._runs = 0
+        self._latest: Checkpoint | None = None
+        self._first_update = math.inf
+        self._set_up, self._closed = threading.Event(), False
         self._frames: tuple[Frame, ...] = ()
-        self._losses: deque[float] = deque(maxlen=200)
-        self._running, self._pace, self._closing = False, math.inf, False
+        self._losses = Outline()
+        self._running, self._pace = False, math.inf
+        self._detail = ""
+        self._pinned: Host | None = None
         self._stepped = self._posted = self._measured = 0.0
-        self.snapshot: Snapshot | None = None
-        self.wanted: Host | None = None  # the position that the inspector would like to see
-        self.detail = ""  # the pane in view; the others' contents are not computed
-        self.unsaved: UserError | None = None
-        self._thread = threading.Thread(target=self._work, name="trainer", daemon=True)
+        self._thread = threading.Thread(target=self._work, args=[beginning], daemon=True)
         self._thread.start()
 
-    # Orders
+    @property
+    def has_begun(self) -> bool:
+        return self._latest is not None
 
-    def open(self, board: Board) -> None:
-        """Continue the latest autosave on this board, or begin a default run."""
-
-        def order() -> None:
-            if not (self._session and self._session.settings.board == board):
-                autosave = Autosave()
-                start, device = autosave.take_latest(board), self._device
-                if start is None:
-                    start, device = new_run({"board": board}, device)
-                self._replace(start, autosave, device)
-
-        self._orders.put(order)
-
-    def begin(self, start: Checkpoint) -> None:
-        """Train this instead. The run it replaces stays among the autosaves."""
-        self._orders.put(lambda: self._replace(start, Autosave(), self._device))
+    # For other threads
 
     def drive(self, running: bool, pace: float) -> None:
         """Run at `pace` updates a second, or pause."""
 
         def order() -> None:
             stopping, self._running, self._pace = self._running and not running, running, pace
-            if stopping and self._session:
-                self._session.save()
-                self._publish(settled=True)
+            if stopping:
+                self._settle()
 
         self._orders.put(order)
 
     def step_once(self) -> None:
         def order() -> None:
-            if self._session:
-                self._step(self._session)
-                self._session.save()
-                self._publish(settled=True)
+            self._step()
+            self._settle()
 
         self._orders.put(order)
 
-    def refresh(self) -> None:
-        self._orders.put(self._publish)
-
-    def checkpoint(self) -> Future[Checkpoint]:
-        """The whole run as it is now, freshly measured."""
-        future: Future[Checkpoint] = Future()
+    def watch(self, detail: str, pinned: Host) -> None:
+        """Say what is in view. Nothing else is computed."""
 
         def order() -> None:
-            assert self._session is not None
-            try:
-                self._session.measure()
-                future.set_result(self._session.checkpoint())
-            except Exception as error:  # whoever waits for it must not wait for ever
-                future.set_exception(error)
+            self._detail, self._pinned = detail, pinned
+            self._publish()
 
         self._orders.put(order)
-        return future
 
-    def close(self, wait: float = 1.5) -> None:
-        """Save and stop. A run that is still being set up has nothing to lose."""
-        self._closing = True
+    def checkpoint(self) -> Checkpoint:
+        """The run after every order so far, freshly measured. It waits: not for the UI thread."""
+        self._set_up.wait()
+        self._orders.put(self._measure)
+        if not (latest := self._caught_up()):
+            raise UserError("the run did not start, so there is nothing to save")
+        return latest
+
+    def close(self) -> None:
+        """Save and stop. If the save fails, the run is only paused."""
+        if replaced := self.replaces:
+            replaced.close()
+        self.drive(False, self._pace)
+        latest = self._caught_up() if self.has_begun and not self._closed else None
+        if latest and latest.counters.updates > self._first_update:
+            self._autosave.save(latest)
+        was_idle, self._closed = self.activity is None, True
+        self._autosave.release()
         self._orders.put(bool)  # wakes the thread
-        if self._session:
-            self._thread.join(wait)
+        if was_idle:
+            self._thread.join(PATIENCE)  # for any worker processes to end
 
-    # The thread
+    def _caught_up(self) -> Checkpoint | None:
+        served = threading.Event()
+        self._orders.put(self._remember)
+        self._orders.put(served.set)
+        served.wait(PATIENCE)
+        return self._latest
 
-    def _work(self) -> None:
-        while not self._closing:
+    # On its own thread
+
+    def _work(self, beginning: Beginning) -> None:
+        try:
+            with self._busy("setting up"):
+                self._begin(beginning)
+        except Exception as error:
+            self._autosave.release()
+            self._post(Failed(self, error))
+            return
+        finally:
+            self._set_up.set()
+        self._orders.put(self._settle)
+        while not self._closed:
             try:
                 self._turn()
             except Exception as error:
                 self._running = False
-                self._post(Failed(error))
+                self._post(Failed(self, error))
+        self._session.close()
+        self._autosave.release()
+
+    def _begin(self, beginning: Beginning) -> None:
+        self._session = session = beginning(self._autosave)
         try:
-            self._end_session()
-        except UserError as error:
-            self.unsaved = error
-            if self._session:
-                self._session.close()
+            session.measure()
+            if self.replaces:
+                self.replaces.close()
+        except Exception:
+            session.close()
+            raise
+        self.replaces = None
+        self._keep_frame()
+        self._first_update = self._remember().counters.updates
+
+    @contextmanager
+    def _busy(self, words: str) -> Iterator[None]:
+        self.activity = Activity(words, time.monotonic())
+        try:
+            yield
+        finally:
+            self.activity = None
 
     def _turn(self) -> None:
-        session = self._session if self._running else None
-        wait = max(self._stepped + 1 / self._pace - time.monotonic(), 0) if session else None
+        due = self._stepped + 1 / self._pace - time.monotonic()
         with suppress(Empty):
-            self._orders.get(timeout=wait)()
+            self._orders.get(timeout=max(due, 0) if self._running else None)()
             return
-        assert session is not None
         # Sleeps overshoot, so a fast pace is kept by the timetable and not by the last step.
         self._stepped = max(self._stepped + 1 / self._pace, time.monotonic() - 0.02)
-        self._step(session)
+        self._step()
         every = _FLAT_OUT_EVERY if math.isinf(self._pace) else _SNAPSHOT_EVERY
         if time.monotonic() - self._posted > every:
             self._publish()
 
-    def _step(self, session: Session) -> None:
-        session.step()
-        self._losses.append(session.run.metrics["loss"])
-        updates = session.run.counters.updates
+    def _step(self) -> None:
+        run = self._session.run
+        self._remember()
+        with self._busy(f"making update {run.counters.updates + 1:,}"):
+            self._session.step()
+        self._losses.add(run.metrics["loss"])
+        updates = run.counters.updates
         if updates - self._frames[-1].updates >= max(updates // 8, 1):
-            self._keep_frame(session)
+            self._keep_frame()
 
-    def _keep_frame(self, session: Session) -> None:
-        if not self._frames or self._frames[-1].updates != session.run.counters.updates:
-            frames = (*self._frames, Frame(session.run.counters.updates, session.moment.player))
+    def _keep_frame(self) -> None:
+        updates = self._session.run.counters.updates
+        if not self._frames or self._frames[-1].updates != updates:
+            frames = (*self._frames, Frame(updates, self._session.moment.player))
             self._frames = thinned(frames, [frame.updates for frame in frames], MOST_FRAMES)
 
-    def _end_session(self) -> None:
-        if self._session:
-            self._session.save()
-            self._session.close()
-            self._autosave.release()
-        self._session = None
+    def _remember(self) -> Checkpoint:
+        self._latest = self._session.checkpoint()
+        return self._latest
 
-    def _replace(self, start: Checkpoint, autosave: Autosave, device: str) -> None:
-        try:
-            if self._session:
-                self._session.save()
-            session = Session(start, device, autosave.save)
-        except UserError:
-            autosave.release()
-            raise
-        self._end_session()
-        self._session, self._autosave, self._frames = session, autosave, ()
-        self._losses.clear()
-        self._runs += 1
-        self._stepped, self._running = time.monotonic(), False  # until the tab sets its pace
+    def _measure(self) -> None:
+        self._remember()  # first, because measuring may outlast anyone's patience
+        with self._busy("measuring its strength"):
+            self._session.measure()
+        self._measured = time.monotonic()
+
+    def _settle(self) -> None:
         self._publish(settled=True)
+        self._session.save()
 
     def _publish(self, settled: bool = False) -> None:
-        if not (session := self._session):
-            return
-        run, now = session.run, time.monotonic()
-        cheap = session.measuring_seconds < (0.05 if settled or self._pace <= 50 else 0)
-        if cheap or (now - self._measured) * _MEASURING_SHARE > session.measuring_seconds:
-            session.measure()
-            self._measured = time.monotonic()
-        self._keep_frame(session)
-        self.snapshot = Snapshot(
-            self._runs,
-            run.settings,
-            run.counters,
-            session.history,
-            run.device,
-            session.opponent,
-            self._frames,
-            tuple(self._losses),
-            run.counters.games / max(run.counters.seconds, 1e-9),
-            run.example(self.wanted) if self.detail == "update" else None,
-            find_mistakes(session.moment.player) if self.detail == "mistakes" else None,
-        )
+        session, cost = self._session, self._session.measuring_seconds
+        is_cheap = cost < 0.05 and (settled or self._pace <= 50)
+        if is_cheap or (time.monotonic() - self._measured) * _MEASURING_SHARE > cost:
+            self._measure()
+        self._keep_frame()
+        checkpoint, player = self._remember(), session.moment.player
+        with self._busy(f"preparing the {self._detail} view"):
+            move = session.run.example(self._pinned) if self._detail == "update" else None
+            snapshot = Snapshot(
+                checkpoint,
+                session.run.device,
+                session.opponent,
+                self._frames,
+                self._losses.means,
+                Example(move, player.think(move.position[:, None])) if move else None,
+                find_mistakes(player) if self._detail == "mistakes" else None,
+            )
         self._posted = time.monotonic()
-        self._post(Progressed())
+        self._post(Progressed(self, snapshot))

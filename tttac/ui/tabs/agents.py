@@ -13,6 +13,7 @@ from textual.widgets.option_list import Option
 from tttac.analysis.strength import strength_in_words
 from tttac.api.agents import Agent, load
 from tttac.errors import UserError, printable
+from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import flag
 from tttac.profiles import store
@@ -35,6 +36,17 @@ class Entry(NamedTuple):
     name: str
     path: Path | None  # None for a level
     columns: tuple[str, ...]
+
+    def load(self, board: Board) -> Agent:
+        if self.path is None:
+            return load(self.name, board)
+        agent = load(self.path)
+        return replace(agent, name=self.name) if self.group == "Profiles" else agent
+
+
+def _run_of(agent: Agent) -> Checkpoint:
+    assert agent.checkpoint is not None
+    return agent.checkpoint
 
 
 def _entries(group: str, listing: store.Listing) -> list[Entry]:
@@ -120,48 +132,42 @@ class AgentsTab(Pane):
         row = self.query_one(OptionList).highlighted
         return None if row is None else self.entries[row]
 
-    def _agent(self) -> Agent:
+    def _chosen(self) -> Entry:
         if not (entry := self._entry):
             raise UserError("choose an agent first")
-        if entry.path is None:
-            return load(entry.name, self.shared.board)
-        agent = load(entry.path)
-        return replace(agent, name=entry.name) if entry.group == "Profiles" else agent
-
-    def _checkpoint(self) -> Checkpoint:
-        checkpoint = self._agent().checkpoint
-        assert checkpoint is not None
-        return checkpoint
+        return entry
 
     def on_option_list_option_highlighted(self) -> None:
         chart, about = self.query_one(Chart), self.query_one(Label)
-        entitle(self.query_one("#about"), printable(self._entry.name) if self._entry else "")
-        try:
-            saved = self._checkpoint()
-        except UserError as error:
+        entry, board = self._chosen(), self.shared.board
+        entitle(self.query_one("#about"), printable(entry.name))
+
+        def show(saved: Checkpoint) -> None:
+            chart.show(replace(strength_plot(saved.history), markers=()))
+            settings = saved.settings.in_effect().items()
+            about.show(
+                Content(" ").join(line((f"{flag(x)}=", MUTED), text) for x, text in settings)
+            )
+
+        def failed(error: UserError) -> None:
             chart.show(None)
             about.show((str(error), "$error"))
-            return
-        chart.show(replace(strength_plot(saved.history), markers=()))
-        settings = [
-            line((f"{flag(name)}=", MUTED), text)
-            for name, text in saved.settings.in_effect().items()
-        ]
-        about.show(Content(" ").join(settings))
+
+        self.in_background("about", lambda _: _run_of(entry.load(board)), show, failed=failed)
 
     def on_option_list_option_selected(self) -> None:
         with shown_errors(self):
             self.action_play()
 
     def action_play(self) -> None:
-        self.post_message(PlayRequested(self._agent()))
+        self.post_message(PlayRequested(self._chosen().load(self.shared.board)))
 
     def action_continue_training(self) -> None:
-        self.post_message(TrainingRequested(self._checkpoint()))
+        self.post_message(TrainingRequested(_run_of(self._chosen().load(self.shared.board))))
 
     def action_save_as(self) -> None:
-        checkpoint = self._checkpoint()
-        save_as(self, lambda: checkpoint, self._reload)
+        entry, board = self._chosen(), self.shared.board
+        save_as(self, lambda: _run_of(entry.load(board)), self._reload)
 
     def action_rename(self) -> None:
         if not (entry := self._entry) or entry.group != "Profiles":

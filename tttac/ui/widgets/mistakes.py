@@ -17,7 +17,7 @@ from tttac.ui.widgets.drawing import Drawing, Sheet
 
 class Browse(NamedTuple):
     board: Board
-    mistakes: Sequence[Mistake]
+    mistakes: Sequence[Mistake] | None  # None while they are being looked for
     chosen: int
     numpad: bool
 
@@ -29,7 +29,7 @@ class MistakeList(Drawing[Browse]):
 
     def _first(self, model: Browse) -> int:
         rows = self.size.height - 1
-        return max(min(model.chosen - rows // 2, len(model.mistakes) - rows), 0)
+        return max(min(model.chosen - rows // 2, len(model.mistakes or ()) - rows), 0)
 
     def on_click(self, event: events.Click) -> None:
         if self.model and (offset := event.get_content_offset(self)) and offset.y:
@@ -37,6 +37,9 @@ class MistakeList(Drawing[Browse]):
 
     def draw(self, sheet: Sheet, model: Browse, palette: Palette) -> None:
         board, muted = model.board, ink(palette.muted)
+        if model.mistakes is None:
+            sheet.put(0, 0, "Looking for them…", muted)
+            return
         if not model.mistakes:
             words = "None: its likeliest move is optimal in every position."
             if not board.listable:
@@ -45,7 +48,7 @@ class MistakeList(Drawing[Browse]):
                 sheet.put(0, y, text, ink(palette.good))
             return
         scope = "distinct" if board.listable else "sampled"
-        sheet.put(0, 0, f"{len(model.mistakes):,} {scope}; ↑↓ pins one", muted)
+        sheet.put(0, 0, f"{len(model.mistakes):,} {scope} positions", muted)
         first = self._first(model)
         for y, mistake in enumerate(model.mistakes[first : first + sheet.height - 1], 1):
             chosen = first + y - 1 == model.chosen

@@ -1,4 +1,4 @@
-"""How good the agent in training is, and its recent losses."""
+"""How good the agent in training is, and how its training loss has gone."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from tttac.analysis.strength import reached_in, strength_percent
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.chart import number
 from tttac.ui.widgets.drawing import Drawing, Sheet
+
+_ENDS = {"win": "won", "draw": "drawn", "loss": "lost"}  # here "loss" is only what training lowers
 
 
 class Standing(NamedTuple):
@@ -32,6 +34,8 @@ class Strength(Drawing[Standing]):
         sheet.put(
             sheet.width - len(figure), 0, figure, ink(palette.good if perfect else None, bold=True)
         )
+        if sheet.height < 3:
+            return
         if "unbeatable_as_x" in row:
             self._seats(sheet, row, palette)
         else:
@@ -41,14 +45,10 @@ class Strength(Drawing[Standing]):
         self._sparkline(sheet, sheet.height - 1, model.losses, palette)
 
     def _seats(self, sheet: Sheet, row: Mapping[str, float], palette: Palette) -> None:
-        ends = ("win", "draw", "loss") if "win_vs_random_as_x" in row else ()
+        ends = _ENDS if "win_vs_random_as_x" in row else {}
         if ends:
-            sheet.put(
-                0,
-                1,
-                "vs random:".rjust(17) + "".join(f"{end:>8}" for end in ends),
-                ink(palette.muted),
-            )
+            heading = "vs random:".rjust(17) + "".join(f"{word:>8}" for word in ends.values())
+            sheet.put(0, 1, heading, ink(palette.muted))
         for y, seat in enumerate("xo", 1 + bool(ends)):
             safe = bool(row[f"unbeatable_as_{seat}"])
             sheet.put(0, y, f"as {seat.upper()}", ink(palette.stone(seat.upper()), bold=True))
@@ -61,14 +61,15 @@ class Strength(Drawing[Standing]):
             sheet.put(17, y, "".join(f"{row[f'{end}_vs_random_as_{seat}']:8.1%}" for end in ends))
 
     def _sparkline(self, sheet: Sheet, y: int, losses: Sequence[float], palette: Palette) -> None:
-        sheet.put(0, y, "loss")
-        width = sheet.width - 5 - (26 if sheet.width >= 60 else 20 if sheet.width >= 40 else 8)
+        """The whole run, as the means of equal stretches of it."""
+        left = sheet.put(0, y, "training loss " if sheet.width >= 60 else "loss ")
+        width = sheet.width - left - (20 if sheet.width >= 40 else 8)
         if not losses or width < 1:
             return
-        recent = np.array(losses[-width:])
-        low, high = recent.min(), recent.max()
-        levels = (7.999 * (recent - low) / max(high - low, 1e-12)).astype(int)
-        sheet.put(5, y, "".join("▁▂▃▄▅▆▇█"[level] for level in levels), ink(palette.accent))
-        x = sheet.put(6 + width, y, number(recent[-1]), ink(bold=True))
+        means = np.array([part.mean() for part in np.array_split(losses, min(width, len(losses)))])
+        low, high = means.min(), means.max()
+        levels = (7.999 * (means - low) / max(high - low, 1e-12)).astype(int)
+        sheet.put(left, y, "".join("▁▂▃▄▅▆▇█"[level] for level in levels), ink(palette.accent))
+        x = sheet.put(left + width + 1, y, number(means[-1]), ink(bold=True))
         if len(span := f" {number(low)}…{number(high)}") <= sheet.width - x:
             sheet.put(x, y, span, ink(palette.muted))
