@@ -1,6 +1,7 @@
 import asyncio
 import math
 import multiprocessing
+import shutil
 import threading
 
 import pytest
@@ -89,7 +90,9 @@ async def test_the_inspector_on_the_textbook_method(launch):
         await app.sees("textbook seed 0")
         await app.press("v", "u")
         await settled(app)
-        await app.sees("paused", "δ = r + γ V(s′) − V(s)", "a: X plays", "before", "training games")
+        await app.sees("paused", "δ = r + γ V(s′) − V(s)", "a: X plays", "π before")
+        await app.press("v")
+        await app.sees("training games")
 
 
 async def test_the_form_refuses_a_bad_value(launch):
@@ -196,12 +199,13 @@ async def test_quitting_during_a_stuck_update_keeps_every_finished_one(launch, e
 
 
 async def test_a_run_that_cannot_be_saved_is_not_replaced(launch, home):
-    home.mkdir()
-    (home / "autosaves").mkdir()
     async with launch() as app:
-        await app.press("t", "space")
-        await app.sees("update 0")
-        (home / "autosaves").rmdir()
+        await app.press("t")
+        await app.sees("running")
+        await app.press("r", "enter")
+        await settled(app)
+        shutil.rmtree(home / "autosaves", ignore_errors=True)
+        home.mkdir(exist_ok=True)
         (home / "autosaves").write_text("in the way")
         await app.press("u")
         await app.sees("cannot write")
