@@ -1,5 +1,7 @@
 """The one kind of error that is not a bug."""
 
+from types import UnionType
+
 
 class UserError(Exception):
     """Something the user can put right. Its message is one line that names the cause."""
@@ -15,6 +17,16 @@ class DivergedError(UserError):
 
 class UserCodeError(UserError):
     """A user's own code failed. The message gives their file and line."""
+
+
+class CodeNotNamedError(UserError):
+    """Something stored mentions a .py file, and only the user can ask for it to be run."""
+
+
+def check_type(name: str, given: object, kind: type | UnionType, wanted: str) -> None:
+    """For the arguments of public calls: `check_type("name", name, str, "text")`."""
+    if not isinstance(given, kind):
+        raise UserError(f"{name} must be {wanted}, not {type(given).__name__}")
 
 
 def printable(text: str) -> str:

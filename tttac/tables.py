@@ -16,6 +16,14 @@ def short_count(count: float) -> str:
     return f"{count:.{3 if count >= 99.5 else 2}g}"
 
 
+def percent(share: float, digits: int = 2) -> str:
+    """Never rounded to 0% or 100% unless it is exactly that."""
+    step = 10 ** -(digits + 2)
+    if 0 < share < step:
+        return f"<{step:.{digits}%}"
+    return f">{1 - step:.{digits}%}" if 1 - step < share < 1 else f"{share:.{digits}%}"
+
+
 def aligned(rows: Iterable[Sequence[object]], text_columns: int = 1) -> list[str]:
     """A line for each row. Columns after the first `text_columns` go to the right."""
     cells = [[(str(cell), cell_len(str(cell))) for cell in row] for row in rows]

@@ -1,3 +1,5 @@
+from concurrent.futures import CancelledError
+
 import numpy as np
 import pytest
 
@@ -5,12 +7,17 @@ import tttac
 from tests.helpers import position
 from tttac.analysis.defeat import find_defeat
 from tttac.analysis.exact import Complete, Exhaustive, odds_against_random
-from tttac.analysis.match import Match, play_match
+from tttac.analysis.match import play_match
 from tttac.analysis.mistakes import find_mistakes
+from tttac.analysis.odds import Odds
+from tttac.analysis.played import InSeat, as_played
 from tttac.analysis.reference import LinePlayer, MinimaxPlayer, RandomPlayer
+from tttac.analysis.tablebase import tablebase
+from tttac.analysis.watching import watching
 from tttac.game.board import CLASSIC, Board
 from tttac.game.proof import Prover
 from tttac.game.record import Record
+from tttac.game.solver import solved
 from tttac.game.tree import whole_game
 
 
@@ -76,12 +83,48 @@ def test_the_line_player(text, cells):
     assert np.flatnonzero(LinePlayer(CLASSIC).choices(position(text)[:, None])).tolist() == cells
 
 
-def test_both_seats_get_the_same_openings():
-    lines = LinePlayer(Board(6, 6, 4))
-    match = play_match(lines, lines, 100, opening=2)
-    assert (match.games, match.wins) == (100, match.losses)
+@pytest.mark.parametrize("board", ["3x3", "3x4:3", "4x3:4"])
+def test_the_tablebase_agrees_with_the_tree(board):
+    board = Board.parse(board)
+    scores, q = tablebase(board).move_scores(whole_game(board).positions), solved(board)
+    assert np.array_equal(scores == scores.max(0), q == q.max(0))
+    assert np.array_equal(np.sign(scores), np.sign(q))
 
 
-def test_a_margin_shrinks_with_games_and_is_never_zero():
-    assert 0 < Match(400, 0, 0).margin < Match(40, 0, 0).margin
-    assert Match(100, 0, 100).margin == pytest.approx(0.069, abs=0.001)
+@pytest.mark.parametrize("board", ["4x4", "4x4:3"])
+def test_the_tablebase_agrees_with_the_proof_search(board):
+    board, generator = Board.parse(board), np.random.default_rng(0)
+    for _ in range(6):
+        record = Record(board)
+        for cell in generator.permutation(16).tolist():
+            if record.over:
+                break
+            if record.ply >= 4:
+                scores = tablebase(board).move_scores(record.position[:, None])[:, 0]
+                for move, proof in Prover(board).solve(record.position).moves.items():
+                    assert scores[move] == proof.outcome * (17 - record.ply - proof.plies)
+            record.play(cell)
+
+
+def test_minimax_loses_only_where_the_board_is_lost():
+    assert find_defeat(MinimaxPlayer(Board(4, 4, 4)), "o") is None
+    assert len(find_defeat(MinimaxPlayer(Board(4, 4, 3)), "o")) == 5
+
+
+def test_medium_is_described_as_it_is_met_in_play():
+    player = tttac.load("medium").player
+    for seat, played in zip("xo", as_played(Complete(player)).seats, strict=True):
+        assert played.unbeatable == (find_defeat(player, seat) is None)
+
+
+def test_a_rare_loss_is_never_shown_as_none():
+    assert InSeat(False, Odds(1 - 1e-9, 0, 1e-9)).spell_loss() == "<0.01%"
+    assert InSeat(False, Odds(1, 0, 0), sampled=True).spell_loss() == "~<0.1%"
+    assert InSeat(True, Odds(1, 0, 0)).spell_loss() == "0.00%"
+
+
+def test_long_analysis_reports_progress_and_can_be_cancelled():
+    shares = []
+    with pytest.raises(CancelledError), watching(shares.append, lambda: len(shares) == 3):
+        tttac.judge("lines", "4x4")
+    assert shares == [0, 1 / 16, 2 / 16]

@@ -1,74 +1,52 @@
 """Exact strength: every line of play is followed, and nothing is sampled."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from tttac.agent.player import Player, evenly
-from tttac.analysis.defeat import can_lose, following, likeliest
+from tttac.agent.player import Player
+from tttac.analysis.defeat import can_lose, likeliest
+from tttac.analysis.odds import SEATS, Odds, odds_in, odds_of, seated
+from tttac.analysis.strength import reached_in
+from tttac.errors import UserError
 from tttac.game.arrays import Host
-from tttac.game.rules import rules_of
 from tttac.game.solver import optimal_moves
 from tttac.game.tree import Tree, whole_game
 
-SEATS = ("x", "o")
-
-
-class Odds(NamedTuple):
-    win: float
-    draw: float
-    loss: float
-
-    @property
-    def expected_return(self) -> float:
-        return self.win - self.loss
-
 
 def odds_against_random(tree: Tree, policy: Host, seat: str) -> Odds:
-    moves = np.where(tree.x_to_move == (seat == "x"), policy, evenly(tree.played).astype(float))
-    moves /= moves.sum(0)
-    lead = float(tree.expect(moves, 1.0)[1][0]) * (1 if seat == "x" else -1)
-    decisive = float(tree.expect(moves, -1.0)[1][0])  # without the change of sign, any win counts
-    shares = (decisive + lead) / 2, 1 - decisive, (decisive - lead) / 2
-    return Odds(*(round(share, 12) + 0.0 for share in shares))
+    return odds_in(tree, np.where(tree.x_to_move == (seat == "x"), policy, tree.played), seat)
 
 
-@dataclass(frozen=True)
 class Exhaustive:
-    """The strength of a player on a solvable board, when it always plays its likeliest move."""
+    """The strength of a player on a solvable board, when it always plays its likeliest move.
 
-    player: Player
-    _safe: dict[str, bool] = field(default_factory=dict)
+    A symmetric network's ties are all followed, because rounding could make any of them first.
+    """
 
-    def _can_lose(self, seat: str) -> bool:
-        return can_lose(self.player, seat)
+    def __init__(self, player: Player) -> None:
+        self.player = player
+        self._moves = likeliest(player, ties=player.symmetric)
 
     def unbeatable_as(self, seat: str) -> bool:
-        if seat not in self._safe:
-            self._safe[seat] = not self._can_lose(seat)
-        return self._safe[seat]
+        return not can_lose(self.player, seat, self._moves)
 
-    @property
-    def unbeatable(self) -> bool:
-        return self.unbeatable_as("o") and self.unbeatable_as("x")
+    def against_random(self, seat: str) -> Odds:
+        return odds_of(self.player.board, seated(seat, self._moves), seat, self.player.symmetric)
+
+    @cached_property
+    def verdicts(self) -> dict[str, float]:
+        """The figures that are quick to find."""
+        return {f"unbeatable_as_{seat}": self.unbeatable_as(seat) for seat in SEATS}
 
     @property
     def reached(self) -> str | None:
-        return "unbeatable" if self.unbeatable else None
-
-    def against_random(self, seat: str) -> Odds:
-        board, fold = self.player.board, self.player.symmetric
-        tree = Tree(
-            board, rules_of(board).empty, following(seat, likeliest(self.player, fold)), fold
-        )
-        return odds_against_random(tree, tree.played, seat)
+        return reached_in(self.verdicts)
 
     def figures(self) -> dict[str, float]:
-        figures: dict[str, float] = {}
+        figures = dict(self.verdicts)
         for seat in SEATS:
             odds = self.against_random(seat)
-            figures[f"unbeatable_as_{seat}"] = self.unbeatable_as(seat)
             figures[f"return_vs_random_as_{seat}"] = odds.expected_return
             figures |= {f"{end}_vs_random_as_{seat}": p for end, p in odds._asdict().items()}
         return figures
@@ -82,39 +60,29 @@ class Complete(Exhaustive):
         self.tree = whole_game(player.board)
         self.opinion = player.survey(self.tree)
         self.moves = self.opinion.policy.argmax(0)
-        self._everywhere = np.arange(self.tree.size)
-        self.wrong: Host = ~optimal_moves(player.board)[self.moves, self._everywhere]
+        self.wrong: Host = ~optimal_moves(player.board)[self.moves, np.arange(self.tree.size)]
         self.optimal = self.tree.size - int(self.wrong.sum())
 
-    def _can_lose(self, seat: str) -> bool:
-        tree = self.tree
-        reached = np.zeros(tree.size + 1, bool)  # the last entry takes the finished games
-        reached[0] = True
-        for depth, layer in enumerate(tree.layers):
-            here = layer.start + np.flatnonzero(reached[layer])
-            if (depth % 2 == 0) == (seat == "x"):
-                reached[tree.child[self.moves[here], here]] = True
-            elif tree.wins[:, here].any():
-                return True
-            else:
-                reached[tree.child[:, here]] = True
-        return False
-
-    @property
-    def reached(self) -> str | None:
-        return "perfect" if self.optimal == self.tree.size else super().reached
+    @cached_property
+    def _odds(self) -> dict[str, Odds]:
+        chosen = np.arange(self.player.board.cells)[:, None] == self.moves
+        return {seat: odds_against_random(self.tree, chosen, seat) for seat in SEATS}
 
     def against_random(self, seat: str) -> Odds:
-        greedy = rules_of(self.player.board).cell_index == self.moves
-        return odds_against_random(self.tree, greedy, seat)
+        return self._odds[seat]
+
+    def unbeatable_as(self, seat: str) -> bool:
+        return self.against_random(seat).loss == 0  # a random opponent tries every line
+
+    @cached_property
+    def verdicts(self) -> dict[str, float]:
+        return {"optimal": self.optimal, "positions": self.tree.size} | super().verdicts
 
     def sampled_return(self, seat: str) -> float:
         return odds_against_random(self.tree, self.opinion.policy, seat).expected_return
 
-    def figures(self) -> dict[str, float]:
-        return {"optimal": self.optimal, "positions": self.tree.size} | super().figures()
-
 
 def judge(player: Player) -> Exhaustive:
-    assert player.board.solvable
+    if not player.board.solvable:
+        raise UserError(f"{player.board} is too large to judge exactly: play a match instead")
     return (Complete if player.board.listable else Exhaustive)(player)

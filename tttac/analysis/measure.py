@@ -3,24 +3,26 @@
 import numpy as np
 
 from tttac.agent.player import Player
-from tttac.analysis.exact import SEATS, Complete, Exhaustive
-from tttac.analysis.match import play_match
+from tttac.analysis.exact import Complete, Exhaustive
+from tttac.analysis.match import OPENING, play_match
 from tttac.analysis.reference import LinePlayer
 from tttac.analysis.truth import policy_values
 
-OPENING = 2
-"""Random moves before a game against the line player, which would otherwise repeat itself."""
 
-
-def exact_figures(judged: Exhaustive, opponent: Player | None, seat: str) -> dict[str, float]:
-    """Strength, and on a listable board the critic's mean distance from V^π."""
-    if not isinstance(judged, Complete):
-        return {f"unbeatable_as_{side}": judged.unbeatable_as(side) for side in SEATS}
+def critic_error(judged: Complete, opponent: Player | None, seat: str = "both") -> float:
+    """The critic's mean distance from V^π, in the positions of the seat that it learned in."""
     player, tree, (policy, value) = judged.player, judged.tree, judged.opinion
     error = np.abs(value - policy_values(tree, player.valued(policy), player.gamma, opponent))
     if opponent and seat != "both":
         error = error[tree.x_to_move == (seat == "x")]
-    return judged.figures() | {"critic_error": float(error.mean())}
+    return float(error.mean())
+
+
+def exact_figures(judged: Exhaustive, opponent: Player | None, seat: str) -> dict[str, float]:
+    """Strength, and on a listable board the critic's error."""
+    if not isinstance(judged, Complete):
+        return dict(judged.verdicts)
+    return judged.figures() | {"critic_error": critic_error(judged, opponent, seat)}
 
 
 def match_figures(player: Player, games: int, seed: int) -> dict[str, float]:

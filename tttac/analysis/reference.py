@@ -1,21 +1,15 @@
 """Players without a network, to measure agents against."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
 from tttac.agent.player import Opinion, Player, evenly
+from tttac.analysis.tablebase import tablebase
 from tttac.errors import UserError
 from tttac.game.arrays import Host, small_sum
-from tttac.game.board import Board
 from tttac.game.lines import lines_of
-from tttac.game.notation import spell_positions
-from tttac.game.proof import Prover
-from tttac.game.solver import solved
-from tttac.game.tree import index_among, whole_game
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +46,6 @@ class LinePlayer(Scorer):
         return np.where(counts[k - 1] > 0, 2e30, np.where(counts[-1] > 0, 1e30, scores))
 
 
-@cache
-def _search(board: Board) -> Prover:
-    return Prover(board)
-
-
 @dataclass(frozen=True, eq=False)
 class MinimaxPlayer(Scorer):
     """Perfect play: the fastest win, or else a draw, or else the slowest loss."""
@@ -70,33 +59,7 @@ class MinimaxPlayer(Scorer):
         return True
 
     def _scores(self, positions: Host) -> Host:
-        if self.board.listable:
-            return solved(self.board)[:, index_among(whole_game(self.board).positions, positions)]
-        scores = np.zeros(positions.shape)
-        for index, position in enumerate(positions.T):
-            for cell, proof in _search(self.board).solve(position).moves.items():
-                scores[cell, index] = proof.value(0.5)
-        return scores
+        return tablebase(self.board).move_scores(positions)
 
     def _value(self, best_score: Host) -> Host:
         return np.asarray(np.sign(best_score) + 0.0, np.float32)
-
-
-@dataclass(frozen=True, eq=False)
-class FunctionPlayer(Player):
-    """A user's function from the text of a position to a probability for every cell."""
-
-    function: Callable[[str], Sequence[float] | Host]
-
-    def _probabilities(self, text: str, position: Host) -> Host:
-        given = np.asarray(self.function(text), float).ravel()
-        if len(given) != len(position) or not (np.isfinite(given) & (given >= 0)).all():
-            raise UserError(f"policy({text!r}) must return {len(position)} probabilities")
-        legal: Host = given * (position == 0)
-        if not legal.any():
-            raise UserError(f"policy({text!r}) gives no probability to any free cell")
-        return np.asarray(legal / legal.sum())
-
-    def _think(self, positions: Host) -> Opinion:
-        rows = list(map(self._probabilities, spell_positions(positions, self.board), positions.T))
-        return Opinion(np.stack(rows, 1), np.zeros(len(rows)))

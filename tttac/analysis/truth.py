@@ -1,5 +1,6 @@
 """V^π: what a critic is really trying to estimate."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +29,17 @@ def course_of(
     return Course(moves / moves.sum(0), np.where(own & (replies is not None), 1.0, gamma))
 
 
+@lru_cache(maxsize=4)
+def _replies(opponent: Player, tree: Tree) -> Host:
+    """Kept because the agent changes with every update, and its opponent does not."""
+    return opponent.choices(tree.positions)
+
+
 def policy_values(tree: Tree, policy: Host, gamma: float, opponent: Player | None) -> Host:
     """V^π of every position, with the agent as the side to move."""
     if opponent is None:
         return tree.expect(*course_of(tree, policy, gamma, None))[1]
-    replies = opponent.choices(tree.positions)
+    replies = _replies(opponent, tree)
     as_x, as_o = (
         tree.expect(*course_of(tree, policy, gamma, replies, x))[1] for x in (True, False)
     )

@@ -6,22 +6,24 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, TypeAlias, overload
 
-import numpy as np
-
+from tttac.agent.function import Function, FunctionPlayer
 from tttac.agent.player import Player
 from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
-from tttac.analysis.match import Match, play_match
-from tttac.analysis.measure import OPENING
-from tttac.analysis.reference import FunctionPlayer, LinePlayer, MinimaxPlayer, RandomPlayer
+from tttac.analysis.match import Match, match_between, usual_opening
+from tttac.analysis.measure import critic_error
+from tttac.analysis.reference import LinePlayer, MinimaxPlayer, RandomPlayer
 from tttac.api.levels import as_level, level_file
-from tttac.errors import UserError, quoted
+from tttac.api.own import Source, is_own_agent, own_player
+from tttac.errors import CodeNotNamedError, UserError, check_type, quoted
 from tttac.game.board import CLASSIC, Board
 from tttac.game.notation import parse_position, read_positions, shape_of, spell_positions
+from tttac.game.rules import rules_of
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import SPECS, Settings, Spec
+from tttac.paths import typed_path
 from tttac.profiles import store
 from tttac.profiles.files import SUFFIX
 from tttac.profiles.format import read
@@ -73,18 +75,31 @@ class Agent:
         """Who it learned against; None for self-play."""
         return opponent_of(self.checkpoint.settings, self.board) if self.checkpoint else None
 
-    def on(self, board: Board) -> "Agent":
+    @property
+    def has_own_board(self) -> bool:
+        """False for the built-in agents and for functions, which go wherever they are asked."""
+        return self.name not in BUILT_IN and not isinstance(self.player, FunctionPlayer)
+
+    def on(self, board: str | Board) -> "Agent":
         """The same agent on another board, if it can play there."""
+        board = Board.parse(board)
         if board == self.board:
             return self
+        if isinstance(self.player, FunctionPlayer):
+            return replace(self, player=replace(self.player, board=board))._tried()
         if self.name in BUILT_IN:
             return _built_in(self.name, board)
-        assert self.checkpoint is not None
-        player = self.checkpoint.player()
+        player = self.checkpoint.player() if self.checkpoint else self.player
         if not player.travels or board.k != self.board.k:
             fits = f"boards with k = {self.board.k}" if player.travels else self.board
             raise UserError(f"agent {quoted(self.name)} plays {fits}, not {board}")
         return replace(self, player=replace(player, board=board))
+
+    def _tried(self) -> "Agent":
+        """A function that cannot even open a game is refused before anything is spent on it."""
+        if isinstance(self.player, FunctionPlayer):
+            self.player.think(rules_of(self.board).empty)
+        return self
 
     def for_shape(self, shape: tuple[int, int] | None) -> "Agent":
         """The agent for a position whose slashes show this many rows and columns."""
@@ -92,7 +107,7 @@ class Agent:
             return self
         assert shape is not None
         board = Board.parse(f"{shape[0]}x{shape[1]}")
-        keeps_k = self.name not in BUILT_IN and self.board.k <= max(shape)
+        keeps_k = self.has_own_board and self.board.k <= max(shape)
         return self.on(replace(board, k=self.board.k) if keeps_k else board)
 
     def try_analyze(self, texts: Sequence[str]) -> list[Analysis | UserError]:
@@ -133,24 +148,34 @@ class Agent:
 
     def evaluate(self) -> dict[str, float]:
         """Exact strength, on a board of up to 16 cells."""
-        if not self.board.solvable:
-            raise UserError(f"{self.board} is too large to judge exactly: play a match instead")
         judged = exact.judge(self.player)
         figures = judged.figures()
         if isinstance(judged, exact.Complete):
             figures |= {f"sampled_return_vs_random_as_{s}": judged.sampled_return(s) for s in "xo"}
+            if (error := self.critic_error(judged)) is not None:
+                figures["critic_error"] = error
         return figures
 
+    def critic_error(self, judged: exact.Complete) -> float | None:
+        """None without a critic, or without the opponent whose games it values."""
+        if not self.player.has_critic:
+            return None
+        try:
+            opponent = self.training_opponent
+        except UserError:
+            return None
+        return critic_error(
+            judged, opponent, self.checkpoint.settings.seat if self.checkpoint else "both"
+        )
+
     def match(
-        self, against: "str | Agent", games: int = 200, opening: int | None = None, seed: int = 0
+        self, against: "AgentLike", games: int = 200, opening: int | None = None, seed: int = 0
     ) -> Match:
-        """Play half the games in each seat. Beyond 3×3, two random moves open each by default."""
-        rival = load(against, self.board) if isinstance(against, str) else against.on(self.board)
-        if opening is None:
-            opening = 0 if self.board.classic else OPENING
-        opening = Spec(int, "", span=(0, self.board.cells)).read("opening", opening)
-        games, seed = MATCH_GAMES.read("games", games), SPECS["seed"].read("seed", seed)
-        return play_match(self.player, rival.player, games, opening, seed)
+        """Half the games in each seat. Beyond 3×3, two random moves open each by default."""
+        rival = against.on(self.board) if isinstance(against, Agent) else load(against, self.board)
+        return match_between(
+            self.player, rival.player, *match_terms(self.board, games, opening, seed)
+        )
 
     def estimators(self, position: str, gamma: float | None = None) -> dict[str, Any]:
         """The exact bias and variance of each estimator of the return, and of the gradient."""
@@ -190,28 +215,78 @@ def _built_in(name: str, board: Board) -> Agent:
     return Agent(name, as_level(name, replace(checkpoint.player(), board=board)), checkpoint)
 
 
-def load(agent: str | os.PathLike[str], board: str | Board | None = None) -> Agent:
-    """An agent by profile name or file path, or easy, medium, hard, random, lines or minimax.
+AgentLike: TypeAlias = str | os.PathLike[str] | Function | Agent
+"""Whatever `load` takes."""
 
-    `board` is one such as "6x7:4"; by default the agent's own, and 3x3 for a built-in one.
+
+def match_terms(board: Board, games: object, opening: object, seed: object) -> tuple[int, int, int]:
+    opening = usual_opening(board) if opening is None else opening
+    return (
+        MATCH_GAMES.read("games", games),
+        Spec(int, "", span=(0, board.cells)).read("opening", opening),
+        SPECS["seed"].read("seed", seed),
+    )
+
+
+def load(
+    agent: AgentLike, board: str | Board | None = None, value: Function | None = None
+) -> Agent:
+    """An agent from a name, a file or a function.
+
+    A name is a profile's, or easy, medium, hard, random, lines or minimax. `FILE.py` and
+    `FILE.py:NAME` are run, with your rights. A function takes a position such as `XO./.X./...` and
+    returns a probability for every cell; `value` is its critic, if it has one.
+
+    `board` is one such as "6x7:4"; by default the agent's own, or else 3x3.
     """
-    text, chosen = os.fspath(agent), None if board is None else Board.parse(board)
-    named = isinstance(agent, str)
-    if named and name_key(text) in BUILT_IN:
-        found = _built_in(name_key(text), chosen or CLASSIC)
-    elif named and (path := store.find(text)):
-        found = Agent.of(path.stem, read(path))
-    elif not named or text.endswith(SUFFIX) or os.path.isfile(text):  # noqa: PTH113 (never raises)
-        found = Agent.of(os.path.abspath(os.path.expanduser(text)), read(Path(text).expanduser()))  # noqa: PTH100, PTH111
-    else:
-        known = ", ".join(BUILT_IN)
-        raise UserError(f"unknown agent {quoted(text)}: not a profile, a file, or one of {known}")
-    return replace(found.on(chosen), board_was_chosen=True) if chosen else found
+    chosen = None if board is None else Board.parse(board)
+    if is_own_agent(agent):
+        name = getattr(agent, "__name__", type(agent).__name__)
+        return _placed(Agent(f"{name}()", own_player(agent, value)), chosen)
+    if value is not None:
+        raise UserError("value goes with a policy that is a function")
+    if isinstance(agent, Agent):
+        return _placed(agent, chosen)
+    return _placed(_find(agent, chosen, may_run=True), chosen)
 
 
 def load_stored(agent: str | os.PathLike[str], board: str | Board | None = None) -> Agent:
     """`load` for a name that was read from a file or found in a folder. It never runs code."""
-    return load(agent, board)
+    chosen = None if board is None else Board.parse(board)
+    return _placed(_find(agent, chosen, may_run=False), chosen)
+
+
+def _placed(agent: Agent, board: Board | None) -> Agent:
+    return (
+        replace(agent._tried() if board == agent.board else agent.on(board), board_was_chosen=True)
+        if board
+        else agent
+    )
+
+
+def _find(agent: object, board: Board | None, may_run: bool) -> Agent:
+    check_type("an agent", agent, str | os.PathLike, "a name, a path or a function")
+    if isinstance(agent, str):
+        if name_key(agent) in BUILT_IN:
+            return _built_in(name_key(agent), board or CLASSIC)
+        if path := store.find(agent):
+            return _from_file(path.stem, path)
+    text = agent if isinstance(agent, str) else str(typed_path(agent))
+    if source := Source.parse(text):
+        if not may_run:
+            raise CodeNotNamedError(f"{quoted(source)} is code, which runs only when you name it")
+        return Agent(str(source), source.run())
+    if text.strip():
+        path = typed_path(text)
+        is_a_path = not isinstance(agent, str) or Path(text).name != text or path.suffix == SUFFIX
+        if is_a_path or os.path.isfile(path):  # noqa: PTH113 (never raises)
+            return _from_file(str(path), path)
+    known = ", ".join(BUILT_IN)
+    raise UserError(f"unknown agent {quoted(text)}: not a profile, a file, or one of {known}")
+
+
+def _from_file(name: str, path: Path) -> Agent:
+    return Agent.of(name, read(path))
 
 
 def opponent_of(
@@ -229,10 +304,7 @@ def opponent_of(
 
 
 def judge(
-    policy: Callable[[str], Sequence[float] | np.ndarray], board: str | Board = CLASSIC
+    policy: AgentLike, board: str | Board | None = None, value: Function | None = None
 ) -> dict[str, float]:
-    """The exact strength of an agent of your own.
-
-    `policy` takes a position such as `XO./.X./...` and returns a probability for every cell.
-    """
-    return Agent("your policy", FunctionPlayer(Board.parse(board), policy)).evaluate()
+    """The exact strength of any agent that `load` takes, such as a function of your own."""
+    return load(policy, board, value).evaluate()

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -38,7 +39,7 @@ def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> A
     )
 
 
-AGENT_HELP = "A profile name, a file, or easy, medium, hard, random, lines or minimax."
+AGENT_HELP = "A profile name, a profile's file, your own FILE.py, or easy, medium, hard, random, lines or minimax."
 AgentName = Annotated[str, typer.Argument(help=AGENT_HELP, autocompletion=complete_agent)]
 ProfileName = Annotated[
     str, typer.Argument(help="A profile name.", autocompletion=complete_profile)
@@ -47,6 +48,10 @@ BoardText = Annotated[
     str | None, typer.Option("--board", help="Rows x columns : k in a row, as in 3x3 or 6x7:4.")
 ]
 Device = Annotated[str, option("device", DEVICE)]
+Opening = Annotated[
+    int | None, typer.Option(help="Random moves that open each game: 0 on 3x3, else 2.")
+]
+Seed = Annotated[int | None, typer.Option(help="Decides the random moves of a match: 0.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]
 
@@ -59,7 +64,8 @@ def print_json(value: object) -> None:
 
 
 def complain(message: object) -> None:
-    print(f"tttac: {message}", file=sys.stderr)
+    with suppress(OSError):  # there is nowhere left to say so
+        print(f"tttac: {message}", file=sys.stderr)
 
 
 def print_table(rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:

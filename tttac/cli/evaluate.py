@@ -1,5 +1,8 @@
 """`tttac eval`"""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,11 +11,15 @@ from tttac.cli.common import (
     AgentName,
     AsJson,
     BoardText,
+    Opening,
+    Seed,
     complete_agent,
     print_json,
     print_table,
 )
-from tttac.errors import UserError
+from tttac.cli.progress import progress_bar
+from tttac.errors import UserError, printable
+from tttac.tables import percent
 
 if TYPE_CHECKING:
     from tttac.api.agents import Agent
@@ -26,10 +33,8 @@ def evaluate(
     ] = None,
     board: BoardText = None,
     games: Annotated[int | None, typer.Option(help="Games in the match: 200.")] = None,
-    opening: Annotated[
-        int | None, typer.Option(help="Random moves that open each game: 0 on 3x3, else 2.")
-    ] = None,
-    seed: Annotated[int | None, typer.Option(help="Decides the match's random moves: 0.")] = None,
+    opening: Opening = None,
+    seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge an agent exactly, or by a match.
@@ -37,51 +42,77 @@ def evaluate(
     Boards of over 16 cells cannot be judged exactly; there it plays `lines`.
     """
     from tttac.api.agents import load
-    from tttac.profiles.names import BUILT_IN
 
     judged = load(agent, board)
     given = {"games": games, "opening": opening, "seed": seed}
     options = {name: value for name, value in given.items() if value is not None}
-    if against is None and judged.board.solvable:
-        if options:
-            raise UserError(f"--{min(options)} is for a match: add --against AGENT")
-        _print_exact(judged, as_json)
-        return
-    rival = load(against or "lines", board)
-    if judged.name in BUILT_IN:
-        judged = judged.on(rival.board)
-    match = judged.match(rival, **options)
-    if as_json:
-        names = {"agent": judged.name, "against": rival.name, "board": str(judged.board)}
-        totals = {"games": match.games, "score": match.score, "margin": match.margin}
-        print_json(names | match._asdict() | totals)
-        return
-    print(f"{judged.name} against {rival.name} on {judged.board}, {match.games} games")
-    print(f"{match.wins} won, {match.draws} drawn, {match.losses} lost")
-    print(f"Score {match.score:.1%} ± {match.margin:.1%} (an estimate, with its 95% interval)")
+    if against is not None or not judged.board.solvable:
+        rival = load("lines" if against is None else against, board)
+        _print_match(
+            judged if judged.has_own_board else judged.on(rival.board), rival, options, as_json
+        )
+    elif options:
+        raise UserError(f"--{min(options)} is for a match: add --against AGENT")
+    elif as_json:
+        with _shown("Judging"):
+            figures = judged.evaluate()
+        print_json({"agent": judged.name, "board": str(judged.board)} | figures)
+    else:
+        _print_strength(judged)
 
 
-def _print_exact(agent: "Agent", as_json: bool) -> None:
-    figures = agent.evaluate()
+@contextmanager
+def _shown(label: str) -> Iterator[None]:
+    from tttac.analysis.watching import watching
+
+    with progress_bar(label) as show, watching(lambda share: show(share, "")):
+        yield
+
+
+def _print_match(agent: "Agent", rival: "Agent", options: dict[str, int], as_json: bool) -> None:
+    with _shown("Playing"):
+        match = agent.match(rival, **options)
     if as_json:
-        print_json({"agent": agent.name, "board": str(agent.board)} | figures)
+        names = {"agent": agent.name, "against": rival.name, "board": str(agent.board)}
+        print_json(names | asdict(match) | {"games": match.games, "exact": match.exact})
         return
-    print(f"{agent.name} on {agent.board}, playing its likeliest move; all figures are exact")
-    if "optimal" in figures:
-        print(f"Optimal in {figures['optimal']:,} of {figures['positions']:,} positions")
-    rows = [
-        ("", "as X", "as O"),
-        ("unbeatable", *("yes" if figures[f"unbeatable_as_{seat}"] else "no" for seat in "xo")),
-    ]
-    for label, figure, style in (
-        ("wins against random", "win", ".2%"),
-        ("draws", "draw", ".2%"),
-        ("losses", "loss", ".2%"),
-        ("return", "return", "+.4f"),
-        ("return when it samples", "sampled_return", "+.4f"),
-    ):
-        if f"{figure}_vs_random_as_x" in figures:
-            rows.append(
-                (label, *(format(figures[f"{figure}_vs_random_as_{s}"], style) for s in "xo"))
-            )
-    print_table(rows)
+    print(f"{printable(agent.name)} against {printable(rival.name)} on {agent.board}")
+    counts = f"{match.wins:,} won, {match.draws:,} drawn, {match.losses:,} lost"
+    if match.exact:
+        print(f"Score {percent(match.score)} (exact, over every game that they could play)")
+        print(f"Expected in {match.games:,} games: {counts}")
+    else:
+        print(f"Score {match.score:.1%} ± {match.margin:.1%} (an estimate, with its 95% interval)")
+        print(f"In {match.games:,} games: {counts}")
+
+
+def _print_strength(agent: "Agent") -> None:
+    from tttac.analysis.exact import Complete, judge
+    from tttac.analysis.played import SAMPLED_GAMES, as_played
+
+    with _shown("Judging"):
+        judged = judge(agent.player)
+        seats, optimal = as_played(judged)
+    manner = "drawing each move from its policy" if agent.player.samples else "its likeliest move"
+    print(f"{printable(agent.name)} on {agent.board}, as it plays: {manner}")
+    print_table(
+        [
+            ("", "as X", "as O"),
+            ("unbeatable", *("yes" if seat.unbeatable else "no" for seat in seats)),
+            ("wins against random", *(seat.spell(seat.odds.win) for seat in seats)),
+            ("draws", *(seat.spell(seat.odds.draw) for seat in seats)),
+            ("losses", *(seat.spell_loss() for seat in seats)),
+            (
+                "return",
+                *(f"{'~' * seat.sampled}{seat.odds.expected_return:+.4f}" for seat in seats),
+            ),
+        ]
+    )
+    if isinstance(judged, Complete):
+        print(f"Optimal in {optimal:,} of {judged.tree.size:,} positions")
+        if judged.optimal != optimal:
+            print(f"If it kept to its likeliest move, the first on a tie: {judged.optimal:,}")
+        if (error := agent.critic_error(judged)) is not None:
+            print(f"Its critic is {error:.3f} from V^π on average (γ = {agent.player.gamma:g})")
+    estimated = f", except those marked ~, which come from {SAMPLED_GAMES:,} games"
+    print(f"All figures are exact{estimated * any(seat.sampled for seat in seats)}")

@@ -1,5 +1,6 @@
 """The `tttac` command."""
 
+import errno
 import gc
 import io
 import os
@@ -19,6 +20,8 @@ from tttac.cli.common import (
     complete_agent,
 )
 from tttac.errors import UserError
+
+_STREAM_FAILURES = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("train")(train.train)
@@ -57,8 +60,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make a great many lasting objects, and collecting among them is wasted time.
     gc.set_threshold(50_000, 20, 100)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         try:
             app(prog_name="tttac")
@@ -68,6 +70,26 @@ def main() -> None:
     except UserError as error:
         complain(error)
         sys.exit(1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        # Failures of named files are explained where they happen; a stream has no name.
+        if error.filename or error.errno not in _STREAM_FAILURES:
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries again as it exits
+        if error.errno != errno.EPIPE:  # the reader has had enough, as `head` does
+            complain(f"cannot use standard input or output: {error.strerror}")
         sys.exit(1)
+
+
+def _prepare_streams() -> None:
+    """A stream that was closed before the start fails like any other, when it is used."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_WRONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, access)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

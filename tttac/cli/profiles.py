@@ -16,10 +16,11 @@ from tttac.cli.common import (
 )
 from tttac.errors import printable
 from tttac.learning.settings import flag
+from tttac.paths import typed_path
 
 app = typer.Typer(help="List and manage saved agents.", no_args_is_help=True)
 NewName = Annotated[str, typer.Argument(help="The new profile's name.")]
-File = Annotated[Path, typer.Argument(help="A .safetensors file.")]
+File = Annotated[str, typer.Argument(help="A .safetensors file.")]
 
 
 def _done(deed: str, path: Path, as_json: bool) -> None:
@@ -113,8 +114,8 @@ def export(
     """Write a profile to a file, to share."""
     from tttac.profiles import store
 
-    store.export(name, file, overwrite)
-    _done(f"Exported to {file}", file, as_json)
+    store.export(name, typed_path(file), overwrite)
+    _done(f"Exported to {printable(file)}", Path(file), as_json)
 
 
 @app.command("import")
@@ -125,5 +126,5 @@ def import_file(
     from tttac.profiles import store
     from tttac.profiles.format import read
 
-    path = store.save(name, read(file), overwrite)
+    path = store.save(name, read(typed_path(file)), overwrite)
     _done(f"Imported as {path.stem}", path, as_json)

@@ -1,25 +1,29 @@
 """Where things are kept, and how they get there safely."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from platformdirs import user_data_path
 
 from tttac.errors import NameTakenError, UserError, quoted
+from tttac.paths import typed_path
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 SUFFIX = ".safetensors"
 BUNDLED = Path(__file__).parent / "bundled"
+_PAUSES = [0.002 * 2**doublings for doublings in range(10)]  # two seconds in all
+T = TypeVar("T")
 
 
 def home() -> Path:
-    chosen = os.environ.get("TTTAC_HOME")
-    return Path(chosen).expanduser() if chosen else user_data_path("tttac", appauthor=False)
+    chosen = os.environ.get("TTTAC_HOME", "").strip()
+    return typed_path(chosen) if chosen else user_data_path("tttac", appauthor=False)
 
 
 def stored_in(folder: Path) -> list[Path]:
@@ -49,6 +53,15 @@ def check_writable(path: Path, overwrite: bool) -> None:
             raise NameTakenError(f"{quoted(path)} already exists")
 
 
+def patiently(change: Callable[[], T]) -> T:
+    """Windows refuses to replace, rename or delete a file for as long as anything reads it."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return change()
+        time.sleep(pause)
+    return change()
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """After a crash at any moment, `path` holds either all of the old bytes or all of the new."""
     # One draft name for each file, so the next save clears what a killed one left.
@@ -59,7 +72,7 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            patiently(lambda: draft.replace(path))
         finally:
             with suppress(OSError):
                 draft.unlink()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from tttac.errors import UserError, quoted
+from tttac.errors import UserError, check_type, quoted
 from tttac.profiles.files import SUFFIX
 
 LEVELS = ("easy", "medium", "hard")
@@ -36,6 +36,7 @@ def _problem(name: str) -> str | None:
 
 
 def checked_name(text: str) -> str:
+    check_type("a name", text, str, "text")
     name = unicodedata.normalize("NFC", text.strip())
     if problem := _problem(name):
         raise UserError(f"cannot use the name {quoted(text)}: {problem}")

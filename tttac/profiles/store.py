@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tttac.errors import NameTakenError, UserError, quoted
+from tttac.errors import NameTakenError, UserError, check_type, quoted
 from tttac.learning.checkpoint import Checkpoint
 from tttac.profiles.files import (
     SUFFIX,
     check_writable,
     explained,
     home,
+    patiently,
     stored_in,
     try_lock,
     write_atomically,
@@ -71,11 +72,17 @@ def held(path: Path) -> Iterator[None]:
 def claimed(name: str, overwrite: bool = False) -> Iterator[Path]:
     """The file to save a profile in, held for as long as the block runs."""
     path = folder() / f"{checked_name(name)}{SUFFIX}"
-    with held(path):
+    check_type("overwrite", overwrite, int, "True or False")
+
+    def file_to_use() -> Path:
         taken = find(name)
         if taken and not overwrite:
             raise NameTakenError(f"a profile called {quoted(taken.stem)} already exists")
-        yield taken or path
+        return taken or path
+
+    file_to_use()  # a refusal should not leave even a lock behind
+    with held(path):
+        yield file_to_use()
 
 
 def write(path: Path, checkpoint: Checkpoint) -> None:
@@ -98,11 +105,11 @@ def rename(old: str, new: str) -> Path:
     source, target = existing(old), folder() / f"{checked_name(new)}{SUFFIX}"
     with held(source), explained("rename", source):
         if name_key(old) == name_key(new):  # only the letter case changes
-            return source.rename(target)
+            return patiently(lambda: source.rename(target))
         with claimed(new):
-            return source.rename(target)
+            return patiently(lambda: source.rename(target))
 
 
 def delete(path: Path) -> None:
     with held(path), explained("delete", path):
-        path.unlink()
+        patiently(path.unlink)

@@ -1,0 +1,61 @@
+"""The strength of an agent as it really plays: sampling if it samples, and sharing its ties."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tttac.agent.player import Player
+from tttac.analysis.defeat import can_lose
+from tttac.analysis.exact import Complete, Exhaustive, odds_against_random
+from tttac.analysis.match import play_games
+from tttac.analysis.odds import SEATS, Odds, TooManyLinesError, odds_of, seated
+from tttac.analysis.reference import RandomPlayer
+from tttac.game.solver import optimal_moves
+from tttac.tables import percent
+
+SAMPLED_GAMES = 10_000
+"""For each seat, when the lines of play are too many to weigh."""
+
+
+class InSeat(NamedTuple):
+    unbeatable: bool  # always exact
+    odds: Odds  # against a random player
+    sampled: bool = False
+
+    def spell(self, share: float) -> str:
+        return f"~{share:.1%}" if self.sampled else percent(share)
+
+    def spell_loss(self) -> str:
+        """A sample can miss a rare loss, and must not seem to rule it out."""
+        if self.sampled and not self.unbeatable and self.odds.loss < 0.001:
+            return "~<0.1%"
+        return percent(0) if self.unbeatable else self.spell(self.odds.loss)
+
+
+class Played(NamedTuple):
+    seats: list[InSeat]
+    optimal: int | None = None
+    """The positions in which every move that it might play is optimal, where all are listed."""
+
+
+def as_played(judged: Exhaustive) -> Played:
+    player = judged.player
+    if not isinstance(judged, Complete):
+        return Played([_in_seat(player, seat) for seat in SEATS])
+    choices = player.choices_by(judged.opinion.policy)
+    odds = [odds_against_random(judged.tree, choices, seat) for seat in SEATS]
+    optimal = ((choices == 0) | optimal_moves(player.board)).all(0)
+    return Played([InSeat(each.loss == 0, each) for each in odds], int(optimal.sum()))
+
+
+def _in_seat(player: Player, seat: str) -> InSeat:
+    moves = seated(seat, player.choices)
+    try:
+        odds = odds_of(player.board, moves, seat, player.symmetric, widest=20 * SAMPLED_GAMES)
+    except TooManyLinesError:
+        rival = RandomPlayer(player.board)
+        x, o, sign = (player, rival, 1) if seat == "x" else (rival, player, -1)
+        returns = sign * play_games(x, o, SAMPLED_GAMES, opening=0, seed=0)[0]
+        odds = Odds(*(float(np.mean(returns == end)) for end in (1, 0, -1)))
+        return InSeat(not (odds.loss or can_lose(player, seat, player.choices)), odds, True)
+    return InSeat(odds.loss == 0, odds)
