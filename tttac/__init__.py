@@ -7,15 +7,20 @@ from tttac.errors import UserError
 
 if TYPE_CHECKING:
     from tttac.api.agents import Agent, Analysis, judge, load
+    from tttac.api.games import review
     from tttac.api.training import Trained, train
 
 __version__ = "0.3.0"
-__all__ = ["Agent", "Analysis", "Trained", "UserError", "judge", "load", "train"]
+__all__ = ["Agent", "Analysis", "Trained", "UserError", "judge", "load", "review", "train"]
+_MODULES = {"Trained": "training", "train": "training", "review": "games"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that the command line starts at once.
     if name not in __all__:
         raise AttributeError(f"module 'tttac' has no attribute {name!r}")
-    module = "training" if name in ("train", "Trained") else "agents"
-    return getattr(import_module(f"tttac.api.{module}"), name)
+    return getattr(import_module(f"tttac.api.{_MODULES.get(name, 'agents')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

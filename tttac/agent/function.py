@@ -71,6 +71,6 @@ def _numbers(given: Any) -> Host | None:
     return None if given is None or isinstance(given, str) else numbers
 
 
-def _refuse(name: str, texts: list[str], wrong: Host, problem: str) -> None:
+def _refuse(name: str, texts: list[str], wrong: Host | np.bool_, problem: str) -> None:
     if wrong.any():
         raise UserCodeError(f"{name}({texts[wrong.argmax()]!r}) {problem}")

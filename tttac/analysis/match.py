@@ -8,6 +8,7 @@ import numpy as np
 
 from tttac.agent.function import FunctionPlayer
 from tttac.agent.player import Player
+from tttac.agent.search import SearchPlayer
 from tttac.analysis.odds import SEATS, Moves, TooManyLinesError, any_move, odds_of, seated
 from tttac.analysis.reference import RandomPlayer
 from tttac.analysis.watching import report
@@ -129,6 +130,8 @@ def match_between(player: Player, rival: Player, games: int, opening: int, seed:
 
 def is_repeatable(player: Player) -> bool:
     """Whether it answers the same when asked again. A user's function may throw its own dice."""
+    if isinstance(player, SearchPlayer):
+        return not player.budget.timed and is_repeatable(player.base)
     if not isinstance(player, FunctionPlayer):
         return True
     random = RandomPlayer(player.board)

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,31 +10,24 @@ from typing import Any, NamedTuple, TypeAlias, overload
 
 from tttac.agent.function import Function, FunctionPlayer
 from tttac.agent.player import Player
+from tttac.agent.search import Budget, SearchPlayer, split_budget
 from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
 from tttac.analysis.match import Match, match_between, usual_opening
 from tttac.analysis.measure import critic_error
-from tttac.analysis.reference import LinePlayer, MinimaxPlayer, RandomPlayer
-from tttac.api.levels import as_level, level_file
-from tttac.api.own import Source, is_own_agent, own_player
-from tttac.errors import CodeNotNamedError, UserError, check_type, quoted
+from tttac.api.estimates import estimates
+from tttac.api.finding import built_in, find
+from tttac.api.own import is_own_agent, own_player
+from tttac.errors import UserError, check_type, quoted
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import parse_position, read_positions, shape_of, spell_positions
+from tttac.game.notation import parse_position, read_positions, several, shape_of, spell_positions
 from tttac.game.rules import rules_of
+from tttac.game.written import as_text
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import SPECS, Settings, Spec
-from tttac.paths import typed_path
 from tttac.profiles import store
-from tttac.profiles.files import SUFFIX
-from tttac.profiles.format import read
-from tttac.profiles.names import BUILT_IN, LEVELS, name_key
+from tttac.profiles.names import BUILT_IN
 
-_REFERENCES: dict[str, Callable[[Board], Player]] = {
-    "random": RandomPlayer,
-    "lines": LinePlayer,
-    "minimax": MinimaxPlayer,
-}
-LAMBDAS = tuple(tenths / 10 for tenths in range(11))
 MATCH_GAMES = Spec(int, "Games in a match", span=(1, 100_000))
 
 
@@ -58,6 +51,8 @@ class Agent:
     player: Player
     checkpoint: Checkpoint | None = None
     board_was_chosen: bool = False
+    base: "Agent | None" = None
+    """If it searches, the same agent without the search."""
 
     def __repr__(self) -> str:
         return f"<Agent {self.name!r} on {self.board}>"
@@ -76,19 +71,34 @@ class Agent:
         return opponent_of(self.checkpoint.settings, self.board) if self.checkpoint else None
 
     @property
+    def from_code(self) -> bool:
+        """Whether its name stands for a user's code, and so must never be stored to load again."""
+        return self.base.from_code if self.base else isinstance(self.player, FunctionPlayer)
+
+    @property
     def has_own_board(self) -> bool:
-        """False for the built-in agents and for functions, which go wherever they are asked."""
-        return self.name not in BUILT_IN and not isinstance(self.player, FunctionPlayer)
+        """False for those that go wherever they are asked: built-in ones, and most functions."""
+        if self.base:
+            return self.base.has_own_board
+        if isinstance(self.player, FunctionPlayer):
+            return self.board != CLASSIC
+        return self.name not in BUILT_IN
+
+    def searching(self, budget: Budget) -> "Agent":
+        player = SearchPlayer.over(self.player, budget)
+        return replace(self, name=f"{self.name}+{budget}", player=player, base=self)
 
     def on(self, board: str | Board) -> "Agent":
         """The same agent on another board, if it can play there."""
         board = Board.parse(board)
         if board == self.board:
             return self
+        if self.base and isinstance(self.player, SearchPlayer):
+            return self.base.on(board).searching(self.player.budget)
         if isinstance(self.player, FunctionPlayer):
             return replace(self, player=replace(self.player, board=board))._tried()
         if self.name in BUILT_IN:
-            return _built_in(self.name, board)
+            return Agent(*built_in(self.name, board))
         player = self.checkpoint.player() if self.checkpoint else self.player
         if not player.travels or board.k != self.board.k:
             fits = f"boards with k = {self.board.k}" if player.travels else self.board
@@ -132,19 +142,18 @@ class Agent:
         return [answers[index] for index in range(len(texts))]
 
     @overload
-    def analyze(self, position: str) -> Analysis: ...  # type: ignore[overload-overlap]
+    def analyze(self, position: str) -> Analysis: ...
     @overload
-    def analyze(self, position: Iterable[str]) -> list[Analysis]: ...
-    def analyze(self, position: str | Iterable[str]) -> Analysis | list[Analysis]:
+    def analyze(self, position: object) -> Any: ...
+    def analyze(self, position: object) -> Analysis | list[Analysis]:
         """The actor's and the critic's view of a position such as `XO./.X./...`, or of many."""
-        if isinstance(position, str):
-            return self.analyze([position])[0]
+        texts = several(position, self.board)
         analyses = []
-        for answer in self.try_analyze(list(position)):
+        for answer in self.try_analyze([as_text(position)] if texts is None else texts):
             if isinstance(answer, UserError):
                 raise answer
             analyses.append(answer)
-        return analyses
+        return analyses[0] if texts is None else analyses
 
     def evaluate(self) -> dict[str, float]:
         """Exact strength, on a board of up to 16 cells."""
@@ -177,42 +186,23 @@ class Agent:
             self.player, rival.player, *match_terms(self.board, games, opening, seed)
         )
 
-    def estimators(self, position: str, gamma: float | None = None) -> dict[str, Any]:
+    def estimators(self, position: object, gamma: float | None = None) -> dict[str, Any]:
         """The exact bias and variance of each estimator of the return, and of the gradient."""
         agent = self.for_shape(shape_of(position))
         root = parse_position(position, agent.board)
         gamma = SPECS["gamma"].read("gamma", agent.player.gamma if gamma is None else gamma)
         assert gamma is not None
-        found = Estimators(agent.player, root, agent.training_opponent)
-
-        def rows(label: dict[str, float], **estimator: Any) -> list[dict[str, float]]:
-            moments = found.moments(gamma, **estimator)._asdict()
-            return [
-                label | {"cell": cell} | {name: float(x[cell]) for name, x in moments.items()}
-                for cell in found.cells
-            ]
-
-        steps = range(1, len(found.cells) + 1)
-        return {
-            "gamma": gamma,
-            "policy": found.policy.tolist(),
-            "returns": [row for n in steps for row in rows({"steps": n}, steps=n)],
-            "lambda_returns": [row for x in LAMBDAS for row in rows({"lambda": x}, lam=x)],
-            "gradients": [{"weight": w} | x._asdict() for w, x in found.gradients(gamma).items()],
-        }
+        return estimates(Estimators(agent.player, root, agent.training_opponent), gamma)
 
     def save(self, name: str, overwrite: bool = False) -> Path:
         """Keep it as a named profile."""
+        if self.base:
+            raise UserError(
+                f"a search is not saved: save {quoted(self.base.name)}, and add + to it"
+            )
         if self.checkpoint is None:
             raise UserError(f"{self.name} has no network to save")
         return store.save(name, self.checkpoint, overwrite)
-
-
-def _built_in(name: str, board: Board) -> Agent:
-    if name not in LEVELS:
-        return Agent(name, _REFERENCES[name](board))
-    checkpoint = read(level_file(name, board))
-    return Agent(name, as_level(name, replace(checkpoint.player(), board=board)), checkpoint)
 
 
 AgentLike: TypeAlias = str | os.PathLike[str] | Function | Agent
@@ -247,46 +237,29 @@ def load(
         raise UserError("value goes with a policy that is a function")
     if isinstance(agent, Agent):
         return _placed(agent, chosen)
-    return _placed(_find(agent, chosen, may_run=True), chosen)
+    return _placed(_named(agent, chosen, may_run=True), chosen)
 
 
 def load_stored(agent: str | os.PathLike[str], board: str | Board | None = None) -> Agent:
     """`load` for a name that was read from a file or found in a folder. It never runs code."""
     chosen = None if board is None else Board.parse(board)
-    return _placed(_find(agent, chosen, may_run=False), chosen)
+    return _placed(_named(agent, chosen, may_run=False), chosen)
 
 
 def _placed(agent: Agent, board: Board | None) -> Agent:
-    return (
-        replace(agent._tried() if board == agent.board else agent.on(board), board_was_chosen=True)
-        if board
-        else agent
-    )
+    if board is None:
+        return agent
+    placed = agent._tried() if board == agent.board else agent.on(board)
+    return replace(placed, board_was_chosen=True)
 
 
-def _find(agent: object, board: Board | None, may_run: bool) -> Agent:
+def _named(agent: object, board: Board | None, may_run: bool) -> Agent:
     check_type("an agent", agent, str | os.PathLike, "a name, a path or a function")
-    if isinstance(agent, str):
-        if name_key(agent) in BUILT_IN:
-            return _built_in(name_key(agent), board or CLASSIC)
-        if path := store.find(agent):
-            return _from_file(path.stem, path)
-    text = agent if isinstance(agent, str) else str(typed_path(agent))
-    if source := Source.parse(text):
-        if not may_run:
-            raise CodeNotNamedError(f"{quoted(source)} is code, which runs only when you name it")
-        return Agent(str(source), source.run())
-    if text.strip():
-        path = typed_path(text)
-        is_a_path = not isinstance(agent, str) or Path(text).name != text or path.suffix == SUFFIX
-        if is_a_path or os.path.isfile(path):  # noqa: PTH113 (never raises)
-            return _from_file(str(path), path)
-    known = ", ".join(BUILT_IN)
-    raise UserError(f"unknown agent {quoted(text)}: not a profile, a file, or one of {known}")
-
-
-def _from_file(name: str, path: Path) -> Agent:
-    return Agent.of(name, read(path))
+    if isinstance(agent, str) and not os.path.lexists(agent):
+        name, budget = split_budget(agent)
+        if budget:
+            return _named(name, board, may_run).searching(budget)
+    return Agent(*find(agent, board or CLASSIC, may_run))
 
 
 def opponent_of(
@@ -296,6 +269,8 @@ def opponent_of(
     if settings.self_play:
         return None
     try:
+        if split_budget(settings.opponent)[1]:
+            raise UserError("search never trains a network: leave out the +")
         return (load if just_named else load_stored)(
             settings.opponent, board or settings.board
         ).player

@@ -39,7 +39,10 @@ def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> A
     )
 
 
-AGENT_HELP = "A profile name, a profile's file, your own FILE.py, or easy, medium, hard, random, lines or minimax."
+AGENT_HELP = (
+    "A profile or its file, your own FILE.py, or easy, medium, hard, random, lines or minimax. "
+    "Add +400 or +1s to search."
+)
 AgentName = Annotated[str, typer.Argument(help=AGENT_HELP, autocompletion=complete_agent)]
 ProfileName = Annotated[
     str, typer.Argument(help="A profile name.", autocompletion=complete_profile)

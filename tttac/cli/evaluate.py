@@ -48,9 +48,9 @@ def evaluate(
     options = {name: value for name, value in given.items() if value is not None}
     if against is not None or not judged.board.solvable:
         rival = load("lines" if against is None else against, board)
-        _print_match(
-            judged if judged.has_own_board else judged.on(rival.board), rival, options, as_json
-        )
+        if rival.has_own_board and not judged.has_own_board:
+            judged = judged.on(rival.board)
+        _print_match(judged, rival, options, as_json)
     elif options:
         raise UserError(f"--{min(options)} is for a match: add --against AGENT")
     elif as_json:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from tttac import __version__
-from tttac.cli import analyze, compare, estimators, evaluate, play, profiles, train
+from tttac.cli import analyze, compare, engine, estimators, evaluate, play, profiles, review, train
 from tttac.cli.common import (
     AGENT_HELP,
     TAKES_POSITIONS,
@@ -29,6 +29,8 @@ app.command("eval")(evaluate.evaluate)
 app.command("analyze", context_settings=TAKES_POSITIONS)(analyze.analyze)
 app.command("estimators", context_settings=TAKES_POSITIONS)(estimators.estimators)
 app.command("compare")(compare.compare)
+app.command("review", context_settings=TAKES_POSITIONS)(review.review)
+app.command("engine")(engine.engine)
 app.add_typer(profiles.app, name="profiles")
 
 
@@ -40,6 +42,10 @@ def tttac(
         str | None, typer.Option(help=AGENT_HELP, autocompletion=complete_agent)
     ] = None,
     device: Device = "auto",
+    code: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Open Train on your own loss or Model in this .py file."),
+    ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Play tic-tac-toe against an actor-critic agent, and watch it learn.
@@ -50,8 +56,8 @@ def tttac(
         print(f"tttac {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        play.open_app(board, agent, device)
-    elif (board, agent, device) != (None, None, "auto"):
+        play.open_app(board, agent, device, code)
+    elif (board, agent, device, code) != (None, None, "auto", None):
         raise UserError(f"put options after the command: tttac {context.invoked_subcommand} …")
 
 
