@@ -1,6 +1,11 @@
-"""Child processes that start from anywhere and never outlive their parent."""
+"""Child processes that start from anywhere and never outlive their parent.
+
+Ctrl+C, `timeout` and a closed terminal signal the whole process group. The children are deaf to
+that: the parent saves its work, and then ends them.
+"""
 
 import multiprocessing
+import multiprocessing.resource_tracker
 import os
 import signal
 import sys
@@ -8,22 +13,30 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from multiprocessing.connection import Connection, wait
-from types import ModuleType
+from multiprocessing.util import Finalize
 from typing import Any
 
+from loky.backend import get_context, resource_tracker
+
 from tttac.errors import UserError
+from tttac.signals import STOP_SIGNALS
+
+_one_spawn_at_a_time = threading.Lock()
 
 
 class Child:
-    """Runs `job(pipe, *arguments)` in a new process."""
+    """Runs `job(pipe, *arguments)` in a new process. The arguments may hold a user's functions."""
 
     def __init__(self, name: str, job: Callable[..., None], *arguments: object) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, theirs = context.Pipe()
-        self._process = context.Process(None, _live, name, (job, theirs, arguments), daemon=True)
-        with _ready_to_spawn():
+        self.pipe, theirs = multiprocessing.Pipe()
+        lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
+        # Unlike the standard library's, loky's processes do not run the user's script again.
+        self._process = get_context("loky").Process(
+            target=_live, name=name, args=(job, theirs, lifeline, arguments)
+        )
+        with spawning(), theirs, lifeline:
             self._process.start()
-        theirs.close()
+        self._end = Finalize(self, _kill, (self._process,), exitpriority=0)
 
     def send(self, message: object) -> None:
         with self._alive():
@@ -46,9 +59,15 @@ class Child:
             raise UserError(f"{name} died (exit code {code})") from None
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.join()
+        self._end()
         self.pipe.close()
+        self._lifeline.close()
+
+
+def _kill(process: multiprocessing.Process) -> None:
+    if process.pid and process.is_alive():
+        os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+    process.join()
 
 
 def ready(children: list[Child], timeout: float | None = None) -> list[Child]:
@@ -58,34 +77,43 @@ def ready(children: list[Child], timeout: float | None = None) -> list[Child]:
 
 
 @contextmanager
-def _ready_to_spawn() -> Iterator[None]:
-    with ExitStack() as undo:
+def spawning() -> Iterator[None]:
+    """Start processes inside this. Each must call `follow_parent` first thing."""
+    with _one_spawn_at_a_time, ExitStack() as undo:
         # Textual's stand-in for stderr has no file descriptor to hand down.
         undo.enter_context(redirect_stderr(sys.__stderr__))
-        # Spawning would run the user's script again in each child.
-        undo.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
-        sys.modules["__main__"] = ModuleType("__main__")
-        # Ctrl+C reaches the whole process group; children inherit being deaf to it.
-        if threading.current_thread() is threading.main_thread():
-            undo.callback(
-                signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN)
-            )
+        # Dask's workers are daemons, which may have no children lest they leave orphans.
+        this_process = multiprocessing.current_process()
+        undo.callback(setattr, this_process, "daemon", this_process.daemon)
+        this_process.daemon = False
+        if sys.platform != "win32":
+            # Children inherit the mask, and so are deaf even while they start up. Starting
+            # either resource tracker lifts part of it.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+            for tracker in (multiprocessing.resource_tracker, resource_tracker):
+                tracker.ensure_running()
+                signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         yield
 
 
-def _live(job: Callable[..., None], pipe: Connection, arguments: tuple[object, ...]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    multiprocessing.current_process().daemon = False  # a comparison's child may start A3C workers
-    threading.Thread(target=_follow_parent, daemon=True).start()
+def follow_parent(lifeline: Connection) -> None:
+    """End this process when the other end of `lifeline` closes, as it does if its holder dies."""
+
+    def follow() -> None:
+        wait([lifeline])
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no mask to inherit
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _live(
+    job: Callable[..., None], pipe: Connection, lifeline: Connection, arguments: tuple[object, ...]
+) -> None:
+    follow_parent(lifeline)
     with suppress(EOFError, ConnectionError):
         try:
             job(pipe, *arguments)
         except UserError as error:
             pipe.send(error)
-
-
-def _follow_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    os._exit(0)
