@@ -7,12 +7,33 @@ from tttac.errors import UserError
 
 if TYPE_CHECKING:
     from tttac.api.agents import Agent, Analysis, judge, load
+    from tttac.api.compare import Comparison, compare
+    from tttac.api.figures import plot
     from tttac.api.games import review
     from tttac.api.training import Trained, train
 
 __version__ = "0.3.0"
-__all__ = ["Agent", "Analysis", "Trained", "UserError", "judge", "load", "review", "train"]
-_MODULES = {"Trained": "training", "train": "training", "review": "games"}
+__all__ = [
+    "Agent",
+    "Analysis",
+    "Comparison",
+    "Trained",
+    "UserError",
+    "compare",
+    "judge",
+    "load",
+    "plot",
+    "review",
+    "train",
+]
+_MODULES = {
+    "Trained": "training",
+    "train": "training",
+    "review": "games",
+    "Comparison": "compare",
+    "compare": "compare",
+    "plot": "figures",
+}
 
 
 def __getattr__(name: str) -> Any:

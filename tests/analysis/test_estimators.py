@@ -7,7 +7,8 @@ import pytest
 
 import tttac
 from tests.helpers import position
-from tttac.analysis.estimators import Estimators
+from tttac.agent.player import Opinion
+from tttac.analysis.estimators import Estimators, why_a_baseline_hurts
 from tttac.analysis.reference import RandomPlayer
 from tttac.analysis.truth import own_policy_value
 from tttac.errors import UserError
@@ -74,7 +75,7 @@ def test_monte_carlo_is_unbiased_and_one_step_is_steady(young):
 def test_a_young_critic_is_far_more_biased_than_a_trained_one():
     def bias(name):
         found = Estimators(tttac.load(name).player, ROOT)
-        return found.overall(found.moments(0.9, steps=1))[0]
+        return found.overall(0.9, steps=1).bias_squared
 
     assert bias("easy") > 5 * bias("hard")
 
@@ -82,3 +83,29 @@ def test_a_young_critic_is_far_more_biased_than_a_trained_one():
 def test_too_many_free_cells_are_refused():
     with pytest.raises(UserError, match="at most 10 free cells"):
         tttac.load("hard", "4x4").estimators("." * 16)
+
+
+def test_discounting_buys_variance_with_bias_against_the_real_result(young):
+    rows = Estimators(young.player, ROOT).report(0.9)["overall"]["gamma"]
+    assert all(row["bias_squared"] < 1e-12 for row in rows)
+    assert rows[5]["variance"] < rows[-1]["variance"]
+    assert rows[5]["undiscounted_bias_squared"] > 1e-3 > rows[-1]["undiscounted_bias_squared"]
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "reason"),
+    [
+        ("XX./OO./...", 0.9, "rare moves make the noise"),  # X nearly always takes the win
+        ("X.O/OXX/X.O", 0.5, "the critic says +0.50, but the mean of G is +0.00"),
+        ("X.O/OXX/X.O", 0.0, None),
+    ],
+)
+def test_why_a_baseline_adds_variance(text, value, reason):
+    class Opinionated(RandomPlayer):
+        def think(self, positions):
+            policy = (positions == 0) * np.array([1, 1, 100, 1, 1, 1, 1, 1, 1.0])[:, None]
+            return Opinion(policy / policy.sum(0), np.full(positions.shape[1], value))
+
+    report = Estimators(Opinionated(CLASSIC), position(text)).report(1.0)
+    said = why_a_baseline_hurts(report)
+    assert reason in said if reason else said is None

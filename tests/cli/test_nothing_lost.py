@@ -1,9 +1,11 @@
 """Real processes, signals, terminals and files."""
 
+import csv
 import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -41,15 +43,15 @@ def assert_all_end(processes):
 
 
 @pytest.mark.parametrize(
-    ("how", "method"), [("ctrl+c", "a3c"), ("sigterm", "a2c"), ("hang-up", "a2c")]
+    ("how", "method"), [("ctrl+c", "a2c"), ("sigterm", "a3c"), ("hang-up", "a2c")]
 )
 def test_train_saves_when_it_is_stopped(how, method):
     process, children = training("--method", method)
     if how == "hang-up":
         process.ptyproc.fileobj.close()
     else:
-        process.sendintr() if how == "ctrl+c" else process.kill(signal.SIGTERM)
-        assert "Traceback" not in process.read()
+        process.sendintr() if how == "ctrl+c" else os.killpg(process.pid, signal.SIGTERM)
+        assert "stopped early" in process.read()
     assert process.wait() > 128
     assert tttac.load("long").checkpoint.counters.games > 0
     assert_all_end(children)
@@ -65,6 +67,28 @@ def test_a_killed_parent_leaves_its_autosave_and_no_worker(home):
     assert_all_end(children)
     games = tttac.load("long").checkpoint.counters.games
     assert tttac.train("long", resume=True, games=games + 1, workers=1).games > games > 0
+
+
+@pytest.mark.parametrize("how", ["sigterm", "hang-up", "kill -9"])
+def test_compare_keeps_its_finished_trials(how, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    process = on_a_terminal(
+        "compare", "a2c", "--seeds", "200", "--games", "99000", "--csv", "t.csv"
+    )
+    shown = int(process.expect(r"([1-9]\d*) runs done") or process.match[1])
+    children = psutil.Process(process.pid).children(recursive=True)
+    if how == "sigterm":
+        os.killpg(process.pid, signal.SIGTERM)
+        said = process.read()
+    else:
+        process.ptyproc.fileobj.close() if how == "hang-up" else process.kill(signal.SIGKILL)
+    process.wait()
+    assert_all_end(children)
+    seeds = {row["seed"] for row in csv.DictReader(Path("t.csv").read_text().splitlines())}
+    assert shown <= len(seeds) < 200
+    if how == "sigterm":
+        assert f"Medians of {len(seeds)} seed" in said
+        assert process.exitstatus == 128 + signal.SIGTERM
 
 
 @pytest.mark.parametrize("saves", [1, 2, 5, 13])

@@ -1,27 +1,61 @@
 import multiprocessing
 import random
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from tttac.api import pool
+from tttac.api.experiments import EXPERIMENTS
 from tttac.profiles import store
 
 
 async def test_the_estimators_follow_the_dials(launch):
     async with launch() as app:
         await app.press("l", "left", "left")
-        await app.sees("young", "n = 1  variance 0.000", "Gradient variance")
+        await app.sees("young", "n = 1  variance 0.000", "Gradient variance", "bias² vs γ=1")
         await app.press(*["right"] * 9, "down", "right", "y")
-        await app.sees("trained", "n = 9", "bias² 0.000", "λ = 0.55")
+        await app.sees("trained", "n = 9", "bias² 0.000", "λ = 0.55", "blends every n")
+        await app.burst("f", *"e.svg", "enter")
+        await app.until(Path("e.svg").exists)
 
 
-async def test_an_experiment_runs_exports_and_can_be_cancelled(launch):
+@pytest.fixture
+def in_threads(monkeypatch):
+    """Races spare the time that processes take to start."""
+    with ThreadPoolExecutor(1) as threads:
+        monkeypatch.setattr(pool, "on_own_cores", lambda jobs, _: pool.on_executor(jobs, threads))
+        yield
+
+
+async def test_an_experiment_shows_its_quantity_and_keeps_its_results(
+    launch, in_threads, monkeypatch
+):
+    monkeypatch.setitem(EXPERIMENTS, "entropy", EXPERIMENTS["entropy"]._replace(games=100))
+    digit = str(list(EXPERIMENTS).index("entropy") + 1)
     async with launch() as app:
-        await app.press("l", "v", "2")
-        await app.sees("done", "steps=mc", "5/5")
-        await app.press("s", "enter")
+        await app.press("l", "v", digit)
+        await app.sees("done", "5 seeds", "entropy=0", "Optimal: no clear difference")
+        await app.burst("s", *"~nobody-at-all/a.csv", "enter")
+        await app.sees("no home folder")
+        await app.burst("escape", "escape")
+        await app.sees("The claim")
+        await app.burst(digit, "s", "enter", "f", "enter")
+        await app.until(Path("entropy.png").exists)
         assert Path("comparison.csv").read_text().startswith("arm,seed,updates")
-        await app.press("c", "enter")
+
+
+async def test_a_refused_form_comes_back_as_it_was_typed(launch, in_threads):
+    async with launch() as app:
+        await app.burst(*"lvc", *"a2c;ppo,gamma=7", "down", "2", "down", *"100", "enter")
+        await app.sees("a2c;ppo,gamma=7", "must be a number from 0 to 1")
+        await app.burst("end", "backspace", "1", "enter")
+        await app.sees("done · 4/4", "2 seeds, 100 games each", "B ppo gamma=1")
+
+
+async def test_a_race_can_be_cancelled(launch):
+    async with launch() as app:
+        await app.burst(*"lvc", "down", "down", *"1000s", "enter")
         await app.until(multiprocessing.active_children)
         await app.press("x")
         await app.sees("cancelled")

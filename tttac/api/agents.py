@@ -15,7 +15,6 @@ from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
 from tttac.analysis.match import Match, match_between, usual_opening
 from tttac.analysis.measure import critic_error
-from tttac.api.estimates import estimates
 from tttac.api.finding import built_in, find
 from tttac.api.own import is_own_agent, own_player
 from tttac.errors import UserError, check_type, quoted
@@ -192,7 +191,7 @@ class Agent:
         root = parse_position(position, agent.board)
         gamma = SPECS["gamma"].read("gamma", agent.player.gamma if gamma is None else gamma)
         assert gamma is not None
-        return estimates(Estimators(agent.player, root, agent.training_opponent), gamma)
+        return Estimators(agent.player, root, agent.training_opponent).report(gamma)
 
     def save(self, name: str, overwrite: bool = False) -> Path:
         """Keep it as a named profile."""

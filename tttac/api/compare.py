@@ -1,43 +1,30 @@
-"""Racing settings against each other, with the seeds spread over the cores."""
+"""Racing settings against each other, over several seeds."""
 
-import os
-import re
 from collections.abc import Generator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection
+from functools import partial
 
-from tttac.analysis.comparison import Comparison, Trial
+from tttac.analysis.comparison import Comparison as Comparison
+from tttac.analysis.comparison import Trial
+from tttac.analysis.quantities import read_quantities
 from tttac.api.agents import opponent_of
+from tttac.api.arms import read_arm
+from tttac.api.experiments import Experiment, experiment_named
 from tttac.api.session import Session
 from tttac.api.training import StopRule, drive
-from tttac.errors import DivergedError, UserError, quoted
+from tttac.errors import DivergedError, UserError
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings
 from tttac.learning.history import History
-from tttac.learning.processes import Child, ready
 from tttac.learning.settings import SEEDS, SPECS, Settings
 
 MOST_ARMS = 8
 _MEASUREMENTS = 25
 
 
-def read_arm(text: str, board: Board) -> tuple[str, Settings]:
-    """A label and settings from text such as `a2c steps=3 gamma=0.9`."""
-    words = re.sub(r"\s*=\s*", "=", text).replace(",", " ").split()
-    parts = [word.rpartition("=") for word in words]
-    given = {name.lower() or "method": value for name, _, value in parts}
-    if not words or len(given) < len(words) or given.keys() & {"seed", "board"}:
-        raise UserError(
-            f"arm {quoted(text)}: give one method, then settings other than seed or board"
-        )
-    settings = choose_settings(given | {"board": board})
-    opponent_of(settings)
-    changes = [f"{name}={value}" for name, value in given.items() if name != "method"]
-    return " ".join([settings.method, *changes]), settings
-
-
-def _one_trial(settings: Settings, stop: StopRule) -> History:
+def run_trial(settings: Settings, stop: StopRule) -> History:
     session, measured = Session(Checkpoint.new(settings), "cpu"), 0
 
     def measure_evenly(session: Session, spent: float) -> bool:
@@ -56,11 +43,6 @@ def _one_trial(settings: Settings, stop: StopRule) -> History:
     return session.history
 
 
-def _run_trials(pipe: Connection) -> None:
-    while True:
-        pipe.send(_one_trial(*pipe.recv()))
-
-
 @dataclass(frozen=True)
 class Race:
     """A checked plan for a comparison."""
@@ -68,54 +50,111 @@ class Race:
     arms: dict[str, Settings]
     stop: StopRule
     seeds: range
+    about: tuple[str, ...]
+    experiment: Experiment | None
 
     @classmethod
     def plan(
         cls,
-        arms: Sequence[str],
-        board: str | Board = CLASSIC,
+        arms: Sequence[str] = (),
+        board: str | Board | None = None,
         seeds: object = 5,
         first_seed: object = 0,
         games: object = None,
         seconds: object = None,
+        experiment: str | None = None,
+        show: str | Sequence[str] = (),
     ) -> "Race":
-        board = Board.parse(board)
         if games is not None and seconds is not None:
             raise UserError("give a budget of games or of seconds, not both")
+        if not isinstance(arms, list | tuple):
+            raise UserError('arms must be a list, such as ["a2c", "a2c steps=mc"]')
+        chosen = None if experiment is None else experiment_named(experiment)
+        if chosen and (arms or board):
+            raise UserError("an experiment brings its own arms and board")
+        arms, board = (
+            chosen.arms if chosen else arms,
+            Board.parse(CLASSIC if board is None else board),
+        )
         if games is None and seconds is None:
-            seconds = 0.5 if board.classic else 10
+            games, seconds = (chosen.games, None) if chosen else (None, usual_seconds(board))
+        stop = StopRule.read(games, seconds, None)
+        about = read_quantities(show) or (chosen.about if chosen else ("strength",))
+        first = SPECS["seed"].read("seed", first_seed)
+        seed_range = range(first, first + SEEDS.read("seeds", seeds))
+        SPECS["seed"].read("seed", seed_range[-1])
         if not 0 < len(arms) <= MOST_ARMS:
             raise UserError(f"give 1 to {MOST_ARMS} arms to compare, such as a2c and reinforce")
         read = dict(read_arm(arm, board) for arm in arms)
         if len(read) < len(arms):
             raise UserError("two arms are the same")
-        first = SPECS["seed"].read("seed", first_seed)
-        seed_range = range(first, first + SEEDS.read("seeds", seeds))
-        return cls(read, StopRule.read(games, seconds, None), seed_range)
+        for settings in read.values():
+            opponent_of(settings, just_named=True)
+        return cls(read, stop, seed_range, about, chosen)
 
-    def run(self) -> Generator[Comparison, None, None]:
-        """The standings, at least five times a second. Closing the iterator cancels the race."""
-        unit, budget = (
-            "games" if self.stop.games else "seconds",
-            self.stop.games or self.stop.seconds,
-        )
-        standings = Comparison(tuple(self.arms), unit, budget or 0, len(self.seeds))
-        waiting = [(arm, seed) for seed in self.seeds for arm in self.arms]
-        widest = max(s.workers if s.method == "a3c" else s.threads for s in self.arms.values())
-        children: list[Child] = []
-        busy: dict[Child, tuple[str, int]] = {}
-        try:
-            for index in range(min(len(waiting), max((os.cpu_count() or 1) // widest, 1), 8)):
-                children.append(Child(f"comparison process {index + 1}", _run_trials))
-            while waiting or busy:
-                for child in children:
-                    if waiting and child not in busy:
-                        arm, seed = busy[child] = waiting.pop(0)
-                        child.send((replace(self.arms[arm], seed=seed), self.stop))
-                for child in ready(list(busy), 0.2):
-                    trial = Trial(*busy.pop(child), child.receive())
-                    standings = replace(standings, trials=(*standings.trials, trial))
+    def with_next_seeds(self) -> "Race":
+        return replace(self, seeds=range(self.seeds.stop, self.seeds.stop + len(self.seeds)))
+
+    def before_start(self) -> Comparison:
+        unit = "games" if self.stop.games else "seconds"
+        budget, title = getattr(self.stop, unit), self.experiment.title if self.experiment else ""
+        return Comparison(tuple(self.arms), unit, budget, len(self.seeds), self.about, title)
+
+    def run(self, executor: Executor | None = None) -> Generator[Comparison, None, None]:
+        """The standings, ten times a second. Closing the iterator cancels the race."""
+        from tttac.api.pool import on_executor, on_own_cores
+
+        jobs = {
+            (arm, seed): partial(run_trial, replace(settings, seed=seed), self.stop)
+            for seed in self.seeds
+            for arm, settings in self.arms.items()
+        }
+        cores = max(s.workers if s.method == "a3c" else s.threads for s in self.arms.values())
+        standings = self.before_start()
+        with closing(
+            on_executor(jobs, executor) if executor else on_own_cores(jobs, cores)
+        ) as race:
+            for finished in race:
+                if trials := [Trial(*key, history) for key, history in finished.items()]:
+                    standings = replace(standings, trials=(*standings.trials, *trials))
                 yield standings
-        finally:
-            for child in children:
-                child.close()
+
+
+def usual_seconds(board: Board) -> float:
+    return 0.5 if board == CLASSIC else 10
+
+
+def compare(
+    arms: Sequence[str] = (),
+    *,
+    seeds: int = 5,
+    games: int | None = None,
+    seconds: float | None = None,
+    board: str | Board | None = None,
+    seed: int = 0,
+    experiment: str | None = None,
+    show: str | Sequence[str] = (),
+    executor: Executor | None = None,
+) -> Comparison:
+    """Train each arm, such as "a2c steps=mc", from `seeds` seeds on an equal budget.
+
+    The trials run on this machine's cores, or on `executor`: any `concurrent.futures.Executor`,
+    such as Dask's `client.get_executor()`. If the race fails or is interrupted, the exception's
+    `finished` is the comparison of the trials that had ended.
+    """
+    if executor is not None and not isinstance(executor, Executor):
+        raise UserError(
+            "executor must be a concurrent.futures.Executor; Dask's is client.get_executor()"
+        )
+    race = Race.plan(arms, board, seeds, seed, games, seconds, experiment, show)
+    comparison = race.before_start()
+    try:
+        with closing(race.run(executor)) as updates:
+            for standings in updates:
+                comparison = standings
+    except BaseException as error:
+        vars(error)["finished"] = comparison
+        if comparison.trials:
+            error.add_note(f"Its .finished holds the {len(comparison.trials)} runs that had ended.")
+        raise
+    return comparison

@@ -1,20 +1,26 @@
 """`tttac estimators`"""
 
-from collections import defaultdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from tttac.cli.common import AgentName, AsJson, BoardText, option, print_json, print_table
+from tttac.cli.common import (
+    AgentName,
+    AsJson,
+    BoardText,
+    Overwrite,
+    option,
+    print_json,
+    print_table,
+)
+from tttac.cli.plot import PlotFile
 from tttac.learning.settings import SPECS
 
-
-def _averaged(rows: list[dict[str, Any]], key: str, policy: list[float]) -> list[list[str]]:
-    totals: dict[float, list[float]] = defaultdict(lambda: [0.0, 0.0])
-    for row in rows:
-        totals[row[key]][0] += policy[row["cell"]] * row["bias"] ** 2
-        totals[row[key]][1] += policy[row["cell"]] * row["variance"]
-    return [[f"{x:g}", *(f"{y:.5f}" for y in (*pair, sum(pair)))] for x, pair in totals.items()]
+_TABLES = {  # of each dial: its heading, and the bias that it is about
+    "steps": ("n steps", "bias²", "bias_squared"),
+    "lambda": ("λ", "bias²", "bias_squared"),
+    "gamma": ("γ, Monte Carlo", "bias² against γ = 1", "undiscounted_bias_squared"),
+}
 
 
 def estimators(
@@ -24,20 +30,34 @@ def estimators(
         str | None, option("gamma", SPECS["gamma"], "By default, the agent's.")
     ] = None,
     board: BoardText = None,
+    plot: PlotFile = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the exact bias and variance of the estimators."""
+    from tttac.analysis.estimators import why_a_baseline_hurts
+    from tttac.api import figures
     from tttac.api.agents import load
 
-    found = load(agent, board).estimators(position, gamma)  # type: ignore[arg-type]
+    figure = None if plot is None else figures.figure_path(plot, overwrite)
+    loaded = load(agent, board)
+    report = loaded.estimators(position, gamma)  # type: ignore[arg-type]
+    if figure:
+        figures.plot(report, figure, title=f"Bias and variance: {loaded.name}", overwrite=True)
     if as_json:
-        print_json(found)
+        print_json(report)
         return
-    print(f"Exact, at γ = {found['gamma']:g}, averaged over the first moves that the agent draws")
-    for title, rows, key in (("n steps", "returns", "steps"), ("λ", "lambda_returns", "lambda")):
+    print(f"Exact, at γ = {report['gamma']:g}, averaged over the first moves that the agent draws")
+    for dial, (heading, bias_heading, bias) in _TABLES.items():
+        rows = [
+            [f"{row[dial]:g}", *(f"{x:.5f}" for x in (row[bias], variance, row[bias] + variance))]
+            for row in report["overall"][dial]
+            for variance in [row["variance"]]
+        ]
         print()
-        heading = [title, "bias²", "variance", "total"]
-        print_table([heading, *_averaged(found[rows], key, found["policy"])])
+        print_table([[heading, bias_heading, "variance", "total"], *rows])
     print()
-    noise = [[w["weight"], f"{w['variance']:.5f}", f"{w['bias']:.5f}"] for w in found["gradients"]]
+    noise = [[w["weight"], f"{w['variance']:.5f}", f"{w['bias']:.5f}"] for w in report["gradients"]]
     print_table([["weight on ∇log π", "variance", "bias"], *noise])
+    if reason := why_a_baseline_hurts(report):
+        print(reason)

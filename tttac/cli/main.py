@@ -10,7 +10,18 @@ from typing import Annotated
 import typer
 
 from tttac import __version__
-from tttac.cli import analyze, compare, engine, estimators, evaluate, play, profiles, review, train
+from tttac.cli import (
+    analyze,
+    compare,
+    engine,
+    estimators,
+    evaluate,
+    play,
+    plot,
+    profiles,
+    review,
+    train,
+)
 from tttac.cli.common import (
     AGENT_HELP,
     TAKES_POSITIONS,
@@ -29,6 +40,7 @@ app.command("eval")(evaluate.evaluate)
 app.command("analyze", context_settings=TAKES_POSITIONS)(analyze.analyze)
 app.command("estimators", context_settings=TAKES_POSITIONS)(estimators.estimators)
 app.command("compare")(compare.compare)
+app.command("plot")(plot.plot)
 app.command("review", context_settings=TAKES_POSITIONS)(review.review)
 app.command("engine")(engine.engine)
 app.add_typer(profiles.app, name="profiles")

@@ -1,45 +1,60 @@
 """Planning a comparison of one's own."""
 
+from typing import NamedTuple
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from tttac.api.compare import Race
+from tttac.api.arms import split_arms
+from tttac.api.compare import Race, usual_seconds
 from tttac.game.board import Board
 from tttac.ui.screens.dialogs import Dialog, Field
 from tttac.ui.widgets.text import Label
 
 
-class RaceForm(Dialog[Race]):
+class Request(NamedTuple):
+    """The form as it was typed. Planning may run the user's code, so it is not done here."""
+
+    arms: str = "a2c; a2c steps=mc; ppo"
+    seeds: str = "5"
+    budget: str = ""
+    show: str = "strength"
+
+    def plan(self, board: Board) -> Race:
+        budget = self.budget.strip().lower()
+        games, seconds = (None, budget[:-1]) if budget.endswith("s") else (budget or None, None)
+        show = [name for name in self.show.split(",") if name.strip()]
+        return Race.plan(
+            split_arms(self.arms), board, self.seeds, games=games, seconds=seconds, show=show
+        )
+
+
+_LABELS = Request(
+    "Arms, with ; between. Each is a method, settings or code=FILE",
+    "Seeds for each arm",
+    "Budget for each run: games, or seconds with an s",
+    "Chart: strength, gradient variance, critic error, entropy…",
+)
+
+
+class RaceForm(Dialog[Request]):
     BINDINGS = [
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
     ]
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, request: Request, problem: str = "") -> None:
         super().__init__(f"Compare on {board}")
-        self._board = board
+        self._request = request._replace(budget=request.budget or f"{usual_seconds(board):g}s")
+        self._problem = problem
 
     def contents(self) -> ComposeResult:
-        for label, value in (
-            (
-                "Arms, with ; between them. Each is a method and any settings",
-                "a2c; a2c steps=mc; ppo",
-            ),
-            ("Seeds for each arm", "5"),
-            (
-                "Budget for each run: games, or seconds with an s",
-                "200000" if self._board.classic else "10s",
-            ),
-        ):
+        for label, value in zip(_LABELS, self._request, strict=True):
             yield Label(label, classes="note")
             yield Field(value)
 
+    def on_mount(self) -> None:
+        self.query_one("#problem", Label).update(self._problem)
+
     def on_input_submitted(self) -> None:
-        arms, seeds, budget = (
-            field.value.strip().lower() if i else field.value
-            for i, field in enumerate(self.query(Field))
-        )
-        games, seconds = (None, budget[:-1]) if budget.endswith("s") else (budget, None)
-        with self.problems_shown():
-            listed = [arm for arm in arms.split(";") if arm.strip()]
-            self.action_finish(Race.plan(listed, self._board, seeds, games=games, seconds=seconds))
+        self.action_finish(Request(*(field.value for field in self.query(Field))))

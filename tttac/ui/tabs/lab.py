@@ -34,6 +34,18 @@ class LabTab(Pane):
     def redraw(self) -> None:
         self.query_one(f"#{self.bench}", Pane).redraw()
 
+    def close(self) -> None:
+        for pane in self.query(ComparePane):
+            pane.close()
+
+    def glossary(self) -> list[tuple[str, str]]:
+        """The words of the bench in view come first."""
+        words = super().glossary()
+        if self.bench == "estimators":
+            return words
+        split = [term for term, _ in words].index("Arm, seed")
+        return [*self.query_one(ComparePane).glossary(), *words[split:], *words[:split]]
+
     def on_click(self, event: events.Click) -> None:
         if event.widget is self.query_one("#benches"):
             self.action_switch()

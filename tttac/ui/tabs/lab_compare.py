@@ -1,167 +1,216 @@
 """Experiments and custom races, run in other processes."""
 
-from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
+from functools import partial
+from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import OptionList
 
 from tttac.analysis.comparison import Comparison
+from tttac.analysis.findings import short_labels
+from tttac.analysis.quantities import quantity_named
 from tttac.api.compare import Race
-from tttac.api.experiments import EXPERIMENTS
+from tttac.api.experiments import EXPERIMENTS, Experiment
 from tttac.errors import UserError
-from tttac.profiles.files import check_writable, write_atomically
-from tttac.tables import aligned
+from tttac.learning.settings import SPECS, flag
 from tttac.ui import keys
-from tttac.ui.guard import shown_errors
-from tttac.ui.keys import key
-from tttac.ui.screens.dialogs import Prompt
-from tttac.ui.screens.race_form import RaceForm
+from tttac.ui.guard import sentence, shown_errors
+from tttac.ui.jobs import Job
+from tttac.ui.keys import extra, key
+from tttac.ui.screens.race_form import RaceForm, Request
+from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
-from tttac.ui.widgets.chart import Chart, Plot, Series
-from tttac.ui.widgets.text import MUTED, Label, entitle, line
+from tttac.ui.tabs.lab_export import export_csv, export_figure
+from tttac.ui.tabs.lab_results import Outcome, Results
+from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line
 
-_MENU = list(EXPERIMENTS.values())
-_STYLES = ("$primary", "$secondary", "$success", "$error", "$accent", "$text", MUTED, "$success")
+_OWN = "comparison"
+_MENU = [*EXPERIMENTS, _OWN]
+
+
+def settings_in(arms: tuple[str, ...]) -> dict[str, str]:
+    """What each setting that these arms name means."""
+    named = [word.partition("=")[0] for arm in arms for word in arm.split() if "=" in word]
+    meanings = {flag(name): spec.help for name, spec in SPECS.items()}
+    return {name: meanings[name] for name in named if name in meanings}
+
+
+def _description(experiment: Experiment) -> list[Piece]:
+    labels, shared = short_labels(experiment.arms)
+    varied = settings_in(tuple(labels.values()))
+    charted = " and ".join(quantity_named(name).heading for name in experiment.about)
+    return [
+        (experiment.claim, "bold"),
+        "",
+        *(f"  {label}" for label in labels.values()),
+        *(
+            (f"{name}: {meaning[0].lower()}{meaning[1:]}.", MUTED)
+            for name, meaning in varied.items()
+        ),
+        "",
+        line(("Every arm: ", MUTED), f"{shared} · " * bool(shared), f"{experiment.games:,} games"),
+        (experiment.why, MUTED),
+        "",
+        line(("Charts: ", MUTED), charted),
+    ]
 
 
 class ComparePane(Pane):
     BINDINGS = [
+        key("escape", "list", "List", "Back to the list of experiments; a race goes on"),
         key("c", "custom", "Compare", "Race methods or settings of your own choice"),
-        key("x", "cancel", "Cancel", "Cancel the race"),
-        key("s", "export", "Save CSV", "Export every measurement as CSV"),
+        key("x", "cancel", "Cancel", "Cancel the race; its finished runs stay"),
+        key("f", "figure", "Figure", "Save the charts as PNG, SVG or PDF"),
+        key("s", "export", "CSV", "Save every measurement as CSV"),
+        extra("r", "again", "Run it again, with new seeds"),
         *keys.DIGITS,
     ]
-    standings: Comparison | None = None
-    state, title = "", ""
+
+    def __init__(self, shared: Shared, id: str) -> None:
+        super().__init__(shared, id)
+        self.outcomes: dict[str, Outcome] = {}  # the last race of each entry in the menu
+        self.shown: str | None = None  # None while the list is
+        self._races: dict[str, Race] = {}
+        self._request = Request()
 
     def compose(self) -> ComposeResult:
-        with Horizontal():
-            titles = [Content(f"{n} {x.title}") for n, x in enumerate(_MENU, 1)]
+        with Horizontal(id="catalogue"):
+            titles = [Content(f"{n} {x.title}") for n, x in enumerate(EXPERIMENTS.values(), 1)]
             yield OptionList(*titles, Content("c Your own comparison…"), classes="panel")
-            with Vertical(id="race", classes="panel"):
-                yield Chart()
-        yield Label(id="explanation")
-        yield Label(id="results", classes="panel")
+            with VerticalScroll(id="brief", classes="panel", can_focus=False):
+                yield Label()
+        yield Results(classes="panel")
+
+    def on_mount(self) -> None:
+        menu = self.query_one(OptionList)
+        menu.highlighted = 0
+        entitle(menu, "Experiments", "one key runs one")
+        self.watch(self.app, "theme", self.redraw, init=False)
 
     def enter(self) -> None:
-        menu = self.query_one(OptionList)
-        menu.highlighted = menu.highlighted or 0
-        entitle(menu, "Experiments", "one key runs one")
-        self.screen.set_focus(menu)
         self.redraw()
+        self.screen.set_focus(self if self.shown else self.query_one(OptionList))
 
     def on_focus(self) -> None:
-        self.enter()
+        if not self.shown:
+            self.enter()
 
-    def on_resize(self) -> None:
-        self.redraw()
+    def close(self) -> None:
+        self.cancel_job("race")
+
+    def redraw(self) -> None:
+        results = self.query_one(Results)
+        results.display, self.query_one("#catalogue").display = bool(self.shown), not self.shown
+        if self.shown:
+            results.show(self.outcomes[self.shown])
+
+    def glossary(self) -> list[tuple[str, str]]:
+        """The settings that the race in view names."""
+        return (
+            list(settings_in(self.outcomes[self.shown].standings.arms).items())
+            if self.shown
+            else []
+        )
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        lines = ("Any methods and settings, over several seeds, on equal budgets.", "")
-        if event.option_index < len(_MENU):
-            lines = _MENU[event.option_index].claim, _MENU[event.option_index].finding
-        self.query_one("#explanation", Label).show(lines[0], (lines[1], "$accent"))
+        lines: list[Piece] = ["Any methods, settings or code of your own, on equal budgets."]
+        if experiment := EXPERIMENTS.get(_MENU[event.option_index]):
+            lines = _description(experiment)
+        entitle(self.query_one("#brief"), "The claim" if experiment else "Your own comparison")
+        self.query_one("#brief Label", Label).update(Content("\n").join(map(line, lines)))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         with shown_errors(self):
             self.action_digit(event.option_index + 1)
 
     def action_digit(self, digit: int) -> None:
-        if digit > len(_MENU):
+        """A race that has run, or is running, is shown as it stands."""
+        self.query_one(OptionList).highlighted, name = digit - 1, _MENU[digit - 1]
+        earlier = self.outcomes.get(name)
+        if earlier and (name == _OWN or earlier.state in ("running", "done")):
+            self._view(name)
+        elif name == _OWN:
             self.action_custom()
-            return
-        self.query_one(OptionList).highlighted, experiment = digit - 1, _MENU[digit - 1]
-        self._start(Race.plan(experiment.arms, games=experiment.games), experiment.title)
+        else:
+            self._start(name, Race.plan(experiment=name))
 
-    def action_custom(self) -> None:
-        self.query_one(OptionList).highlighted = len(_MENU)
-        self.ask(RaceForm(self.shared.board), lambda race: self._start(race, "Your comparison"))
+    def action_list(self) -> None:
+        self._view(None)
 
-    def _start(self, race: Race, title: str) -> None:
-        def progressed(standings: Comparison, cancelled: Callable[[], bool]) -> None:
-            if not cancelled() and standings is not self.standings:
-                self.standings = standings
-                self.redraw()
+    def _view(self, name: str | None) -> None:
+        self.shown = name
+        self.enter()
 
-        def run(cancelled: Callable[[], bool]) -> str:
-            with shown_errors(self), closing(race.run()) as updates:
-                for standings in updates:
-                    if cancelled():
+    def action_custom(self, problem: str = "") -> None:
+        self.query_one(OptionList).highlighted = _MENU.index(_OWN)
+        board = self.shared.board
+
+        def plan(request: Request) -> None:
+            self._request = request
+            self.in_background(
+                "plan",
+                lambda _: request.plan(board),
+                partial(self._start, _OWN),
+                failed=lambda error: self.action_custom(str(error)),
+                awaited=True,
+            )
+
+        self.ask(RaceForm(board, self._request, problem), plan)
+
+    def action_again(self) -> None:
+        if self.shown:
+            self._start(self.shown, self._races[self.shown].with_next_seeds())
+
+    def _start(self, name: str, race: Race) -> None:
+        def run(job: Job) -> Comparison:
+            standings = race.before_start()
+            with closing(race.run()) as updates:
+                for newer in updates:
+                    if job():
                         break
-                    self.call_later(progressed, standings, cancelled)
-                return "done"
-            return "failed"
+                    if len(newer.trials) > len(standings.trials):
+                        job.report(standings := newer)
+            return standings
 
-        self.standings, self.title = None, title
-        self._set_state("running")
-        self.in_background("race", run, self._set_state)
+        self.action_cancel()
+        claim = race.experiment.claim if race.experiment else ""
+        self._races[name], self.outcomes[name] = (
+            race,
+            Outcome(race.before_start(), "running", claim),
+        )
+        self._view(name)
+        self.in_background(
+            "race",
+            run,
+            lambda standings: self._change(name, standings=standings, state="done"),
+            lambda standings: self._change(name, standings=standings),
+            lambda error: self._change(name, state="failed", problem=sentence(error)),
+        )
 
-    def _set_state(self, state: str) -> None:
-        self.state = state
-        self.redraw()
+    def _change(self, name: str, **changes: Any) -> None:
+        self.outcomes[name] = self.outcomes[name]._replace(**changes)
+        if name == self.shown:
+            self.redraw()
 
     def action_cancel(self) -> None:
-        if self.state == "running":
-            self.workers.cancel_group(self, "race")
-            self._set_state("cancelled")
+        self.cancel_job("race")
+        for name, outcome in self.outcomes.items():
+            if outcome.state == "running":
+                self._change(name, state="cancelled")
+
+    def _results(self) -> tuple[str, Comparison]:
+        """Of the race in view, or of the one that is picked in the list."""
+        name = self.shown or _MENU[self.query_one(OptionList).highlighted or 0]
+        if name not in self.outcomes or not self.outcomes[name].standings.trials:
+            raise UserError("there are no results to save yet")
+        return name, self.outcomes[name].standings
+
+    def action_figure(self) -> None:
+        name, standings = self._results()
+        export_figure(self, standings, name)
 
     def action_export(self) -> None:
-        if not (standings := self.standings) or not standings.trials:
-            raise UserError("there are no results to export yet")
-
-        def export(text: str) -> None:
-            check_writable(path := Path(text.strip()).expanduser().absolute(), overwrite=False)
-            write_atomically(path, standings.to_csv().encode())
-            self.tell(f"Wrote {path}")
-
-        self.app.push_screen(Prompt("Export to file", "comparison.csv", export))
-
-    def redraw(self) -> None:
-        standings, results, chart = (
-            self.standings,
-            self.query_one("#results", Label),
-            self.query_one(Chart),
-        )
-        progress = (
-            f"{self.state} · {len(standings.trials)}/{standings.planned} runs"
-            if standings
-            else self.state
-        )
-        entitle(self.query_one("#race"), self.title or "Race", progress)
-        entitle(results, "Medians", "to each goal: seconds, games, seeds that got there")
-        if not standings or not standings.trials:
-            waiting = (
-                "Starting the processes…"
-                if self.state == "running"
-                else "Press 1–9 to run an experiment."
-            )
-            chart.show(Plot("", empty=waiting))
-            results.show("")
-            return
-        arms = {arm: standings.arms.index(arm) for arm in standings.begun()}
-        series = [
-            Series(curve.spent, curve.median, colour=index, spread=curve[2:], tag="ABCDEFGH"[index])
-            for arm, index in arms.items()
-            for curve in [standings.curve(arm)]
-        ]
-        table = standings.table(wide=results.size.width >= 110)
-        chart.show(
-            Plot(
-                f"{table[0][1]}, %: median and range of seeds",
-                series,
-                standings.unit,
-                high=100,
-                zoom_top=table[0][1] == "optimal",
-            )
-        )
-        heading, *rows = aligned(table)
-        keyed = [
-            line((f"{'ABCDEFGH'[i]} ", f"bold {_STYLES[i]}"), row)
-            for i, row in zip(arms.values(), rows, strict=True)
-        ]
-        results.styles.height = max(len(rows), 3) + 3
-        results.show((f"  {heading}", MUTED), *keyed)
+        export_csv(self, self._results()[1])

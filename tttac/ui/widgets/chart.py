@@ -49,11 +49,12 @@ class Chart(Drawing[Plot]):
     def draw(self, sheet: Sheet, model: Plot, palette: Palette) -> None:
         muted, rule = ink(palette.muted), ink(palette.rule)
         x, top = sheet.put(0, 0, model.title, ink(bold=True)), 0
-        for line in model.series:
-            if line.label:
-                if x and x + 2 + len(line.label) > sheet.width and top + 5 < sheet.height:
+        labelled = [(line.label, ink(palette.series[line.colour])) for line in model.series]
+        for words, style in (*labelled, ("top stretched" if model.zoom_top else "", muted)):
+            if words:
+                if x and x + 2 + len(words) > sheet.width and top + 5 < sheet.height:
                     x, top = -2, top + 1
-                x = sheet.put(x + 2, top, line.label, ink(palette.series[line.colour]))
+                x = sheet.put(x + 2, top, words, style)
         lines = [line for line in model.series if np.isfinite(line.y).any()]
         if not lines:
             sheet.put(0, top + 1, model.empty, muted)

@@ -1,0 +1,78 @@
+"""Figures for slides and reports: what can be plotted, and where it may be written."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tttac.analysis.comparison import Comparison
+from tttac.analysis.quantities import read_quantities
+from tttac.api.agents import Agent, load_stored
+from tttac.api.training import Trained
+from tttac.errors import UserError, quoted
+from tttac.extras import require
+from tttac.learning.history import History
+from tttac.paths import typed_path
+from tttac.profiles.files import check_writable, write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_RUNS = 8  # one for each colour
+Run = str | os.PathLike[str] | Agent | Trained
+
+
+def figure_path(typed: object, overwrite: bool) -> Path:
+    """Refuse a figure that could not be written, before any work is spent on it."""
+    require("matplotlib", "a figure")
+    path = typed_path(typed)
+    if path.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise UserError(f"figure {quoted(path.name)}: must end in .png, .svg or .pdf")
+    check_writable(path, overwrite)
+    return path
+
+
+def _history_of(run: object) -> tuple[str, History]:
+    if isinstance(run, str | os.PathLike):
+        run = load_stored(run)
+    agent = run.agent if isinstance(run, Trained) else run
+    if not isinstance(agent, Agent):
+        raise UserError(
+            f"cannot plot {quoted(type(run).__name__)}: give profiles, runs, a comparison, "
+            "or an agent's estimators"
+        )
+    if not agent.checkpoint or len(agent.checkpoint.history.rows) < 2:
+        raise UserError(f"{quoted(agent.name)} has no training history to plot")
+    return Path(agent.name).name.removesuffix(".safetensors"), agent.checkpoint.history
+
+
+def plot(
+    subject: Run | Sequence[Run] | Comparison | dict[str, Any],
+    out: str | os.PathLike[str] | None = None,
+    *,
+    show: str | Sequence[str] = (),
+    title: str | None = None,
+    overwrite: bool = False,
+) -> "Figure":
+    """A matplotlib figure, which is written to `out` (.png, .svg or .pdf) if that is given.
+
+    `subject` is one or more profiles, agents or results of `train`, for their learning curves; the
+    result of `compare`; or that of `agent.estimators`. `show` names the quantities of curves.
+    """
+    require("matplotlib", "a figure")
+    path = None if out is None else figure_path(out, overwrite)
+    names = read_quantities(show)
+    from tttac.api import drawings
+
+    if isinstance(subject, Comparison):
+        figure = drawings.comparison(subject, names, title)
+    elif isinstance(subject, dict) and "overall" in subject:
+        figure = drawings.estimators(subject, title)
+    else:
+        runs = subject if isinstance(subject, list | tuple) else [subject]
+        if not 0 < len(runs) <= MOST_RUNS:
+            raise UserError(f"give 1 to {MOST_RUNS} runs to plot")
+        figure = drawings.learning_curves([_history_of(run) for run in runs], names, title)
+    if path:
+        write_atomically(path, figure.as_bytes(path.suffix[1:].lower()))
+    return figure

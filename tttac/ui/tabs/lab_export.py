@@ -1,0 +1,54 @@
+"""Taking the Lab's results away."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tttac.analysis.comparison import Comparison
+from tttac.api import figures
+from tttac.paths import typed_path
+from tttac.profiles.files import check_writable, write_atomically
+from tttac.ui.panel import Panel
+from tttac.ui.screens.dialogs import Prompt
+from tttac.ui.screens.saving import write_with_care
+
+
+def _export(
+    panel: Panel,
+    heading: str,
+    usual: str,
+    checked: Callable[[str, bool], Path],
+    write: Callable[[Path], object],
+    note: str,
+) -> None:
+    def chosen(text: str) -> None:
+        def attempt(overwrite: bool) -> Path:
+            path = checked(text, overwrite)
+            write(path)
+            return path
+
+        write_with_care(panel, text, attempt, lambda path: panel.tell(f"Wrote {path}"))
+
+    panel.ask(Prompt(heading, usual, lambda text: checked(text, True), note), chosen)
+
+
+def export_figure(
+    panel: Panel, subject: Comparison | dict[str, Any], stem: str, title: str | None = None
+) -> None:
+    def draw(path: Path) -> None:
+        figures.plot(subject, path, title=title, overwrite=True)
+
+    note = "A .png, .svg or .pdf file"
+    _export(panel, "Save a figure", f"{stem}.png", figures.figure_path, draw, note)
+
+
+def export_csv(panel: Panel, comparison: Comparison) -> None:
+    def checked(text: str, overwrite: bool) -> Path:
+        check_writable(path := typed_path(text), overwrite)
+        return path
+
+    def write(path: Path) -> None:
+        write_atomically(path, comparison.to_csv().encode())
+
+    note = "Every measurement of every seed"
+    _export(panel, "Save as CSV", "comparison.csv", checked, write, note)
