@@ -26,7 +26,7 @@ from tttac.profiles.autosaves import Autosave
 from tttac.ui.snapshot import Example, Frame, Outline, Snapshot
 
 MOST_FRAMES = 80
-PATIENCE = 0.6  # seconds that the thread has to answer, before its last checkpoint stands in
+PATIENCE = 0.4  # seconds that the thread has to answer, before its last checkpoint stands in
 _SNAPSHOT_EVERY = 0.1  # seconds
 _FLAT_OUT_EVERY = 0.33  # drawing competes with learning for the interpreter
 _MEASURING_SHARE = 0.04  # of the time, at most

@@ -1,184 +1,134 @@
-"""The Agents tab: profiles and autosaves."""
+"""The Agents tab: the keys that play, copy, rename, delete and compare agents."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.containers import Vertical
-from textual.content import Content
-from textual.widgets import OptionList
-from textual.widgets.option_list import Option
+from textual.reactive import var
 
-from tttac.analysis.strength import strength_in_words
 from tttac.api.agents import Agent, load
 from tttac.errors import UserError, printable
-from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.settings import flag
 from tttac.profiles import store
-from tttac.profiles.autosaves import list_autosaves
-from tttac.profiles.names import LEVELS
-from tttac.tables import aligned, short_count
 from tttac.ui.guard import shown_errors
-from tttac.ui.keys import key
+from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, TrainingRequested
 from tttac.ui.screens.dialogs import Confirm, Prompt
 from tttac.ui.screens.saving import save_as
+from tttac.ui.state import Shared
+from tttac.ui.tabs.agents_about import VIEWS, About, Request
+from tttac.ui.tabs.agents_list import PROFILES, AgentList, Entry, stored_entries
 from tttac.ui.tabs.base import Pane
-from tttac.ui.widgets.chart import Chart
-from tttac.ui.widgets.plots import strength_plot
-from tttac.ui.widgets.text import MUTED, Label, entitle, line
-
-
-class Entry(NamedTuple):
-    group: str
-    name: str
-    path: Path | None  # None for a level
-    columns: tuple[str, ...]
-
-    def load(self, board: Board) -> Agent:
-        if self.path is None:
-            return load(self.name, board)
-        agent = load(self.path)
-        return replace(agent, name=self.name) if self.group == "Profiles" else agent
+from tttac.ui.widgets.text import entitle
 
 
 def _run_of(agent: Agent) -> Checkpoint:
-    assert agent.checkpoint is not None
+    if agent.checkpoint is None:
+        raise UserError(f"{printable(agent.name)} has no network to train")
     return agent.checkpoint
-
-
-def _entries(group: str, listing: store.Listing) -> list[Entry]:
-    return [
-        *(
-            Entry(
-                group,
-                p.name,
-                p.path,
-                (p.board, p.method, strength_in_words(p.latest), short_count(p.games)),
-            )
-            for p in listing.profiles
-        ),
-        *(Entry(group, path.stem, path, ("", "", "damaged", "")) for path in listing.damaged),
-    ]
 
 
 class AgentsTab(Pane):
     BINDINGS = [
-        key("g", "play", "Play it", "Play this agent (Enter does too)"),
+        key("g", "play", "Play", "Play this agent (Enter does too)"),
         key("c", "continue_training", "Train on", "Train a copy of this agent further"),
-        key("s", "save_as", "Save as", "Save a copy under a name"),
-        key("r", "rename", "Rename", "Rename this profile"),
+        key("v", "switch_view", "View", "Switch between its run and its mistakes"),
+        key("f", "open", "File", "Open a file or a name: a .py file is run, with your rights"),
+        key("s", "save_as", "Save", "Save a copy under a name"),
+        extra("r", "rename", "Rename this profile"),
         key("x,delete", "delete", "Delete", "Delete it, after asking"),
+        extra("right", "browse(1)", "Show the next mistake"),
+        extra("left", "browse(-1)", "Show the previous mistake"),
     ]
-    entries: list[Entry | None] = []  # by row; None for a heading
+    view = var(VIEWS[0], init=False)
+
+    def __init__(self, shared: Shared, id: str) -> None:
+        super().__init__(shared, id)
+        self._opened: dict[str, Agent] = {}
 
     def compose(self) -> ComposeResult:
-        yield OptionList(classes="panel")
-        with Vertical(id="about", classes="panel"):
-            yield Chart()
-            yield Label()
+        yield AgentList(classes="panel")
+        yield About(id="about", classes="panel")
+
+    @property
+    def entries(self) -> list[Entry | None]:
+        return list(self.query_one(AgentList).entries)
 
     def enter(self) -> None:
         self.on_focus()
-        entitle(self.query_one(OptionList), "Agents", "Enter plays")
+        entitle(self.query_one(AgentList), "Agents", "Enter plays · r renames")
+        self.redraw()
         self._reload()
 
+    def redraw(self) -> None:
+        self.query_one(About).numpad = self.shared.preferences.numpad
+
     def on_focus(self) -> None:
-        self.screen.set_focus(self.query_one(OptionList))
+        self.screen.set_focus(self.query_one(AgentList))
 
-    def _reload(self, prefer: Path | None = None) -> None:
-        def gather(_: object) -> list[Entry]:
-            found = _entries("Profiles", store.list_profiles()) + _entries(
-                "Autosaves", list_autosaves()
-            )
-            return found + [
-                Entry("Levels", level, None, ("any", "a2c", "", "")) for level in LEVELS
-            ]
+    def _reload(self, prefer: Path | str | None = None) -> None:
+        def fill(stored: list[Entry]) -> None:
+            self.query_one(AgentList).fill([*map(Entry.of, self._opened.values()), *stored], prefer)
 
-        self.in_background("list", gather, lambda entries: self._fill(entries, prefer))
-
-    def _fill(self, entries: list[Entry], prefer: Path | None) -> None:
-        menu, before = self.query_one(OptionList), self._entry
-        rows = [
-            ("", "board", "method", "strength", "games"),
-            *((printable(e.name), *e.columns) for e in entries),
-        ]
-        heading, *lines = aligned(rows, 4)
-        options = [Option(line((f"  {heading}", MUTED)), disabled=True)]
-        self.entries = [None]
-        for group in ("Profiles", "Autosaves", "Levels"):
-            members = [
-                (e, text) for e, text in zip(entries, lines, strict=True) if e.group == group
-            ]
-            remark = (
-                ""
-                if members
-                else ": none yet; s in Train saves one"
-                if group == "Profiles"
-                else ": none yet"
-            )
-            options.append(Option(line((group, "bold $accent"), (remark, MUTED)), disabled=True))
-            options += [Option(Content(f"  {text}")) for _, text in members]
-            self.entries += [None, *(entry for entry, _ in members)]
-        menu.set_options(options)
-        prefer = prefer or (before.path if before else None)
-        rows_of = [(not prefer or e.path != prefer, row) for row, e in enumerate(self.entries) if e]
-        menu.highlighted = min(rows_of)[1]
-
-    @property
-    def _entry(self) -> Entry | None:
-        row = self.query_one(OptionList).highlighted
-        return None if row is None else self.entries[row]
+        self.in_background("list", lambda _: stored_entries(), fill, awaited=True)
 
     def _chosen(self) -> Entry:
-        if not (entry := self._entry):
+        if not (entry := self.query_one(AgentList).entry):
             raise UserError("choose an agent first")
         return entry
 
-    def on_option_list_option_highlighted(self) -> None:
-        chart, about = self.query_one(Chart), self.query_one(Label)
+    def _with_agent(self, then: Callable[[Agent], object]) -> None:
         entry, board = self._chosen(), self.shared.board
-        entitle(self.query_one("#about"), printable(entry.name))
+        self.in_background("load", lambda _: entry.load(board), then, awaited=True)
 
-        def show(saved: Checkpoint) -> None:
-            chart.show(replace(strength_plot(saved.history), markers=()))
-            settings = saved.settings.in_effect().items()
-            about.show(
-                Content(" ").join(line((f"{flag(x)}=", MUTED), text) for x, text in settings)
-            )
+    def _describe(self) -> None:
+        if entry := self.query_one(AgentList).entry:
+            self.query_one(About).request = Request(entry, self.shared.board, self.view)
 
-        def failed(error: UserError) -> None:
-            chart.show(None)
-            about.show((str(error), "$error"))
-
-        self.in_background("about", lambda _: _run_of(entry.load(board)), show, failed=failed)
+    on_option_list_option_highlighted = watch_view = _describe
 
     def on_option_list_option_selected(self) -> None:
         with shown_errors(self):
             self.action_play()
 
+    def action_switch_view(self) -> None:
+        self.view = VIEWS[1 - VIEWS.index(self.view)]
+
+    def action_browse(self, change: int) -> None:
+        about = self.query_one(About)
+        about.browse(about.mistake + change)
+
     def action_play(self) -> None:
-        self.post_message(PlayRequested(self._chosen().load(self.shared.board)))
+        self._with_agent(lambda agent: self.post_message(PlayRequested(agent)))
 
     def action_continue_training(self) -> None:
-        self.post_message(TrainingRequested(_run_of(self._chosen().load(self.shared.board))))
+        self._with_agent(lambda agent: self.post_message(TrainingRequested(_run_of(agent))))
+
+    def action_open(self) -> None:
+        def opened(agent: Agent) -> None:
+            self._opened[agent.name] = agent
+            self._reload(agent.name)
+
+        def named(text: str) -> None:
+            self.in_background("open", lambda _: load(text.strip()), opened, awaited=True)
+
+        note = "A profile's file, FILE.py or a name. Code is run, with your rights."
+        self.ask(Prompt("Open an agent", "", str, note), named)
 
     def action_save_as(self) -> None:
         entry, board = self._chosen(), self.shared.board
         save_as(self, lambda: _run_of(entry.load(board)), self._reload)
 
     def action_rename(self) -> None:
-        if not (entry := self._entry) or entry.group != "Profiles":
+        if (entry := self._chosen()).group != PROFILES:
             raise UserError("only profiles have names; s saves this under one")
         self.app.push_screen(
             Prompt("Rename to", entry.name, lambda new: self._reload(store.rename(entry.name, new)))
         )
 
     def action_delete(self) -> None:
-        if not (entry := self._entry) or not (path := entry.path):
-            raise UserError("the levels are part of the program")
+        if not (path := (entry := self._chosen()).path):
+            raise UserError("only profiles and autosaves can be deleted")
 
         def delete(_: bool) -> None:
             store.delete(path)

@@ -1,0 +1,30 @@
+from tttac.analysis.mistakes import find_mistakes
+from tttac.game.notation import spell_position
+from tttac.profiles import store
+
+
+async def test_the_mistakes_of_any_agent_can_be_browsed(launch, young):
+    young.save("young")
+    mistakes = find_mistakes(young.player)
+    async with launch() as app:
+        await app.press("a", "v")
+        await app.sees(f"{len(mistakes)} distinct", "right")
+        await app.press("right", "right")
+        await app.sees(f"› {spell_position(mistakes[2].position, young.board)}")
+        await app.press("end")
+        await app.sees("hard  ", "None: its likeliest move is optimal")
+
+
+async def test_keys_typed_ahead_act_on_the_first_agent(launch, young):
+    young.save("young")
+    async with launch() as app:
+        await app.burst(*"ascopy", "enter")
+        await app.sees("Saved as copy")
+    assert [saved.name for saved in store.list_profiles().profiles] == ["copy", "young"]
+
+
+async def test_a_bad_path_is_refused_in_words(launch):
+    async with launch() as app:
+        await app.press("a", "f")
+        await app.type("~nobody-here/agent.safetensors")
+        await app.sees("~nobody-here", "Levels")

@@ -1,0 +1,124 @@
+"""About one agent: how it was trained, or the positions that it gets wrong."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.reactive import var
+
+from tttac.analysis.mistakes import Mistake, find_mistakes
+from tttac.api.agents import Agent
+from tttac.errors import UserError, printable
+from tttac.game.board import Board
+from tttac.game.notation import switch_view
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.settings import flag
+from tttac.ui.follower import Follower
+from tttac.ui.guard import sentence
+from tttac.ui.panel import Panel
+from tttac.ui.tabs.agents_list import Entry
+from tttac.ui.widgets.board import BoardView, Mark, Picture
+from tttac.ui.widgets.chart import Chart
+from tttac.ui.widgets.mistakes import Browse, MistakeList
+from tttac.ui.widgets.plots import strength_plot
+from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line, switcher
+
+VIEWS = ("run", "mistakes")
+
+
+class Request(NamedTuple):
+    entry: Entry
+    board: Board
+    view: str
+
+
+class Facts(NamedTuple):
+    agent: Agent
+    mistakes: list[Mistake] | None
+
+
+def _gather(request: Request) -> Facts:
+    agent = request.entry.load(request.board)
+    return Facts(agent, find_mistakes(agent.player) if request.view == "mistakes" else None)
+
+
+def _run_in_words(run: Checkpoint) -> list[Piece]:
+    settings = run.settings.in_effect().items()
+    return [Content(" ").join(line((f"{flag(name)}=", MUTED), text) for name, text in settings)]
+
+
+def _marks(mistake: Mistake) -> dict[int, Mark]:
+    return {
+        mistake.cell: Mark(("plays", "✗"), -1, signed=True),
+        mistake.better: Mark(("right", "✓"), 1, signed=True),
+    }
+
+
+class About(Horizontal, Panel):
+    request: var[Request | None] = var(None, init=False, always_update=True)
+    facts: var[Facts | UserError | None] = var(None, init=False, always_update=True)
+    mistake = var(0, init=False)
+    numpad = var(False, init=False)
+
+    def compose(self) -> ComposeResult:
+        self._facts = Follower(self, _gather, self._arrived)
+        yield Chart()
+        yield MistakeList()
+        yield BoardView()
+        with VerticalScroll(can_focus=False):
+            yield Label()
+
+    def watch_request(self, request: Request) -> None:
+        title = line(printable(request.entry.name), "  ", switcher(VIEWS, request.view))
+        hint = "←→ next mistake · " * (request.view == "mistakes")
+        entitle(self, title, f"{hint}v switches")
+        self.set_class(request.view == "mistakes", "mistakes")
+        self._facts.ask(request)
+        if request.view == "mistakes":  # the search may be slow, so what is stale goes now
+            self.facts = None
+
+    def _arrived(self, request: Request, facts: Facts | UserError) -> None:
+        if request is self.request:
+            self.facts, self.mistake = facts, 0
+
+    def browse(self, index: int) -> None:
+        if isinstance(self.facts, Facts) and self.facts.mistakes:
+            self.mistake = min(max(index, 0), len(self.facts.mistakes) - 1)
+
+    def on_mistake_list_picked(self, event: MistakeList.Picked) -> None:
+        self.browse(event.index)
+
+    def _show(self) -> None:
+        facts, words = self.facts, self.query_one(Label)
+        if facts is None:
+            self._reveal(VerticalScroll)
+            words.update(line(("Looking for its mistakes…", MUTED)))
+        elif isinstance(facts, UserError):
+            self._reveal(VerticalScroll)
+            words.update(line((sentence(facts), "$error")))
+        elif facts.mistakes is not None:
+            self._show_mistakes(facts.agent.board, facts.mistakes)
+        elif run := facts.agent.checkpoint:
+            self._reveal(Chart, VerticalScroll)
+            self.query_one(Chart).show(replace(strength_plot(run.history), markers=()))
+            words.update(Content("\n").join(map(line, _run_in_words(run))))
+        else:
+            self._reveal(VerticalScroll)
+            words.update("It has no training run. It can be played, judged and saved as a table.")
+
+    watch_facts = watch_mistake = watch_numpad = _show
+
+    def _reveal(self, *kinds: type) -> None:
+        for child in self.children:
+            child.display = isinstance(child, kinds)
+
+    def _show_mistakes(self, board: Board, mistakes: list[Mistake]) -> None:
+        self._reveal(MistakeList, *[BoardView] * bool(mistakes))
+        self.query_one(MistakeList).show(Browse(board, mistakes, self.mistake, self.numpad))
+        for mistake in mistakes[self.mistake : self.mistake + 1]:
+            stones = switch_view(mistake.position)
+            self.query_one(BoardView).show(
+                Picture(board, stones, _marks(mistake), numpad=self.numpad)
+            )

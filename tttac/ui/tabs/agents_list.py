@@ -1,0 +1,98 @@
+"""The list in the Agents tab: profiles, autosaves, levels, and agents opened by name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from textual.content import Content
+from textual.widgets import OptionList
+from textual.widgets.option_list import Option
+
+from tttac.analysis.strength import strength_in_words
+from tttac.api.agents import Agent, load_stored
+from tttac.errors import printable
+from tttac.game.board import Board
+from tttac.profiles import store
+from tttac.profiles.autosaves import list_autosaves
+from tttac.profiles.names import LEVELS
+from tttac.tables import aligned, short_count
+from tttac.ui.widgets.text import MUTED, line
+
+OPENED, PROFILES, AUTOSAVES = "Opened", "Profiles", "Autosaves"
+_WHEN_EMPTY = {PROFILES: ": none yet; s in Train saves one", AUTOSAVES: ": none yet"}
+_LONGEST_NAME = 40
+
+
+class Entry(NamedTuple):
+    group: str
+    name: str
+    columns: tuple[str, ...]
+    path: Path | None = None
+    opened: Agent | None = None  # loaded when the user named it, and never again unasked
+
+    @classmethod
+    def of(cls, agent: Agent) -> "Entry":
+        return cls(OPENED, agent.name, (str(agent.board), "", "", ""), opened=agent)
+
+    @property
+    def key(self) -> Path | str:
+        return self.path or self.name
+
+    def load(self, board: Board) -> Agent:
+        if self.opened:
+            return self.opened
+        if self.path is None:
+            return load_stored(self.name, board)
+        agent = load_stored(self.path)
+        return replace(agent, name=self.name) if self.group == PROFILES else agent
+
+
+def _listed(group: str, listing: store.Listing) -> list[Entry]:
+    sound = [
+        Entry(group, x.name, (x.board, x.method, strength_in_words(x.latest), games), x.path)
+        for x in listing.profiles
+        for games in [short_count(x.games) if x.games else ""]
+    ]
+    return sound + [Entry(group, x.stem, ("", "", "damaged", ""), x) for x in listing.damaged]
+
+
+def stored_entries() -> list[Entry]:
+    return [
+        *_listed(PROFILES, store.list_profiles()),
+        *_listed(AUTOSAVES, list_autosaves()),
+        *(Entry("Levels", level, ("any", "", "", "")) for level in LEVELS),
+    ]
+
+
+def _shortened(name: str) -> str:
+    """A path ends with what tells it from others."""
+    name = printable(name)
+    return name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"
+
+
+class AgentList(OptionList):
+    entries: Sequence[Entry | None] = ()  # by row; None for a heading
+
+    @property
+    def entry(self) -> Entry | None:
+        return None if self.highlighted is None else self.entries[self.highlighted]
+
+    def fill(self, entries: list[Entry], prefer: Path | str | None = None) -> None:
+        prefer = prefer or (self.entry.key if self.entry else None)
+        table = [(_shortened(entry.name), *entry.columns) for entry in entries]
+        heading, *texts = aligned([("", "board", "method", "strength", "games"), *table], 4)
+        rows: list[tuple[Entry | None, Content]] = [(None, line((f"  {heading}", MUTED)))]
+        for group in (OPENED, PROFILES, AUTOSAVES, "Levels"):
+            members = [
+                (entry, Content(f"  {text}"))
+                for entry, text in zip(entries, texts, strict=True)
+                if entry.group == group
+            ]
+            if members or group in _WHEN_EMPTY:
+                remark = "" if members else _WHEN_EMPTY[group]
+                rows += [(None, line((group, "bold $accent"), (remark, MUTED))), *members]
+        self.entries = [entry for entry, _ in rows]
+        self.set_options(Option(text, disabled=entry is None) for entry, text in rows)
+        ranked = [(entry.key != prefer, row) for row, entry in enumerate(self.entries) if entry]
+        self.highlighted = min(ranked)[1]
