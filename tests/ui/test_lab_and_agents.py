@@ -37,7 +37,7 @@ async def test_an_experiment_shows_its_quantity_and_keeps_its_results(
         await app.press("l", "v", digit)
         await app.sees("done", "5 seeds", "entropy=0", "Optimal: no clear difference")
         await app.burst("s", *"~nobody-at-all/a.csv", "enter")
-        await app.sees("no home folder")
+        await app.sees("cannot use the path")
         await app.burst("escape", "escape")
         await app.sees("The claim")
         await app.burst(digit, "s", "enter", "f", "enter")
