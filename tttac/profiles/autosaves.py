@@ -77,7 +77,8 @@ class Autosave:
         self._path: Path | None = None
         self._claim: BaseFileLock | None = None
         self._writing = threading.Lock()
-        self._released, self._saved = False, (-1, -1)
+        self._released = False
+        self._saved: tuple[float, ...] = ()
 
     def take_latest(self, board: Board) -> Checkpoint | None:
         """The run to go on with on a board. If another copy has it, this one saves apart."""
@@ -99,7 +100,8 @@ class Autosave:
 
     def save(self, checkpoint: Checkpoint) -> None:
         """Write the run, if it has moved on and the file is still its own. For any thread."""
-        reached = checkpoint.counters.updates, checkpoint.counters.games
+        counters, measured = checkpoint.counters, checkpoint.history.latest.get("updates", 0)
+        reached = counters.updates, counters.games, measured
         with self._writing:
             if self._released or reached <= self._saved:
                 return

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from textual.message import Message
 
 from tttac.analysis.mistakes import find_mistakes
+from tttac.analysis.watching import watching
 from tttac.api.session import Session
 from tttac.errors import UserError
 from tttac.game.arrays import Host
@@ -38,6 +39,7 @@ Beginning = Callable[[Autosave], Session]
 class Activity(NamedTuple):
     words: str
     since: float
+    share: float | None = None  # of the work that is done, where that is known
 
 
 @dataclass
@@ -150,7 +152,7 @@ class Trainer:
                 self._begin(beginning)
         except Exception as error:
             self._autosave.release()
-            self._post(Failed(self, error))
+            self._fail(error)
             return
         finally:
             self._set_up.set()
@@ -159,10 +161,14 @@ class Trainer:
             try:
                 self._turn()
             except Exception as error:
-                self._running = False
-                self._post(Failed(self, error))
+                self._fail(error)
         self._session.close()
         self._autosave.release()
+
+    def _fail(self, error: Exception) -> None:
+        self._running = False
+        if not self._closed:
+            self._post(Failed(self, error))
 
     def _begin(self, beginning: Beginning) -> None:
         self._session = session = beginning(self._autosave)
@@ -179,9 +185,14 @@ class Trainer:
 
     @contextmanager
     def _busy(self, words: str) -> Iterator[None]:
-        self.activity = Activity(words, time.monotonic())
+        self.activity = activity = Activity(words, time.monotonic())
+
+        def advanced(share: float) -> None:
+            self.activity = activity._replace(share=share)
+
         try:
-            yield
+            with watching(advanced, cancelled=lambda: self._closed):
+                yield
         finally:
             self.activity = None
 
@@ -219,7 +230,7 @@ class Trainer:
 
     def _measure(self) -> None:
         self._remember()  # first, because measuring may outlast anyone's patience
-        with self._busy("measuring its strength"):
+        with self._busy("judging it"):
             self._session.measure()
         self._measured = time.monotonic()
 
@@ -234,7 +245,7 @@ class Trainer:
             self._measure()
         self._keep_frame()
         checkpoint, player = self._remember(), session.moment.player
-        with self._busy(f"preparing the {self._detail} view"):
+        with self._busy(f"finding the {self._detail}"):
             move = session.run.example(self._pinned) if self._detail == "update" else None
             snapshot = Snapshot(
                 checkpoint,

@@ -27,10 +27,11 @@ class RunStatus(Label):
     watch_snapshot = watch_state = watch_pace = watch_activity = _compose_lines
 
     def _slow_work(self) -> str:
-        seconds = time.monotonic() - self.activity.since if self.activity else 0
-        return (
-            f"{self.activity.words}… {seconds:.0f} s" if self.activity and seconds > _SLOW else ""
-        )
+        activity = self.activity
+        if not activity or (seconds := time.monotonic() - activity.since) < _SLOW:
+            return ""
+        done = "" if activity.share is None else f", {activity.share:.0%}"
+        return f"{activity.words}… {seconds:.0f} s{done}"
 
     def _doing(self) -> list[Piece]:
         if not self.snapshot:
