@@ -15,7 +15,7 @@ async def test_the_estimators_follow_the_dials(launch):
         await app.press("l", "left", "left")
         await app.sees("young", "n = 1  variance 0.000", "Gradient variance", "bias² vs γ=1")
         await app.press(*["right"] * 9, "down", "right", "y")
-        await app.sees("trained", "n = 9", "bias² 0.000", "λ = 0.55", "blends every n")
+        await app.sees("trained", "n = 7", "bias² 0.000", "λ = 0.55", "blends every n")
         await app.burst("f", *"e.svg", "enter")
         await app.until(Path("e.svg").exists)
 
@@ -39,7 +39,7 @@ async def test_an_experiment_shows_its_quantity_and_keeps_its_results(
         await app.burst("s", *"~nobody-at-all/a.csv", "enter")
         await app.sees("cannot use the path")
         await app.burst("escape", "escape")
-        await app.sees("The claim")
+        await app.sees("What it tests")
         await app.burst(digit, "s", "enter", "f", "enter")
         await app.until(Path("entropy.png").exists)
         assert Path("comparison.csv").read_text().startswith("arm,seed,updates")

@@ -15,7 +15,6 @@ from tttac.analysis.estimators import why_a_baseline_hurts
 from tttac.analysis.quantities import Quantity, quantity_named
 from tttac.errors import UserError
 from tttac.learning.history import History
-from tttac.tables import short_count
 
 # Okabe and Ito's hues stay apart for colour-blind readers, and the dashes do in grey print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c")
@@ -60,14 +59,22 @@ def _plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
+def _tick(count: float) -> str:
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if count >= size:
+            return f"{count / size:g}{suffix}"
+    return f"{count:g}"
+
+
 def _style(index: int) -> dict[str, Any]:
     return {"color": _COLOURS[index], "linestyle": _DASHES[index % len(_DASHES)], "linewidth": 2}
 
 
 def _label_curves(panel: Axes, quantity: Quantity, x_label: str) -> None:
-    panel.set_title(quantity.axis[0].upper() + quantity.axis[1:], loc="left", fontsize=11)
+    heading = quantity.axis[0].upper() + quantity.axis[1:].replace("V^π", r"V$^\pi$")
+    panel.set_title(heading, loc="left", fontsize=11)
     panel.set_xlabel(x_label)
-    panel.xaxis.set_major_formatter(FuncFormatter(lambda x, _: short_count(x)))
+    panel.xaxis.set_major_formatter(FuncFormatter(lambda x, _: _tick(x)))
     panel.margins(x=0)
     if quantity.from_zero:
         panel.set_ylim(bottom=-0.02 * panel.get_ylim()[1])
@@ -109,7 +116,10 @@ def learning_curves(
     for panel, quantity in zip(panels, quantities, strict=True):
         lines = [_draw_run(panel, quantity, run, index) for index, run in enumerate(histories)]
         if logarithmic:
-            panel.set_xscale("symlog", linthresh=10 ** int(np.log10(first)), linscale=0.4)
+            decades = 10 ** np.arange(int(np.log10(first)), int(np.log10(games.max())) + 1)
+            panel.set_xscale("symlog", linthresh=decades[0], linscale=0.5)
+            panel.set_xticks([0, *decades])
+        panel.set_xlim(0, games.max())
         _label_curves(panel, quantity, "games, on a log scale" if logarithmic else "games")
         if panel is panels[0]:
             _legend(panel, lines, [name for name, _ in runs])

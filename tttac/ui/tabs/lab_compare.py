@@ -19,7 +19,7 @@ from tttac.learning.settings import SPECS, flag
 from tttac.ui import keys
 from tttac.ui.guard import sentence, shown_errors
 from tttac.ui.jobs import Job
-from tttac.ui.keys import extra, key
+from tttac.ui.keys import key
 from tttac.ui.screens.race_form import RaceForm, Request
 from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
@@ -65,7 +65,7 @@ class ComparePane(Pane):
         key("x", "cancel", "Cancel", "Cancel the race; its finished runs stay"),
         key("f", "figure", "Figure", "Save the charts as PNG, SVG or PDF"),
         key("s", "export", "CSV", "Save every measurement as CSV"),
-        extra("r", "again", "Run it again, with new seeds"),
+        key("r", "again", "Again", "Run it again, with new seeds"),
         *keys.DIGITS,
     ]
 
@@ -106,6 +106,12 @@ class ComparePane(Pane):
         results.display, self.query_one("#catalogue").display = bool(self.shown), not self.shown
         if self.shown:
             results.show(self.outcomes[self.shown])
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "cancel":
+            return any(outcome.state == "running" for outcome in self.outcomes.values())
+        return bool(self.shown) or action not in ("list", "again", "figure", "export")
 
     def glossary(self) -> list[tuple[str, str]]:
         """The settings that the race in view names."""
@@ -119,7 +125,7 @@ class ComparePane(Pane):
         lines: list[Piece] = ["Any methods, settings or code of your own, on equal budgets."]
         if experiment := EXPERIMENTS.get(_MENU[event.option_index]):
             lines = _description(experiment)
-        entitle(self.query_one("#brief"), "The claim" if experiment else "Your own comparison")
+        entitle(self.query_one("#brief"), "What it tests" if experiment else "Your own comparison")
         self.query_one("#brief Label", Label).update(Content("\n").join(map(line, lines)))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -192,8 +198,7 @@ class ComparePane(Pane):
 
     def _change(self, name: str, **changes: Any) -> None:
         self.outcomes[name] = self.outcomes[name]._replace(**changes)
-        if name == self.shown:
-            self.redraw()
+        self.redraw()
 
     def action_cancel(self) -> None:
         self.cancel_job("race")
@@ -202,11 +207,9 @@ class ComparePane(Pane):
                 self._change(name, state="cancelled")
 
     def _results(self) -> tuple[str, Comparison]:
-        """Of the race in view, or of the one that is picked in the list."""
-        name = self.shown or _MENU[self.query_one(OptionList).highlighted or 0]
-        if name not in self.outcomes or not self.outcomes[name].standings.trials:
+        if not self.shown or not self.outcomes[self.shown].standings.trials:
             raise UserError("there are no results to save yet")
-        return name, self.outcomes[name].standings
+        return self.shown, self.outcomes[self.shown].standings
 
     def action_figure(self) -> None:
         name, standings = self._results()

@@ -36,9 +36,9 @@ _DIALS = {"steps": "n", "lambda": "λ", "gamma": "γ"}
 _MEANINGS = {
     "steps": "n real moves, then the critic's guess. Few trust the critic: bias. Many trust luck.",
     "lambda": "λ blends every n at once, from TD at 0 to Monte Carlo at 1.",
-    "gamma": "γ shrinks far rewards and their noise, but strays from the real result, at γ = 1.",
+    "gamma": "γ shrinks far rewards and their noise, but strays from the real result.",
 }
-_AGES = {"easy": ", a young critic", "hard": ", a trained critic"}
+_AGES = {"easy": ": young critic", "hard": ": trained critic"}
 
 
 class Study(NamedTuple):
@@ -83,6 +83,8 @@ class EstimatorsPane(Pane):
         super().__init__(shared, id)
         self.agent = load_stored("easy")
         self.record = Record(self.agent.board)
+        for cell in (0, 4):  # a corner and the centre: near enough the end for the critic to matter
+            self.record.advance(cell)
         self.dial = "steps"
         self.dials = {"steps": 3.0, "lambda": 0.5, "gamma": self.agent.player.gamma}
         self.study: Study | UserError | None = None  # None until this position's is ready
@@ -170,8 +172,11 @@ class EstimatorsPane(Pane):
     def _least_error(self, study: Study) -> str:
         bias = "undiscounted_bias_squared" if self.dial == "gamma" else "bias_squared"
         rows = study.report["overall"][self.dial]
-        best = min(rows, key=lambda row: round(row[bias] + row["variance"], 6))
-        return f"Least error: {_DIALS[self.dial]} = {best[self.dial]:g}"
+        errors = {row[self.dial]: row[bias] + row["variance"] for row in rows}
+        if max(errors.values()) < 0.002:
+            return "Hardly any error here"
+        best = min(errors, key=lambda value: round(errors[value], 6))
+        return f"Least error: {_DIALS[self.dial]} = {best:g}"
 
     def _draw_dials(self) -> None:
         bars = [
