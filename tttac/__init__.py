@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from tttac.api.compare import Comparison, compare
     from tttac.api.figures import plot
     from tttac.api.games import review
+    from tttac.api.grades import Tournament
+    from tttac.api.tournament import tournament
     from tttac.api.training import Trained, train
 
 __version__ = "0.3.0"
-__all__ = [
+__all__ = ["Tournament", "tournament", 
     "Agent",
     "Analysis",
     "Comparison",
@@ -26,7 +28,7 @@ __all__ = [
     "review",
     "train",
 ]
-_MODULES = {
+_MODULES = {"Tournament": "grades", "tournament": "tournament", 
     "Trained": "training",
     "train": "training",
     "review": "games",

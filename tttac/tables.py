@@ -24,6 +24,11 @@ def percent(share: float, digits: int = 2) -> str:
     return f">{1 - step:.{digits}%}" if 1 - step < share < 1 else f"{share:.{digits}%}"
 
 
+def csv_text(text: str) -> str:
+    """A user's text for a CSV cell, which a spreadsheet must not take for a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def aligned(rows: Iterable[Sequence[object]], text_columns: int = 1) -> list[str]:
     """A line for each row. Columns after the first `text_columns` go to the right."""
     cells = [[(str(cell), cell_len(str(cell))) for cell in row] for row in rows]

@@ -32,13 +32,14 @@ class UserCode:
     _stdout: TextIO
 
     def __init__(self, what: str = "") -> None:
-        self._what = what
+        self.what = what
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> "UserCode":
         with UserCode._lock:
             if not UserCode._entered:
                 UserCode._stdout, sys.stdout = sys.stdout, sys.stderr
             UserCode._entered += 1
+        return self
 
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
@@ -52,7 +53,7 @@ class UserCode:
         place = _place(error)
         if place or not isinstance(error, UserError):
             parts = place, _message(error)
-            context = f" (in {self._what})" if self._what else ""
+            context = f" (in {self.what})" if self.what else ""
             raise UserCodeError(": ".join(filter(None, parts)) + context) from error
 
 

@@ -45,30 +45,30 @@ class FunctionPlayer(Player):
 
 def _answers(name: str, function: Function, texts: list[str], size: int, wanted: str) -> Host:
     """The function's numbers for each position: (size, positions)."""
-    answers = np.empty((size, len(texts)))
-    for index, text in enumerate(texts):
-        with UserCode(f"{name}({text!r})"):
+    answers = np.empty((len(texts), size))
+    with UserCode() as blame:
+        for row, text in zip(answers, texts, strict=True):
+            blame.what = call = f"{name}({text!r})"
             given = function(text)
             numbers = _numbers(given)
-        if numbers is None or numbers.size != size:
-            got = f"{numbers.size} numbers" if numbers is not None and numbers.size > 1 else None
-            raise UserCodeError(
-                f"{name}({text!r}) must return {wanted}, not {got or quoted(given)}"
-            )
-        answers[:, index] = numbers.ravel()
-    _refuse(name, texts, ~np.isfinite(answers).all(0), "holds NaN or infinity")
-    return answers
+            if numbers.size != size:
+                got = f"{numbers.size} numbers" if numbers.size > 1 else quoted(given)
+                raise UserCodeError(f"{call} must return {wanted}, not {got}")
+            row[:] = numbers.ravel()
+    _refuse(name, texts, ~np.isfinite(answers).all(1), "holds NaN or infinity")
+    return answers.T.copy()
 
 
-def _numbers(given: Any) -> Host | None:
-    """None if they are not numbers. `tolist` reads a tensor on any device, even with a gradient."""
-    if isinstance(given, list | tuple) and any(hasattr(item, "detach") for item in given[:1]):
-        given = [item.tolist() if hasattr(item, "detach") else item for item in given]
+def _numbers(given: Any) -> Host:
+    """Empty if they are not numbers. `tolist` reads any tensor, even one with a gradient."""
+    if hasattr(given, "detach"):
+        given = given.tolist()
+    elif isinstance(given, list | tuple) and given and hasattr(given[0], "detach"):
+        given = [_numbers(item) for item in given]
     try:
-        numbers = np.asarray(given.tolist() if hasattr(given, "detach") else given, float)
+        return np.asarray([] if given is None or isinstance(given, str) else given, float)
     except (TypeError, ValueError, OverflowError):
-        return None
-    return None if given is None or isinstance(given, str) else numbers
+        return np.empty(0)
 
 
 def _refuse(name: str, texts: list[str], wrong: Host | np.bool_, problem: str) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tttac.agent.function import FunctionPlayer
 from tttac.agent.player import Player
 from tttac.agent.search import SearchPlayer
 from tttac.analysis.odds import SEATS, Moves, TooManyLinesError, any_move, odds_of, seated
@@ -132,8 +131,6 @@ def is_repeatable(player: Player) -> bool:
     """Whether it answers the same when asked again. A user's function may throw its own dice."""
     if isinstance(player, SearchPlayer):
         return not player.budget.timed and is_repeatable(player.base)
-    if not isinstance(player, FunctionPlayer):
-        return True
     random = RandomPlayer(player.board)
     rules, generator = rules_of(player.board), np.random.default_rng(0)
     positions = [rules.empty.repeat(4, 1)]

@@ -10,7 +10,10 @@ from tttac.analysis.exact import Complete, Exhaustive, odds_against_random
 from tttac.analysis.match import play_games
 from tttac.analysis.odds import SEATS, Odds, TooManyLinesError, odds_of, seated
 from tttac.analysis.reference import RandomPlayer
+from tttac.game.arrays import Host
+from tttac.game.board import Board
 from tttac.game.solver import optimal_moves
+from tttac.game.tree import whole_game
 from tttac.tables import percent
 
 SAMPLED_GAMES = 10_000
@@ -42,9 +45,13 @@ def as_played(judged: Exhaustive) -> Played:
     player = judged.player
     if not isinstance(judged, Complete):
         return Played([_in_seat(player, seat) for seat in SEATS])
-    choices = player.choices_by(judged.opinion.policy)
-    odds = [odds_against_random(judged.tree, choices, seat) for seat in SEATS]
-    optimal = ((choices == 0) | optimal_moves(player.board)).all(0)
+    return played_by_table(player.board, player.choices_by(judged.opinion.policy))
+
+
+def played_by_table(board: Board, choices: Host) -> Played:
+    """From the probabilities with which it moves in every position."""
+    odds = [odds_against_random(whole_game(board), choices, seat) for seat in SEATS]
+    optimal = ((choices == 0) | optimal_moves(board)).all(0)
     return Played([InSeat(each.loss == 0, each) for each in odds], int(optimal.sum()))
 
 

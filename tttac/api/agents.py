@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, overload
 
 from tttac.agent.function import Function, FunctionPlayer
 from tttac.agent.player import Player
+from tttac.agent.puct import Thought
 from tttac.agent.search import Budget, SearchPlayer, split_budget
 from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
@@ -153,6 +154,13 @@ class Agent:
                 raise answer
             analyses.append(answer)
         return analyses[0] if texts is None else analyses
+
+    def search(self, position: object) -> Thought:
+        """The move shares, value and main line of an agent such as `hard+400`."""
+        agent = self.for_shape(shape_of(position))
+        if not isinstance(agent.player, SearchPlayer):
+            raise UserError(f"{quoted(self.name)} does not search: load it as in hard+400")
+        return agent.player.search(parse_position(position, agent.board))
 
     def evaluate(self) -> dict[str, float]:
         """Exact strength, on a board of up to 16 cells."""

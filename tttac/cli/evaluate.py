@@ -88,6 +88,7 @@ def _print_match(agent: "Agent", rival: "Agent", options: dict[str, int], as_jso
 
 def _print_strength(agent: "Agent") -> None:
     from tttac.analysis.exact import Complete, judge
+    from tttac.analysis.match import is_repeatable
     from tttac.analysis.played import SAMPLED_GAMES, as_played
 
     with _shown("Judging"):
@@ -109,10 +110,16 @@ def _print_strength(agent: "Agent") -> None:
         ]
     )
     if isinstance(judged, Complete):
-        print(f"Optimal in {optimal:,} of {judged.tree.size:,} positions")
-        if judged.optimal != optimal:
-            print(f"If it kept to its likeliest move, the first on a tie: {judged.optimal:,}")
+        count = f"{judged.optimal:,} of {judged.tree.size:,} positions"
+        if judged.optimal == optimal:
+            print(f"Optimal in {count}")
+        else:
+            print(f"Its likeliest move (the first on a tie) is optimal in {count},")
+            print(f"and every move that it might play in {optimal:,}")
         if (error := agent.critic_error(judged)) is not None:
             print(f"Its critic is {error:.3f} from V^π on average (γ = {agent.player.gamma:g})")
+    if not is_repeatable(agent.player):
+        print("Its answers change when it is asked again, so these figures are for one set of them")
+        return
     estimated = f", except those marked ~, which come from {SAMPLED_GAMES:,} games"
     print(f"All figures are exact{estimated * any(seat.sampled for seat in seats)}")

@@ -22,6 +22,7 @@ from tttac.cli import (
     review,
     train,
 )
+from tttac.cli import tournament
 from tttac.cli.common import (
     AGENT_HELP,
     TAKES_POSITIONS,
@@ -43,6 +44,7 @@ app.command("compare")(compare.compare)
 app.command("plot")(plot.plot)
 app.command("review", context_settings=TAKES_POSITIONS)(review.review)
 app.command("engine")(engine.engine)
+app.command("tournament")(tournament.tournament)
 app.add_typer(profiles.app, name="profiles")
 
 

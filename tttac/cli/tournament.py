@@ -1,0 +1,119 @@
+"""`tttac tournament`"""
+
+import shutil
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tttac.cli.common import (
+    AsJson,
+    BoardText,
+    Opening,
+    Overwrite,
+    complete_agent,
+    print_json,
+    print_table,
+)
+from tttac.cli.progress import progress_bar
+from tttac.errors import UserError
+from tttac.paths import typed_path
+from tttac.tables import aligned, percent
+
+if TYPE_CHECKING:
+    from tttac.api.grades import Tournament
+
+
+def tournament(
+    entries: Annotated[
+        list[str],
+        typer.Argument(help="Agents, and folders of profile files.", autocompletion=complete_agent),
+    ],
+    board: BoardText = None,
+    games: Annotated[int, typer.Option(help="Games for each pair, beyond 12 cells.")] = 200,
+    opening: Opening = None,
+    seed: Annotated[int, typer.Option(help="Decides the random moves of those games.")] = 0,
+    timeout: Annotated[
+        float, typer.Option(help="Seconds for a .py entry to answer 100 positions.")
+    ] = 10,
+    csv: Annotated[str | None, typer.Option(metavar="FILE", help="Also write a CSV.")] = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Play every entry against every other, and grade them.
+
+    Exact on boards of up to 12 cells. A .py file that you name runs with your rights; one that is
+    only found in a folder is never run.
+    """
+    from tttac.api.tournament import tournament
+    from tttac.profiles.files import check_writable, write_atomically
+
+    target = None if csv is None else typed_path(csv)
+    if target:
+        check_writable(target, overwrite)
+    with progress_bar("Grading") as show:
+        result = tournament(
+            entries, board, games=games, opening=opening, seed=seed, timeout=timeout, progress=show
+        )
+    try:
+        if target and result.agents:
+            write_atomically(target, result.to_csv().encode())
+    finally:  # whichever of the file and the output fails, the other has the results
+        if as_json:
+            print_json(result.to_json())
+        else:
+            _print_readable(result, games)
+    if not result.agents:
+        raise UserError("no entry could be graded")
+
+
+def _print_readable(result: "Tournament", games: int) -> None:
+    if result.agents:
+        how = "exact" if result.exact else f"from {games:,} games a pair, with 95% intervals"
+        print(f"{len(result.agents)} graded on {result.board}, as they play; scores are {how}\n")
+        _print_standings(result)
+    if len(result.agents) > 1:
+        print("\nEach row's score against each column, in per cent")
+        _print_cross_table(result)
+    if result.failed:
+        print(f"\n{len(result.failed)} not graded")
+        print_table(result.failed, 2)
+    if result.unsteady:
+        names = ", ".join(result.unsteady)
+        print(f"\nGraded on one set of answers, because theirs change when asked again: {names}")
+    if result.ignored:
+        more = f", and {len(result.ignored) - 20:,} more" * (len(result.ignored) > 20)
+        print(f"\nNeither profiles nor code: {', '.join(result.ignored[:20])}{more}")
+
+
+def _print_standings(result: "Tournament") -> None:
+    rows = []
+    for rank, agent in enumerate(result.agents, 1):
+        row = {"": str(rank), "name": agent.name, "score": percent(agent.score, 1)}
+        row |= {} if result.exact else {"±": f"{agent.margin:.1%}"}
+        row["rating"] = f"{agent.rating:.0f}"
+        if "optimal" in agent.strength:
+            row[f"optimal of {agent.strength['positions']:,}"] = f"{agent.strength['optimal']:,}"
+        if agent.unbeatable_as:
+            row["unbeatable as"] = agent.unbeatable_as
+        rows.append(row)
+    print_table([list(rows[0]), *(list(row.values()) for row in rows)], 2)
+
+
+def _print_cross_table(result: "Tournament") -> None:
+    """Columns go by rank, and as many are shown as the terminal has room for."""
+    count, width = len(result.agents), shutil.get_terminal_size((10_000, 0)).columns
+    labels = aligned([("", ""), *enumerate((agent.name for agent in result.agents), 1)], 2)
+    margins = [[""] * count] * count if result.exact else (100 * result.margins).round().tolist()
+    cells = [
+        [
+            "·" if row == column else f"{100 * score:.0f}" + (f"±{margin:.0f}" if margin else "")
+            for column, (score, margin) in enumerate(zip(scores, margins[row], strict=True))
+        ]
+        for row, scores in enumerate(result.scores.tolist())
+    ]
+    widest = max(len(cell) for row in [[str(count)], *cells] for cell in row) + 2
+    shown = min(max((width - max(map(len, labels))) // widest, 1), count)
+    table = [range(1, count + 1), *cells]
+    print_table([(label, *row[:shown]) for label, row in zip(labels, table, strict=True)])
+    if shown < count:
+        print(f"The first {shown} columns of {count}; --csv FILE has them all")
