@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from tttac.api.training import Trained, train
 
 __version__ = "0.3.0"
-__all__ = ["Tournament", "tournament", 
+__all__ = [
     "Agent",
     "Analysis",
     "Comparison",
+    "Tournament",
     "Trained",
     "UserError",
     "compare",
@@ -26,9 +27,12 @@ __all__ = ["Tournament", "tournament",
     "load",
     "plot",
     "review",
+    "tournament",
     "train",
 ]
-_MODULES = {"Tournament": "grades", "tournament": "tournament", 
+_MODULES = {
+    "Tournament": "grades",
+    "tournament": "tournament",
     "Trained": "training",
     "train": "training",
     "review": "games",

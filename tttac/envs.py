@@ -240,4 +240,6 @@ def observation(position: str) -> Host:
 
 
 # Without wrappers, which would hide `action_masks`. The game checks the order of calls itself.
-gymnasium.register("tttac/Game-v0", "tttac.envs:GameEnv", order_enforce=False, disable_env_checker=True)
+gymnasium.register(
+    "tttac/Game-v0", "tttac.envs:GameEnv", order_enforce=False, disable_env_checker=True
+)

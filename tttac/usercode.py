@@ -7,6 +7,7 @@ import sysconfig
 import threading
 import traceback
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType, TracebackType
@@ -51,7 +52,7 @@ class UserCode:
         if not isinstance(error, Exception | SystemExit) or isinstance(error, UserCodeError):
             return
         place = _place(error)
-        if place or not isinstance(error, UserError):
+        if place or not isinstance(error, UserError | CancelledError):
             parts = place, _message(error)
             context = f" (in {self.what})" if self.what else ""
             raise UserCodeError(": ".join(filter(None, parts)) + context) from error

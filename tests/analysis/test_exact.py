@@ -13,12 +13,12 @@ from tttac.analysis.odds import Odds
 from tttac.analysis.played import InSeat, as_played
 from tttac.analysis.reference import LinePlayer, MinimaxPlayer, RandomPlayer
 from tttac.analysis.tablebase import tablebase
-from tttac.analysis.watching import watching
 from tttac.game.board import CLASSIC, Board
 from tttac.game.proof import Prover
 from tttac.game.record import Record
 from tttac.game.solver import solved
 from tttac.game.tree import whole_game
+from tttac.watching import watching
 
 
 def test_random_against_random():

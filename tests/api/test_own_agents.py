@@ -1,5 +1,6 @@
 import json
 import sys
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from tttac.api.agents import Agent, load_stored, opponent_of
 from tttac.errors import CodeNotNamedError, UserError
 from tttac.game.notation import spell_positions
 from tttac.game.tree import whole_game
+from tttac.watching import watching
 
 MARKING = "open('mark', 'w').close()\ndef policy(position): return [1] * 9\n"
 WEIGHTS = [2.0, 1, 2, 1, 3, 1, 2, 1, 2]
@@ -64,6 +66,13 @@ def test_a_crash_in_a_function_shows_its_line():
         tttac.judge(lambda _: 1 / 0)
 
 
+def test_a_slow_function_is_cancelled_between_positions():
+    asked = []
+    with pytest.raises(CancelledError), watching(cancelled=lambda: len(asked) == 5):
+        tttac.judge(lambda position: asked.append(position) or WEIGHTS)
+    assert len(asked) == 5
+
+
 def test_a_critic_is_judged_against_the_value_of_its_own_policy():
     perfect = tttac.load("minimax")
     tree = whole_game(perfect.board)
@@ -86,7 +95,12 @@ def test_a_file_names_its_function_its_board_and_its_discount():
     )
     agent = tttac.load(" mine.py:last ")
     view = agent.analyze("." * 16)
-    assert (str(agent.board), agent.player.gamma, view.move, view.value) == ("4x4:3", 0.5, 15, -0.25)
+    assert (str(agent.board), agent.player.gamma, view.move, view.value) == (
+        "4x4:3",
+        0.5,
+        15,
+        -0.25,
+    )
     with pytest.raises(UserError, match="has no function policy"):
         tttac.load(Path("mine.py"))
     with pytest.raises(UserError, match="must return 9"):
@@ -136,7 +150,11 @@ def test_a_profile_that_mentions_a_file_never_runs_it(young):
 
 def test_a_search_goes_with_its_agent_to_another_board():
     agent = tttac.load("HARD + 20").on("5x5:4")
-    assert (agent.name, agent.base.name, str(agent.player.base.board)) == ("hard+20", "hard", "5x5:4")
+    assert (agent.name, agent.base.name, str(agent.player.base.board)) == (
+        "hard+20",
+        "hard",
+        "5x5:4",
+    )
     with pytest.raises(UserError, match="a search is not saved"):
         agent.save("deep")
 

@@ -83,7 +83,10 @@ def test_files_that_hang_die_or_crash_cost_only_themselves():
     for name, source in sources.items():
         Path(name).write_text(source)
     result = tttac.tournament(list(sources), timeout=2)
-    assert [(agent.name, agent.score) for agent in result.agents] == [("first.py", 0.5), ("last.py", 0.5)]
+    assert [(agent.name, agent.score) for agent in result.agents] == [
+        ("first.py", 0.5),
+        ("last.py", 0.5),
+    ]
     errors = dict(result.failed)
     assert errors["stuck.py"].startswith("stuck")
     assert "exit code 7" in errors["dies.py"]

@@ -11,6 +11,7 @@ from tttac.errors import UserCodeError, quoted
 from tttac.game.arrays import Host
 from tttac.game.notation import spell_positions
 from tttac.usercode import UserCode
+from tttac.watching import report
 
 Function = Callable[[str], Any]
 """From a position such as `XO./.X./...` to numbers: a list, an array or a tensor."""
@@ -48,6 +49,7 @@ def _answers(name: str, function: Function, texts: list[str], size: int, wanted:
     answers = np.empty((len(texts), size))
     with UserCode() as blame:
         for row, text in zip(answers, texts, strict=True):
+            report()
             blame.what = call = f"{name}({text!r})"
             given = function(text)
             numbers = _numbers(given)

@@ -8,11 +8,11 @@ from tttac.agent.player import Player
 from tttac.analysis.match import play_games
 from tttac.analysis.odds import Moves, is_turn_of, seated
 from tttac.analysis.reference import LinePlayer, MinimaxPlayer
-from tttac.analysis.watching import report
 from tttac.game.arrays import Host
 from tttac.game.lines import lines_of
 from tttac.game.rules import rules_of
 from tttac.game.tree import Ply, plies
+from tttac.watching import report
 
 _TRIES = 48
 

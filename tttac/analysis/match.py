@@ -10,10 +10,10 @@ from tttac.agent.player import Player
 from tttac.agent.search import SearchPlayer
 from tttac.analysis.odds import SEATS, Moves, TooManyLinesError, any_move, odds_of, seated
 from tttac.analysis.reference import RandomPlayer
-from tttac.analysis.watching import report
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.game.rules import rules_of
+from tttac.watching import report
 
 OPENING = 2
 """Random moves that open a game, so that players who never vary do not repeat one game."""

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.analysis.watching import report
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.game.rules import rules_of, x_to_move
 from tttac.game.tree import Tree, plies
+from tttac.watching import report
 
 SEATS = ("x", "o")
 Moves = Callable[[Host], Host]

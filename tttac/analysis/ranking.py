@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tttac.analysis.watching import report
 from tttac.game.arrays import Host
 from tttac.game.tree import Tree
+from tttac.watching import report
 
 AVERAGE_RATING = 1500
 

@@ -14,12 +14,12 @@ from typing import Any
 import numpy as np
 
 from tttac.agent.player import Opinion, Player
-from tttac.analysis.watching import report
 from tttac.api.agents import load
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.learning.processes import Child, ready
+from tttac.watching import report
 
 POSITIONS_IN_TIME = 100
 """How many positions an entry must answer within the time limit."""

@@ -14,7 +14,6 @@ from tttac.analysis.match import is_repeatable, match_between
 from tttac.analysis.odds import SEATS
 from tttac.analysis.played import played_by_table
 from tttac.analysis.ranking import cross_table
-from tttac.analysis.watching import report, watching
 from tttac.api.agents import Agent, AgentLike, load, match_terms
 from tttac.api.entries import Entry, gather
 from tttac.api.grades import Failure, Tournament, ranked
@@ -25,6 +24,7 @@ from tttac.game.board import CLASSIC, Board
 from tttac.game.rules import rules_of
 from tttac.game.tree import whole_game
 from tttac.learning.settings import Spec
+from tttac.watching import report, watching
 
 TIMEOUT = Spec(float, "Seconds for a .py entry to answer 100 positions", span=(0.1, 86_400))
 Progress = Callable[[float, str], object]

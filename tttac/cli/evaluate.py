@@ -63,7 +63,7 @@ def evaluate(
 
 @contextmanager
 def _shown(label: str) -> Iterator[None]:
-    from tttac.analysis.watching import watching
+    from tttac.watching import watching
 
     with progress_bar(label) as show, watching(lambda share: show(share, "")):
         yield

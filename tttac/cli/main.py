@@ -20,9 +20,9 @@ from tttac.cli import (
     plot,
     profiles,
     review,
+    tournament,
     train,
 )
-from tttac.cli import tournament
 from tttac.cli.common import (
     AGENT_HELP,
     TAKES_POSITIONS,
