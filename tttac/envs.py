@@ -4,6 +4,7 @@ An action is a cell, in reading order from 0. Playing a taken cell loses the gam
 """
 
 import operator
+from bisect import bisect
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 from tttac.analysis.match import is_repeatable
 from tttac.api.agents import AgentLike, load
 from tttac.errors import UserError, quoted
-from tttac.game.arrays import Host, draw
+from tttac.game.arrays import Host
 from tttac.game.board import CLASSIC, Board
 from tttac.game.notation import parse_position, shape_of, spell_position
 from tttac.game.rules import rules_of
@@ -29,6 +30,7 @@ _SEAT = Spec(
     str, "The learner's side; with both, a coin decides each game", choices=("x", "o", "both")
 )
 _REMEMBERED = 2**15  # every move of 3×3
+_IS_ZERO = bytes([1] + [0] * 255)
 
 
 class _Turn(NamedTuple):
@@ -75,6 +77,10 @@ class _Game:
         x_to_move = (self.board.cells - self.turn.stones.count(0)) % 2 == 0
         return self.turn.position() if x == x_to_move else -self.turn.position()
 
+    def free(self) -> Host:
+        """As `position() == 0`, in half the time."""
+        return np.frombuffer(bytearray(self.turn.stones.translate(_IS_ZERO)), bool)
+
     def render(self) -> str | None:
         picture = spell_position(self.turn.position(), self.board).replace("/", "\n")
         if self._render_mode == "human":
@@ -108,7 +114,7 @@ class GameEnv(gymnasium.Env[Host, Any]):
         self._opponent, self._seat = load(opponent, board).player, _SEAT.read("seat", seat)
         self.board, self.render_mode = self._opponent.board, render_mode
         self._game, self._is_x = _Game(self.board, render_mode), True
-        self._replies: dict[bytes, Host] = {}
+        self._replies: dict[bytes, list[float]] = {}
         self._most_replies = _REMEMBERED // 4 if is_repeatable(self._opponent) else 0
         self.observation_space = spaces.Box(-1, 1, (self.board.cells,), np.float32)
         self.action_space = spaces.Discrete(self.board.cells)
@@ -132,7 +138,7 @@ class GameEnv(gymnasium.Env[Host, Any]):
 
     def action_masks(self) -> Host:
         """True for each free cell, as sb3-contrib's MaskablePPO asks."""
-        return np.asarray(self._game.turn.position() == 0)
+        return self._game.free()
 
     def render(self) -> Any:
         return self._game.render()
@@ -140,15 +146,15 @@ class GameEnv(gymnasium.Env[Host, Any]):
     def _reply(self) -> float:
         turn = self._game.turn
         if (running_sums := self._replies.get(turn.stones)) is None:
-            running_sums = self._opponent.choices(turn.position()[:, None]).cumsum(0)
+            running_sums = self._opponent.choices(turn.position()[:, None]).cumsum().tolist()
             if len(self._replies) < self._most_replies:
                 self._replies[turn.stones] = running_sums
-        return self._game.play(draw(running_sums, self.np_random.random(1))[0])
+        return self._game.play(bisect(running_sums, self.np_random.random() * running_sums[-1]))
 
     def _observed(self) -> tuple[Host, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": self.action_masks().view(np.int8)}
+        info = {"action_mask": self._game.free().view(np.int8)}
         return self._game.seen_by(self._is_x).astype(np.float32), info
 
 
@@ -195,13 +201,13 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, Host]:
         stones = self._game.seen_by(agent == "player_1")
         may_move = agent == self.agent_selection and not self._game.turn.over
-        free = (stones == 0).view(np.int8) if may_move else np.zeros_like(stones)
+        free = self._game.free().view(np.int8) if may_move else np.zeros_like(stones)
         planes = (stones[:, None] == self._sides).view(np.int8).reshape(self._shape)
         return {"observation": planes, "action_mask": free}
 
     def action_masks(self) -> Host:
         """True for each free cell."""
-        return np.asarray(self._game.turn.position() == 0)
+        return self._game.free()
 
     def step(self, action: Any) -> None:
         if self._game.turn.over and getattr(self, "agents", None):

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -79,6 +80,10 @@ def test_managing_profiles(young):
         ("train new --board 9x9 --until perfect", "cannot be judged"),
         ("profiles export taken junk.safetensors", "already exists"),
         ("compare a2c ppo,baseline=mean", "does not apply"),
+        ("eval ~nobody-here/a.safetensors", "no home folder"),
+        ("profiles export taken ~nobody-here/a", "no home folder"),
+        ("eval missing/agent", "No such file"),
+        ("tournament taken --csv junk.safetensors", "already exists"),
         ("--board 2x2", "sides run"),
         ("", "needs a terminal"),
         pytest.param(
@@ -95,6 +100,23 @@ def test_a_mistake_gets_one_line_and_loses_nothing(command, cause, young, home):
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert cause in done.stderr
     assert [path.read_bytes() for path in home.rglob("*.safetensors")] == [before]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("eval random >/dev/full", "No space left"),
+        ("--help >&-", "Bad file descriptor"),
+        ("analyze random - <&-", "standard input"),
+    ],
+)
+def test_a_stream_that_fails_gets_one_line(command, cause):
+    done = subprocess.run(
+        f"{shlex.join(TTTAC)} {command}", shell=True, capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert cause in done.stderr
 
 
 def test_standard_input_as_people_save_it():
