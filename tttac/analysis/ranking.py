@@ -33,8 +33,10 @@ def cross_table(tree: Tree, choices: Sequence[Host], opening: int) -> Host:
     for x in range(count):
         report(x / count)
         for depth, (layer, firsts, chances, wins, child) in reversed(list(enumerate(plies))):
-            movers = chances if depth % 2 else chances[:, [x]]
-            value[layer] = np.add.reduceat(movers * (wins - value[child]), firsts)
+            worth = value[child]
+            np.subtract(wins, worth, out=worth)  # in place: these are megabytes each
+            worth *= chances if depth % 2 else chances[:, [x]]
+            value[layer] = np.add.reduceat(worth, firsts)
         returns[x] = value[0]
     return np.asarray(0.5 + (returns - returns.T) / 4).round(12)
 

@@ -119,7 +119,7 @@ def _print_strength(agent: "Agent") -> None:
         if (error := agent.critic_error(judged)) is not None:
             print(f"Its critic is {error:.3f} from V^π on average (γ = {agent.player.gamma:g})")
     if not is_repeatable(agent.player):
-        print("Its answers change when it is asked again, so these figures are for one set of them")
+        print("Its answers vary when it is asked again: these figures are for one set of them")
         return
     estimated = f", except those marked ~, which come from {SAMPLED_GAMES:,} games"
     print(f"All figures are exact{estimated * any(seat.sampled for seat in seats)}")
