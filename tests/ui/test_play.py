@@ -4,24 +4,18 @@ from unittest.mock import Mock
 import pytest
 from textual import events
 
+from tests.ui.playing import TWO_PLAYERS, answered, finish, moves
 from tttac.profiles.preferences import load_preferences
-from tttac.ui.tabs import play_view
+from tttac.ui.tabs import play_thinking
 from tttac.ui.widgets.board import fit
-
-TWO_PLAYERS = ("v", "end", "up", "enter")
-
-
-def moves(app):
-    record = app.pane("play").sitting.record
-    return record.moves[: record.ply]
 
 
 async def test_a_first_launch_shows_a_heatmap_a_gauge_and_what_to_press(launch):
     async with launch() as app:
-        await app.sees("Press 1–9", "Value for X", "critic", "exact", "draw", "medium")
+        await app.sees("%  ", "Press 1–9", "Value for X", "critic", "exact", "draw", "medium")
         assert len(re.findall(r"\d%", app.text)) == 9
         await app.press("5")
-        assert len(moves(app)) == 2
+        assert len(await answered(app)) == 2
         await app.sees("Last: O chose", "on 4 open lines")
 
 
@@ -46,7 +40,7 @@ async def test_a_win_lights_up_and_is_reviewed(launch):
 async def test_undo_and_redo_go_by_whole_turns(launch):
     async with launch() as app:
         await app.press("5")
-        played = moves(app)
+        played = await answered(app)
         await app.press("u")
         assert moves(app) == []
         await app.press("r")
@@ -54,15 +48,16 @@ async def test_undo_and_redo_go_by_whole_turns(launch):
 
 
 async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkeypatch):
-    spy = Mock(wraps=play_view.move_values)
-    monkeypatch.setattr(play_view, "move_values", spy)
+    spy = Mock(wraps=play_thinking.move_values)
+    monkeypatch.setattr(play_thinking, "move_values", spy)
     async with launch(board="6x7:4", agent="hard") as app:
         await app.press(*TWO_PLAYERS, "h", "left", "up", "right")
-        assert spy.call_count == 1
+        await app.until(lambda: any(x.signed for x in app.pane("game").model.marks.values()))
         before = app.pane("game").model.marks
+        assert spy.call_count == 1
         await app.press("enter")
+        await app.until(lambda: len(app.pane("game").model.marks) == len(before) - 1)
         assert spy.call_count == 2
-        assert len(app.pane("game").model.marks) == len(before) - 1
 
 
 async def test_the_overlays(launch):
@@ -72,7 +67,9 @@ async def test_the_overlays(launch):
         await app.press("h")
         await app.sees("advantage", "−1.")
         await app.press("h")
-        await app.sees("perfect play", "win in 1", "loss in 1")
+        await app.sees("perfect play", "win in 1", "lose in 1")
+        await app.press("h")
+        await app.sees("Thinking ahead", "value a win", "line  3", "actor 100%")
         await app.press("h")
         await app.sees("hints off")
         assert not re.search(r"\d%|[+−]\d\.\d\d|threatens", app.text)
@@ -81,14 +78,13 @@ async def test_the_overlays(launch):
 async def test_the_score_level_side_and_theme_survive_a_restart(launch):
     async with launch() as app:
         await app.press("v", "down", "enter", "o", "d")
-        while not app.pane("play").sitting.record.over:
-            await app.press(str(list(app.pane("play").sitting.record.position).index(0) + 1))
+        await finish(app)
         await app.press("u", "r")
     assert sum(load_preferences().scores["hard on 3x3"]) == 1
     async with launch() as app:
         await app.sees("X hard", "O you", "won 0")
         assert not app.app.current_theme.dark
-        assert len(moves(app)) == 1
+        assert len(await answered(app)) == 1
 
 
 async def test_show_me_how_to_beat_it(launch):
@@ -106,15 +102,41 @@ async def test_the_editor_refuses_the_impossible_and_takes_a_paste(launch):
         await app.press("e", "1", "2", "enter")
         await app.sees("X has moved twice in a row")
         app.app.post_message(events.Paste("x x .\r\no o .\r\n. . .\r\n"))
-        await app.sees("x x ./o o .")
+        await app.sees("XX./OO./...")
         await app.press("p", "3")
         await app.sees("You win")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [" X | O |\r\n---+---+---\r\n   | X |\r\n---+---+---\r\n   |   |\r\n", "x,o,b,b,x,b,b,b,b"],
+)
+async def test_a_position_pasted_on_the_board_opens_in_the_editor(launch, text):
+    async with launch() as app:
+        app.app.post_message(events.Paste(text))
+        await app.sees("XO./.X./...")
+        await app.press("tab")
+        app.app.post_message(events.Paste("X..\n.O.\n..."))
+        await app.sees("X../.O./...")
+
+
+async def test_a_board_too_large_for_the_screen_scrolls_and_says_what_it_needs(launch):
+    async with launch(board="20x20", agent="lines") as app:
+        await app.sees("80×27 would show it all", "↓")
+        await app.burst(*TWO_PLAYERS, *["down"] * 9)
+        await app.sees("20 ", "4↑")
+        view = app.pane("game")
+        grid = fit(view.model.board, *view.size)
+        await app.pilot.click(view, offset=(grid.left, grid.top))
+        await app.sees("X a4")
+        await app.pilot.resize_terminal(80, 27)
+        await app.until(lambda: not re.search("[↑↓]|would show", app.text))
+
+
 async def test_two_agents_play_while_you_watch(launch, monkeypatch):
-    monkeypatch.setattr("tttac.ui.tabs.play.WATCHING_PACE", 0.001)
+    monkeypatch.setattr("tttac.ui.tabs.play_table.WATCHING_PACE", 0.001)
     async with launch(agent="hard") as app:
-        await app.press("v", "end", "enter", "enter", "enter")
+        await app.burst("v", "end", "enter", "enter", "enter")
         await app.sees("A draw")
 
 

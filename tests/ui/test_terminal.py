@@ -26,15 +26,32 @@ def shell(command=None):
 
 
 @pytest.mark.parametrize("way", ["q", "\x03", signal.SIGTERM])
-def test_it_quits_in_the_middle_of_a_search_that_takes_minutes(way):
-    with shell(f"exec {APP} --board 4x4 --agent minimax") as app:
+def test_it_quits_in_the_middle_of_a_search_that_takes_an_hour(way):
+    with shell(f"exec {APP} --board 9x9 --agent hard+3600s") as app:
         app.expect_exact("Your move")
-        app.send("s")
-        app.expect_exact("Looking for")
+        app.send("\r")
+        app.expect_exact("is thinking")
         app.send(way) if isinstance(way, str) else app.kill(way)
         app.expect_exact(LEAVES_THE_SCREEN)
         app.expect(pexpect.EOF)
         assert app.wait() == 0
+
+
+def test_nothing_that_an_agent_prints_reaches_the_screen():
+    Path("loud.py").write_text(
+        "import os, sys\n"
+        "def policy(position):\n"
+        "    if 'X' in position:\n"
+        "        print('NOISE'), print('NOISE', file=sys.stderr)\n"
+        "        os.write(1, b'NOISE'), os.write(2, b'NOISE')\n"
+        "    return [1] * 9\n"
+    )
+    with shell(f"exec {APP} --agent loud.py") as app:
+        app.expect_exact("Your move")
+        app.send("5")
+        assert app.expect_exact(["Last: O chose", "NOISE"]) == 0
+        app.send("q")
+        assert app.expect_exact([pexpect.EOF, "NOISE"]) == 0
 
 
 def test_it_ends_when_its_terminal_dies_without_a_signal():

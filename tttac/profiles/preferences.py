@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from tttac.errors import UserError
+from tttac.game.board import Board
 from tttac.profiles.files import explained, home, try_lock, write_atomically
 
 
@@ -18,6 +19,18 @@ class Preferences:
     numpad: bool = False
     welcomed: bool = False
     scores: dict[str, list[int]] = field(default_factory=dict)  # won, drawn, lost; by opponent
+    board: str = "3x3"
+    # The game in progress: its file in the games folder, and what SGF has no place for.
+    game: str = ""
+    undone: int = 0
+    game_counts: bool = False
+
+    def score_against(self, opponent: str, board: Board) -> list[int]:
+        return self.scores.get(f"{opponent} on {board}", [0, 0, 0])
+
+    def add_result(self, opponent: str, board: Board, result: int) -> None:
+        self.scores.setdefault(f"{opponent} on {board}", [0, 0, 0])[result] += 1
+        self.welcomed = True
 
 
 def _path() -> Path:

@@ -1,6 +1,6 @@
 """The app: wiring between the tabs, and nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -14,7 +14,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Footer, Tab, Tabs
 
-from tttac.api.agents import load, load_stored
+from tttac.api.agents import Agent, load, load_stored
 from tttac.api.devices import checked_device
 from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
@@ -56,7 +56,8 @@ class TttacApp(TerminalApp, TypingAheadApp):
         super().__init__()
         self.shared, self.tab = shared, "play"
         shared.complain = partial(show_error, self)
-        self._panes: dict[str, Pane] = {"play": PlayTab(shared, "play")}
+        self._play = PlayTab(shared, "play")
+        self._panes: dict[str, Pane] = {"play": self._play}
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme())
@@ -68,12 +69,12 @@ class TttacApp(TerminalApp, TypingAheadApp):
             tabs.can_focus = False
             yield tabs
             yield Label(id="where")
-        yield Container(self._panes["play"], id="panes")
+        yield Container(self._play, id="panes")
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self._show_board()
-        self._panes["play"].enter()
+        self.on_board_changed()
+        self._play.enter()
         if self.shared.code is not None:
             self.call_next(self.action_tab, "train")
 
@@ -81,6 +82,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
         wait_for_unfinished(0.6)
         for pane in self._panes.values():
             pane.close()
+        wait_for_unfinished(0.2)
 
     async def run_action(self, *arguments: Any, **keywords: Any) -> bool:
         with shown_errors(self):
@@ -109,24 +111,28 @@ class TttacApp(TerminalApp, TypingAheadApp):
         await self.action_tab(event.tabs.active.removeprefix("to-"))
 
     async def on_play_requested(self, event: PlayRequested) -> None:
-        self._use_board(event.agent.board)
+        self._use(event.agent)
         with shown_errors(self):
-            cast(PlayTab, self._panes["play"]).play_against(event.agent)
+            self._play.organiser.play_against(event.agent)
         await self.action_tab("play")
 
     async def on_training_requested(self, event: TrainingRequested) -> None:
-        self._use_board(event.start.settings.board)
-        cast("TrainTab", await self._pane("train")).begin(event.start)
-        await self.action_tab("train")
+        train = cast("TrainTab", await self._pane("train"))
+
+        def begin() -> None:
+            train.begin(event.start)
+            self.call_next(self.action_tab, "train")
+
+        self._go_to_board(event.start.settings.board, begin)
 
     async def on_position_chosen(self, event: PositionChosen) -> None:
         await self.action_tab("train" if event.purpose == "pin" else "play")
         if event.purpose == "pin":
             cast("TrainTab", self._panes["train"]).pin(event.position)
         else:
-            cast(PlayTab, self._panes["play"]).set_up(event.position, event.purpose == "analyse")
+            self._play.set_up(event.position, event.purpose == "analyse")
 
-    def _show_board(self) -> None:
+    def on_board_changed(self) -> None:
         where = self.screen_stack[0].query_one("#where", Label)
         where.show(
             line(
@@ -137,13 +143,19 @@ class TttacApp(TerminalApp, TypingAheadApp):
             )
         )
 
-    def _use_board(self, board: Board) -> None:
-        try:
-            self.shared.opponent = self.shared.opponent.on(board)
-        except UserError:
-            self.shared.opponent = load(Preferences.opponent, board)
-        self.shared.board = board
-        self._show_board()
+    def _use(self, opponent: Agent) -> None:
+        self.shared.opponent, self.shared.board = opponent, opponent.board
+        self.shared.prefer("board", str(opponent.board))
+        self.on_board_changed()
+
+    def _go_to_board(self, board: Board, then: Callable[[], object]) -> None:
+        def arrived(opponent: Agent) -> None:
+            self._use(opponent)
+            then()
+
+        self._play.in_background(
+            "board", lambda _: self.shared.opponent_on(board), arrived, awaited=True
+        )
 
     def on_click(self, event: events.Click) -> None:
         if event.widget and event.widget.id == "where":
@@ -152,11 +164,10 @@ class TttacApp(TerminalApp, TypingAheadApp):
     def action_choose_board(self) -> None:
         from tttac.ui.screens.choosers import BoardChooser
 
-        def chosen(board: Board) -> None:
-            self._use_board(board)
-            self._panes[self.tab].enter()
-
-        self._panes[self.tab].ask(BoardChooser(self.shared.board), chosen)
+        pane = self._panes[self.tab]
+        pane.ask(
+            BoardChooser(self.shared.board), lambda board: self._go_to_board(board, pane.enter)
+        )
 
     def action_switch_theme(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name
@@ -194,9 +205,17 @@ def make_app(
     code: str | None = None,
 ) -> TttacApp:
     """Check the options, and build the app with its first opponent."""
-    preferences, device, opponent = load_preferences(), checked_device(device), None
-    if agent is None:
-        with suppress(UserError):  # the last opponent may be gone, or be for another board
-            opponent = load_stored(preferences.opponent, board or CLASSIC)
-    opponent = opponent or load(agent or Preferences.opponent, board)
-    return TttacApp(Shared(opponent.board, opponent, device, preferences, code))
+    preferences, device = load_preferences(), checked_device(device)
+    opponent = _last_opponent(preferences, board) if agent is None else load(agent, board)
+    return TttacApp(Shared(opponent.board, opponent, device, preferences, code, agent is not None))
+
+
+def _last_opponent(preferences: Preferences, typed_board: str | None) -> Agent:
+    """What the preferences name is never run as code. It may be gone, or be for another board."""
+    board = CLASSIC if typed_board is None else Board.parse(typed_board)
+    if typed_board is None:
+        with suppress(UserError):
+            board = Board.parse(preferences.board)
+    with suppress(UserError):
+        return load_stored(preferences.opponent, board)
+    return load_stored(Preferences.opponent, board)

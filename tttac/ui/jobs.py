@@ -1,6 +1,7 @@
 """Work that is too slow for the UI thread."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -9,15 +10,18 @@ from typing import Any
 
 from textual.worker import Worker
 
+from tttac.watching import watching
+
 AWAITED = "awaited"
 """The name of a worker whose job the keys typed meanwhile wait for."""
+_GRACE_SECONDS = 0.3
 _unfinished: set[Future[Any]] = set()
 
 
 class Job:
     """`work(job)` on a daemon thread, because Textual's own threads are waited for at exit.
 
-    The work calls `job()` to learn whether it has been cancelled.
+    The work calls `job()` to learn whether it has been cancelled; analysis does so by itself.
     """
 
     def __init__(
@@ -29,7 +33,8 @@ class Job:
         self._on_progress = on_progress
         self._loop = asyncio.get_running_loop()
         self._unshown: dict[str, object] = {}
-        threading.Thread(target=self._run, args=[work], daemon=True).start()
+        self._thread = threading.Thread(target=self._run, args=[work], daemon=True)
+        self._thread.start()
 
     def __call__(self) -> bool:
         return self.worker is not None and self.worker.is_cancelled
@@ -46,9 +51,27 @@ class Job:
 
     def _run(self, work: Callable[["Job"], object]) -> None:
         try:
-            self.outcome.set_result(work(self))
+            with watching(cancelled=self):
+                result = work(self)
         except BaseException as error:
             self.outcome.set_exception(error)
+        else:
+            self.outcome.set_result(result)
+
+    def stop_user_code_soon(self) -> None:
+        """A user's code never asks whether it is cancelled, and may loop for ever."""
+        if not self.outcome.done():
+            self._loop.call_later(_GRACE_SECONDS, self._interrupt)
+
+    def _interrupt(self) -> None:
+        frame = sys._current_frames().get(self._thread.ident or 0)
+        # Only on a line of theirs: a library that is interrupted may be left half imported.
+        if frame and str(frame.f_globals.get("__name__")).startswith("tttac_user_"):
+            import ctypes
+
+            thread, error = ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+        self.stop_user_code_soon()
 
 
 def finish_before_quitting(outcome: Future[Any]) -> None:

@@ -9,6 +9,10 @@ from tttac.game.arrays import Host
 from tttac.learning.checkpoint import Checkpoint
 
 
+class BoardChanged(Message):
+    """`Shared.board` is another one."""
+
+
 @dataclass
 class PlayRequested(Message):
     agent: Agent

@@ -63,8 +63,11 @@ class Panel(Widget):
                 deliver(then, job.outcome.result())
 
         async def supervise() -> None:
-            with suppress(UserError):
-                await asyncio.wrap_future(job.outcome)
+            try:
+                with suppress(UserError):
+                    await asyncio.wrap_future(job.outcome)
+            finally:
+                job.stop_user_code_soon()
             finish()
 
         self.cancel_job(group)
@@ -75,6 +78,10 @@ class Panel(Widget):
         job.worker = self.run_worker(supervise, AWAITED if awaited else group, group)
         if awaited:
             finish_before_quitting(job.outcome)
+
+    def is_busy(self, group: str) -> bool:
+        mine = [job for job in self.workers if (job.node, job.group) == (self, group)]
+        return not all(job.is_cancelled or job.is_finished for job in mine)
 
     def cancel_job(self, group: str) -> None:
         self.workers.cancel_group(self, group)

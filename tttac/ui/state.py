@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from tttac.api.agents import Agent
+from tttac.api.agents import Agent, load_stored
 from tttac.errors import UserError
 from tttac.game.board import Board
 from tttac.profiles.preferences import Preferences, update_preferences
@@ -19,6 +19,7 @@ class Shared:
     preferences: Preferences
     code: str | None = None
     """The file of `tttac --code FILE`, as typed, for the Train tab to open."""
+    opponent_was_named: bool = False
     trainee: Callable[[], Agent | None] = lambda: None
     """The agent in the Train tab, as it is now."""
     unsaved: UserError | None = None
@@ -26,6 +27,13 @@ class Shared:
     complain: Callable[[UserError], object] = str
     """Shows an error, from any thread."""
     _writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+
+    def opponent_on(self, board: Board) -> Agent:
+        """The opponent if it can play there, or else the usual one. It may run a user's code."""
+        try:
+            return self.opponent.on(board)
+        except UserError:
+            return load_stored(Preferences.opponent, board)
 
     def write(self, change_files: Callable[[], object]) -> None:
         """Do a small write off the UI thread, after those that came before it."""

@@ -2,18 +2,14 @@
 
 from collections.abc import Mapping
 
-from textual.app import ComposeResult
-from textual.binding import Binding
-from textual.content import Content
-from textual.widgets import Input, OptionList
-
+from tttac.agent.search import split_budget
 from tttac.analysis.strength import strength_in_words
 from tttac.api.agents import Agent, load
 from tttac.api.levels import BLURBS
+from tttac.errors import UserError, printable
 from tttac.game.board import Board
 from tttac.profiles.store import list_profiles
-from tttac.tables import aligned
-from tttac.ui.screens.dialogs import Dialog, Field
+from tttac.ui.screens.menu import Menu
 from tttac.ui.state import Shared
 
 _BOARDS = {
@@ -24,76 +20,99 @@ _BOARDS = {
     "6x7:4": "four in a row, without gravity",
     "9x9:5": "small gomoku",
     "15x15:5": "gomoku",
+    "19x19:5": "gomoku on a Go board",
 }
 
 
-class AgentChooser(Dialog[Agent | str]):
+class AgentChooser(Menu[Agent | str]):
     """Answers with an agent for the present board, or with a key of `others`."""
 
     def __init__(
-        self, heading: str, shared: Shared, others: Mapping[str, tuple[str, str]] | None = None
+        self,
+        heading: str,
+        shared: Shared,
+        others: Mapping[str, str] | None = None,
+        search: bool = False,
     ) -> None:
         super().__init__(heading)
-        self._shared, self._trainee = shared, shared.trainee()
-        agents = {
-            name: blurb
-            for name, blurb in BLURBS.items()
-            if name != "minimax" or shared.board.solvable
-        }
+        self._shared, self._others, self._search = shared, dict(others or {}), search
+        self._trainee = shared.trainee()
+        self._names: list[str] = []
+        self.placeholder = "or type a name or FILE.py" + "; +400 or +1s adds search" * search
+
+    def on_mount(self) -> None:
+        self.in_background(
+            "list", lambda _: self._agents(), self._list, awaited=True, patience=0.01
+        )
+
+    def _agents(self) -> dict[str, str]:
+        board, agents = self._shared.board, {}
+        for name, blurb in BLURBS.items():
+            if name != "minimax" or board.solvable:
+                agents[name] = blurb
+            if name == "hard" and self._search:
+                agents["hard+1s"] = "hard, thinking ahead for a second a move"
         if self._trainee:
             agents["trainee"] = "the agent in Train, as it is now"
         for saved in list_profiles().profiles:
-            if Board.parse(saved.board).k == shared.board.k and saved.name.isprintable():
+            if Board.parse(saved.board).k == board.k and saved.name.isprintable():
                 agents[saved.name] = (
                     f"{saved.method} on {saved.board}, {strength_in_words(saved.latest)}"
                 )
-        self._names, self._others = list(agents), list(others or ())
-        self._rows = [*agents.items(), *(others or {}).values()]
+        present = self._shared.opponent
+        if self._search or not present.base:
+            again = "runs the file again" if present.from_code else "your present opponent"
+            agents.setdefault(present.name, again)
+        return agents
 
-    def contents(self) -> ComposeResult:
-        menu = OptionList(*map(Content, aligned(self._rows, 2)), compact=True)
-        current = self._shared.opponent.name
-        menu.highlighted = self._names.index(current) if current in self._names else 0
-        yield menu
+    def _list(self, agents: dict[str, str]) -> None:
+        self._names, current = [*agents, *self._others], self._shared.opponent.name
+        rows = [(_label(name), blurb) for name, blurb in (agents | self._others).items()]
+        self.fill(rows, self._names.index(current) if current in agents else 0)
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if (extra := event.option_index - len(self._names)) >= 0:
-            self.action_finish(self._others[extra])
+    def choose(self, row: int | None, typed: str) -> None:
+        picked = "" if row is None else self._names[row]
+        if not typed and picked in self._others:
+            self.action_finish(picked)
             return
-        name, board = self._names[event.option_index], self._shared.board
-        with self.problems_shown():
-            self.action_finish(
-                self._trainee.on(board)
-                if self._trainee and name == "trainee"
-                else load(name, board)
-            )
+        if typed.startswith("+"):
+            typed = split_budget(picked)[0] + typed
+        self.show_note("Loading…")
+        self.in_background(
+            "load",
+            lambda _: self._load(typed or picked),
+            self.action_finish,
+            failed=self.show_problem,
+            awaited=True,
+        )
+
+    def _load(self, name: str) -> Agent:
+        board, (bare, budget) = self._shared.board, split_budget(name)
+        if bare.lower() == "trainee" and self._trainee:
+            agent = self._trainee.on(board)
+            agent = agent.searching(budget) if budget else agent
+        else:
+            agent = load(name, board)
+        if agent.base and not self._search:
+            raise UserError("this needs an agent that does not search: leave out the +")
+        return agent
 
 
-class BoardChooser(Dialog[Board]):
-    BINDINGS = [Binding("up", "move(-1)", show=False), Binding("down", "move(1)", show=False)]
-    AUTO_FOCUS = "Field"
+def _label(name: str) -> str:
+    name = printable(name)
+    return name if len(name) <= 40 else f"…{name[-39:]}"
+
+
+class BoardChooser(Menu[Board]):
+    placeholder = "or type rows x columns : k, up to 20x20"
 
     def __init__(self, current: Board) -> None:
         super().__init__("Board")
+        self._boards = _BOARDS | {str(current): _BOARDS.get(str(current), "the present board")}
         self._current = str(current)
 
-    def contents(self) -> ComposeResult:
-        menu = OptionList(*map(Content, aligned(_BOARDS.items(), 2)), compact=True)
-        menu.highlighted, menu.can_focus = (
-            list(_BOARDS).index(self._current) if self._current in _BOARDS else 0,
-            False,
-        )
-        yield menu
-        yield Field(placeholder="or type rows x columns : k, up to 20x20")
+    def on_mount(self) -> None:
+        self.fill(self._boards.items(), list(self._boards).index(self._current))
 
-    def action_move(self, change: int) -> None:
-        menu = self.query_one(OptionList)
-        menu.highlighted = ((menu.highlighted or 0) + change) % len(_BOARDS)
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_finish(Board.parse(list(_BOARDS)[event.option_index]))
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        listed = list(_BOARDS)[self.query_one(OptionList).highlighted or 0]
-        with self.problems_shown():
-            self.action_finish(Board.parse(event.value.strip() or listed))
+    def choose(self, row: int | None, typed: str) -> None:
+        self.action_finish(Board.parse(typed or list(self._boards)[row or 0]))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
@@ -22,6 +23,11 @@ class Field(Input):
     def __init__(self, value: str = "", id: str | None = None, placeholder: str = "") -> None:
         super().__init__(value, placeholder, id=id, compact=True, max_length=LONGEST_TEXT)
         self.cursor_blink = False
+
+    def _on_paste(self, event: events.Paste) -> None:
+        """Input would keep only the first line, so a dialog that reads several gets them whole."""
+        if "\n" in event.text.strip().replace("\r", "\n") and hasattr(self.screen, "on_paste"):
+            event.prevent_default()
 
     def replace(self, text: str, start: int, end: int) -> None:
         # A paste may hold escape codes, which must never reach the terminal.
@@ -52,14 +58,19 @@ class Dialog(ModalScreen[T | None], Panel):
             self._finished = True
             self.dismiss(answer)
 
+    def show_note(self, note: str) -> None:
+        self.query_one("#problem", Label).add_class("note").update(note)
+
+    def show_problem(self, error: UserError) -> None:
+        self.query_one("#problem", Label).remove_class("note").update(str(error))
+
     @contextmanager
     def problems_shown(self) -> Iterator[None]:
-        problem = self.query_one("#problem", Label)
+        self.show_note("")
         try:
             yield
-            problem.update("")
         except UserError as error:
-            problem.update(str(error))
+            self.show_problem(error)
 
 
 class Prompt(Dialog[str]):

@@ -41,12 +41,12 @@ class Editor(Dialog[PositionChosen]):
     keys_help = "click, Space, x, o or . sets a cell · c clears · Tab types · Esc cancels"
 
     def __init__(
-        self, board: Board, position: Host, numpad: bool, purpose: str = "analyse"
+        self, board: Board, position: Host, numpad: bool, purpose: str = "analyse", pasted: str = ""
     ) -> None:
         super().__init__("Set up or paste a position")
         self._board, self._stones, self._numpad = board, switch_view(position), numpad
         self._cursor = keys.centre(board)
-        self._purpose = purpose
+        self._purpose, self._pasted = purpose, pasted
         self._offered = _PURPOSES if purpose in _PURPOSES else {purpose: "Use this position"}
 
     def contents(self) -> ComposeResult:
@@ -61,6 +61,8 @@ class Editor(Dialog[PositionChosen]):
 
     def on_mount(self) -> None:
         self._draw()
+        if self._pasted:
+            self.call_after_refresh(self.post_message, events.Paste(self._pasted))
 
     def _text(self) -> str:
         return spell_stones(self._stones[:, None], self._board)[0]
@@ -80,9 +82,11 @@ class Editor(Dialog[PositionChosen]):
             parse_position(text, self._board)
 
     def on_paste(self, event: events.Paste) -> None:
-        rows = [row for row in event.text.splitlines() if row.strip()]
-        field = self.query_one(Field)
-        field.replace("/".join(rows).replace("//", "/")[: field.max_length], 0, len(field.value))
+        event.stop()
+        with self.problems_shown():
+            self._stones = read_stones(event.text, self._board)
+            self.action_place(self._stones[self._cursor])
+            parse_position(self._text(), self._board)
 
     def action_place(self, stone: int) -> None:
         self._stones[self._cursor] = stone

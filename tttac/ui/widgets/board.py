@@ -14,6 +14,8 @@ from tttac.game.board import COLUMN_LETTERS, Board
 from tttac.ui.palette import Palette, blend, ink, legible_on
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
+_NARROWEST = 2  # a cell; a board that is too large for that scrolls
+
 
 class Mark(NamedTuple):
     """What a free cell shows."""
@@ -21,6 +23,7 @@ class Mark(NamedTuple):
     texts: tuple[str, ...]  # longest first; the first that fits is drawn
     level: float  # 0 to 1 on the heat ramp; −1 to +1 if signed
     signed: bool = False
+    notes: tuple[str, ...] = ()  # likewise, for a second line in tall cells
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Grid(NamedTuple):
     width: int  # of one cell
     height: int
     gap: int  # rows between cells; twice as many columns
+    rows: int  # how many are in view
+    columns: int
 
 
 def fit(board: Board, width: int, height: int) -> Grid:
@@ -47,7 +52,7 @@ def fit(board: Board, width: int, height: int) -> Grid:
     margin_x, margin_y = (0, 0) if board.classic else (3, 1)
     room_x, room_y = width - margin_x, height - margin_y
     gap = int((room_y + 1) // board.rows >= 4 and (room_x + 2) // board.columns >= 9)
-    cell_x = max((room_x + 2 * gap) // board.columns - 2 * gap, 1)
+    cell_x = max((room_x + 2 * gap) // board.columns - 2 * gap, _NARROWEST)
     cell_y = max((room_y + gap) // board.rows - gap, 1)
     cell_y = min(cell_y, max(cell_x // 2, 1), 11)
     if cell_y > 3:
@@ -55,9 +60,18 @@ def fit(board: Board, width: int, height: int) -> Grid:
     cell_x = min(cell_x, max(2 * cell_y + 3 if gap else 2 * cell_y + 1, 6 if board.classic else 5))
     spare_x = room_x + 2 * gap - board.columns * (cell_x + 2 * gap)
     spare_y = room_y + gap - board.rows * (cell_y + gap)
-    return Grid(
-        margin_x + max(spare_x // 2, 0), margin_y + max(spare_y // 2, 0), cell_x, cell_y, gap
-    )
+    rows = board.rows if spare_y >= 0 else max(room_y, 1)
+    columns = board.columns if spare_x >= 0 else max(room_x // cell_x, 1)
+    left, top = margin_x + max(spare_x // 2, 0), margin_y + max(spare_y // 2, 0)
+    return Grid(left, top, cell_x, cell_y, gap, rows, columns)
+
+
+def _in_view(first: int, shown: int, total: int, wanted: int | None) -> int:
+    """The first row or column, moved no further than to show the wanted one and its neighbour."""
+    if wanted is not None:
+        margin = min(1, (shown - 1) // 2)
+        first = min(max(first, wanted + margin + 1 - shown), wanted - margin)
+    return max(min(first, total - shown), 0)
 
 
 @cache
@@ -85,35 +99,101 @@ class BoardView(Drawing[Picture]):
     class Clicked(Message):
         cell: int
 
+    class Refitted(Message):
+        """Its size has changed, and with it `narrow` and `shortage`."""
+
+    _corner = (0, 0)  # the first row and column in view
+    _wanted: int | None = None  # a cell to bring into view
+
+    @property
+    def _grid(self) -> Grid | None:
+        return fit(self.model.board, *self.size) if self.model and self.size.area else None
+
+    @property
+    def narrow(self) -> bool:
+        return (grid := self._grid) is not None and grid.width < 5
+
+    @property
+    def shortage(self) -> tuple[int, int]:
+        """The columns and rows of the terminal that it lacks to show the whole board."""
+        if not (self.model and (grid := self._grid)):
+            return 0, 0
+        board = self.model.board
+        return _NARROWEST * (board.columns - grid.columns), board.rows - grid.rows
+
+    def show(self, model: Picture | None) -> None:
+        """The view follows whichever has moved: the last stone, or the cursor."""
+        if model and model.last is not None and model.last != (self.model and self.model.last):
+            self._wanted = model.last
+        elif model and model.cursor != (self.model and self.model.cursor):
+            self._wanted = model.cursor
+        super().show(model)
+
+    def on_resize(self) -> None:
+        self.post_message(self.Refitted())
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._scroll(1, event.shift)
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._scroll(-1, event.shift)
+
+    def _scroll(self, step: int, sideways: bool) -> None:
+        row, column = self._corner
+        self._corner = (row, column + step) if sideways else (row + step, column)
+        self._drawn = None
+        self.refresh()
+
     def on_click(self, event: events.Click) -> None:
-        if self.model and (offset := event.get_content_offset(self)) is not None:
-            board = self.model.board
-            grid = fit(board, *self.size)
+        offset = event.get_content_offset(self)
+        if self.model and (grid := self._grid) and offset is not None:
             column = (offset.x - grid.left) // (grid.width + 2 * grid.gap)
             row = (offset.y - grid.top) // (grid.height + grid.gap)
-            if 0 <= row < board.rows and 0 <= column < board.columns:
-                self.post_message(self.Clicked(row * board.columns + column))
+            if 0 <= row < grid.rows and 0 <= column < grid.columns:
+                row, column = row + self._corner[0], column + self._corner[1]
+                self.post_message(self.Clicked(row * self.model.board.columns + column))
 
     def draw(self, sheet: Sheet, model: Picture, palette: Palette) -> None:
         board, grid = model.board, fit(model.board, sheet.width, sheet.height)
-        for cell in range(board.cells):
-            row, column = divmod(cell, board.columns)
-            x = grid.left + column * (grid.width + 2 * grid.gap)
-            y = grid.top + row * (grid.height + grid.gap)
-            _draw_cell(sheet, model, cell, grid._replace(left=x, top=y), palette)
-            if not board.classic:
-                aim = divmod(model.cursor, board.columns) if model.cursor is not None else (-1, -1)
-                plain, aimed = ink(palette.muted), ink(palette.accent, bold=True)
-                if row == 0:
-                    letter = COLUMN_LETTERS[column]
-                    sheet.put(
-                        x + grid.width // 2, y - 1, letter, aimed if column == aim[1] else plain
-                    )
-                if column == 0:
-                    number = f"{row + 1:2}"
-                    sheet.put(
-                        x - 3, y + (grid.height - 1) // 2, number, aimed if row == aim[0] else plain
-                    )
+        wanted = (None, None) if self._wanted is None else divmod(self._wanted, board.columns)
+        top = _in_view(self._corner[0], grid.rows, board.rows, wanted[0])
+        left = _in_view(self._corner[1], grid.columns, board.columns, wanted[1])
+        self._corner, self._wanted = (top, left), None
+        ys = {top + i: grid.top + i * (grid.height + grid.gap) for i in range(grid.rows)}
+        xs = {left + i: grid.left + i * (grid.width + 2 * grid.gap) for i in range(grid.columns)}
+        for row, y in ys.items():
+            for column, x in xs.items():
+                cell = row * board.columns + column
+                _draw_cell(sheet, model, cell, grid._replace(left=x, top=y), palette)
+        if not board.classic:
+            _draw_coordinates(sheet, model, grid, xs, ys, palette)
+
+
+def _draw_coordinates(
+    sheet: Sheet,
+    picture: Picture,
+    grid: Grid,
+    xs: dict[int, int],
+    ys: dict[int, int],
+    palette: Palette,
+) -> None:
+    """With an arrow at each edge that has more of the board beyond it."""
+    board, plain, bright = picture.board, ink(palette.muted), ink(palette.accent, bold=True)
+    aim = (-1, -1) if picture.cursor is None else divmod(picture.cursor, board.columns)
+    for column, x in xs.items():
+        style = bright if column == aim[1] else plain
+        sheet.put(x + grid.width // 2, grid.top - 1, COLUMN_LETTERS[column], style)
+    for row, y in ys.items():
+        style = bright if row == aim[0] else plain
+        sheet.put(grid.left - 3, y + (grid.height - 1) // 2, f"{row + 1:2}", style)
+    for arrow, x, y, more in (
+        ("↑", grid.left - 1, grid.top, min(ys) > 0),
+        ("↓", grid.left - 1, ys[max(ys)], max(ys) < board.rows - 1),
+        ("←", grid.left - 1, grid.top - 1, min(xs) > 0),
+        ("→", xs[max(xs)], grid.top - 1, max(xs) < board.columns - 1),
+    ):
+        if more:
+            sheet.put(x, y, arrow, bright)
 
 
 def _colours(picture: Picture, cell: int, grid: Grid, palette: Palette) -> tuple[str, str]:
@@ -129,11 +209,13 @@ def _colours(picture: Picture, cell: int, grid: Grid, palette: Palette) -> tuple
         paper = palette.signed(mark.level) if mark.signed else palette.ramp(mark.level)
     if not grid.gap and sum(divmod(cell, picture.board.columns)) % 2:
         paper = blend(paper, palette.text, 0.06)  # a faint chequer stands in for the gaps
+        if mark and grid.width == _NARROWEST and len(mark.texts[-1]) > 1:
+            paper = blend(paper, palette.cell, 0.25)  # and parts numbers that touch
     return legible_on(paper) if mark and mark.texts[-1] != "·" else palette.muted, paper
 
 
 def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: Palette) -> None:
-    x, y, width, height, _ = grid
+    x, y, width, height, *_ = grid
     colour, paper = _colours(picture, cell, grid, palette)
     plain, bold, middle = ink(colour, paper), ink(colour, paper, True), y + (height - 1) // 2
     side, aimed = ".XO"[picture.stones[cell]], cell == picture.cursor
@@ -147,6 +229,9 @@ def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: P
         texts = picture.marks[cell].texts if cell in picture.marks else ("" if grid.gap else "·",)
         # Narrow cells keep a space, or neighbours would run together.
         centre(middle, next((text for text in texts if max(len(text), 3) < width), texts[-1]))
+        notes = picture.marks[cell].notes if cell in picture.marks and height >= 2 else ()
+        if note := next((note for note in notes if len(note) <= width), ""):
+            sheet.put(x + (width - len(note)) // 2, middle + 1, note, plain)
     elif height >= 5:
         for row, text in enumerate(_glyph(side, height)):
             centre(y + row, text)

@@ -1,6 +1,6 @@
 """Turning numbers into what a free cell shows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -22,6 +22,26 @@ def policy_marks(position: Host, policy: Host) -> dict[int, Mark]:
     return marks
 
 
+def search_marks(position: Host, shares: Host, policy: Host) -> dict[int, Mark]:
+    """The search's shares, with the actor's below them where there is room."""
+    return {
+        cell: mark._replace(notes=(f"actor {policy[cell]:.0%}", f"({policy[cell]:.0%})"))
+        if max(shares[cell], policy[cell]) >= 0.005
+        else mark
+        for cell, mark in policy_marks(position, shares).items()
+    }
+
+
+def line_marks(position: Host, line: Sequence[int], better: int) -> dict[int, Mark]:
+    """The moves that follow a mistake, numbered, and a star where it should have gone."""
+    marks = {
+        cell: Mark((str(ply),), -0.8 if ply % 2 else -0.3, True) for ply, cell in enumerate(line, 1)
+    }
+    number = marks[better].texts[0] if better in marks else ""
+    marks[better] = Mark((f"★{number}", "★"), 1.0, True)
+    return {cell: mark for cell, mark in marks.items() if not position[cell]}
+
+
 def value_marks(values: Host) -> dict[int, Mark]:
     marks = {}
     for cell in np.flatnonzero(~np.isnan(values)).tolist():
@@ -34,7 +54,7 @@ def value_marks(values: Host) -> dict[int, Mark]:
 def proof_in_words(proof: Proof) -> str:
     """A win or a loss counts the winner's moves."""
     moves = (proof.plies + 1) // 2
-    return {1: f"win in {moves}", 0: "draw", -1: f"loss in {moves}"}[proof.outcome]
+    return {1: f"win in {moves}", 0: "draw", -1: f"lose in {moves}"}[proof.outcome]
 
 
 def proof_marks(position: Host, proofs: Mapping[int, Proof]) -> dict[int, Mark]:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tttac.analysis.review import OUTCOMES, Verdict
-from tttac.api.sitting import Move
+from tttac.analysis.review import Verdict
+from tttac.analysis.review_words import worth
+from tttac.api.live_game import Move
 from tttac.game.board import Board
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
@@ -38,15 +39,26 @@ class MoveList(Drawing[Moves]):
                 x, y, f"{move.side} {name} ", ink(faded or palette.stone(move.side), bold=True)
             )
             verdict = model.verdicts[index] if index < len(model.verdicts) else None
-            if verdict and verdict.better is not None and verdict.got is not None:
-                better = model.board.cell_name(verdict.better, model.numpad)
-                words = f"?? blunder, {better} was better"
-                if sheet.width - x < len(words):
-                    words = f"?? blunder, try {better}"
-                elif sheet.width >= 44:
-                    words += f": now a {OUTCOMES[verdict.got]}"
-                sheet.put(x, y, words, ink(palette.bad, bold=True))
+            room = sheet.width - x
+            if verdict and verdict.mistake:
+                sheet.put(
+                    x, y, _fault(verdict, model, room), ink(palette.bad, bold=verdict.blunder)
+                )
             elif model.reasons:
-                room = sheet.width - x
-                fits = move.reason if len(move.reason) <= room else move.reason.split(" and ")[0]
-                sheet.put(x, y, fits, ink(faded))
+                aid = "reflex: " if move.grounds and move.grounds.by_reflex else ""
+                words = aid + move.reason
+                sheet.put(
+                    x, y, words if len(words) <= room else words.split(" and ")[0], ink(faded)
+                )
+
+
+def _fault(verdict: Verdict, model: Moves, room: int) -> str:
+    """As fully as there is room for. Only a blunder is proved."""
+    better = model.board.cell_name(verdict.best, model.numpad)
+    mark, kind = ("??", "blunder") if verdict.blunder else ("?", "likely mistake")
+    wordings = [
+        f"{mark} {kind}, {better} was better: now {worth(verdict.value, verdict.got)}",
+        f"{mark} {kind}, {better} was better",
+        f"{mark} {kind}, try {better}",
+    ]
+    return next((words for words in wordings if len(words) <= room), f"{mark} try {better}")

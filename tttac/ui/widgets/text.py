@@ -1,13 +1,26 @@
 """Text whose box has a set size. Users' words go in as text, never as markup."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
+from tttac.errors import printable
+from tttac.profiles.files import SUFFIX
+
 Piece = str | tuple[str, str] | Content
 MUTED = "$text-muted"
+
+
+def short_name(name: str, room: int = 16) -> str:
+    """An agent's name without its folder. A search always shows."""
+    name = printable(Path(name).name.replace(SUFFIX, ""))
+    if len(name) <= room:
+        return name
+    search = name[name.rfind("+") :] if "+" in name[-7:] else ""
+    return f"{name[: room - 1 - len(search)]}…{search}"
 
 
 def side_style(side: str) -> str:

@@ -1,0 +1,123 @@
+"""Everything that Play asks of an agent. All of it may be slow, so it runs off the UI thread."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from tttac.agent.player import Player
+from tttac.agent.puct import Thought
+from tttac.agent.search import Budget, SearchPlayer
+from tttac.analysis.defeat import find_defeat
+from tttac.analysis.moves import move_values
+from tttac.analysis.review import Review, review
+from tttac.analysis.truth import own_policy_value
+from tttac.api.agents import Agent, load_stored
+from tttac.api.live_game import Grounds
+from tttac.errors import UserError
+from tttac.game.arrays import Host
+from tttac.game.proof import Solution
+from tttac.game.record import Record
+from tttac.game.rules import x_to_move
+from tttac.ui.jobs import Job
+from tttac.ui.truth import solve
+
+OVERLAY_BUDGET = Budget(400)
+"""What the search overlay spends for an agent that has no budget of its own."""
+
+
+class Appraisal(NamedTuple):
+    """What the actor and the critic make of a position, without any search."""
+
+    policy: Host
+    value: float | None
+    by_reflex: bool
+    move_values: Host | None = None
+
+
+class Exact(NamedTuple):
+    own_policy: float | None
+    solution: Solution
+
+
+class Searching(NamedTuple):
+    thought: Thought
+    done: float  # the share of its budget
+
+
+def bare(agent: Agent) -> Player:
+    return (agent.base or agent).player
+
+
+def _training_opponent(agent: Agent) -> Player | None:
+    with suppress(UserError):  # it may have been deleted since
+        return agent.training_opponent
+    return None
+
+
+def appraise(agent: Agent, position: Host, each_move: bool = False) -> Appraisal:
+    player, batch = bare(agent), position[:, None]
+    policy, value = player.think(batch)
+    found = Appraisal(policy[:, 0], None, False)
+    if not player.has_critic:
+        return found
+    values = move_values(player, position, _training_opponent(agent)) if each_move else None
+    return found._replace(value=float(value[0]), move_values=values)
+
+
+def exact_values(agent: Agent, position: Host, job: Job) -> Exact:
+    own = None
+    with suppress(UserError):  # no training opponent, or a user's code that fails further on
+        own = own_policy_value(bare(agent), position, agent.training_opponent)
+    return Exact(own, solve(agent.board, position, job))
+
+
+def grounds_for(agent: Agent, position: Host) -> Grounds:
+    found = appraise(agent, position)
+    return Grounds(found.policy, found.by_reflex)
+
+
+def _search(player: SearchPlayer, position: Host, job: Job, hurry: Callable[[], bool]) -> Thought:
+    return player.search(
+        position, lambda: job() or hurry(), lambda *so_far: job.report(Searching(*so_far))
+    )
+
+
+def choose_move(
+    agent: Agent, position: Host, sample: bool, hurry: Callable[[], bool], job: Job
+) -> tuple[int, Grounds]:
+    generator, player, grounds = np.random.default_rng(), agent.player, grounds_for(agent, position)
+    if isinstance(player, SearchPlayer):
+        thought = _search(player, position, job, hurry)
+        return player.choose(thought, generator), Grounds(grounds.policy, False, thought)
+    chances = np.asarray(grounds.policy if sample else player.choices_by(grounds.policy), float)
+    return int(generator.choice(len(chances), p=chances / chances.sum())), grounds
+
+
+def think_ahead(agent: Agent, position: Host, job: Job) -> Searching:
+    """For the overlay, in a tree of its own: a hint must not strengthen the opponent."""
+    budget = agent.player.budget if isinstance(agent.player, SearchPlayer) else OVERLAY_BUDGET
+    return Searching(_search(SearchPlayer.over(bare(agent), budget), position, job, bool), 1.0)
+
+
+def look_back(agent: Agent, record: Record, job: Job) -> Review:
+    """`hard` judges every game alike; the critic's own curve is the agent's, to hold against it."""
+    positions, moves = record.positions, record.moves
+    judge = load_stored("hard", record.board).player
+    unknown = np.full(len(moves), np.nan)
+    found = review(judge, positions, moves, job, lambda x: job.report(x._replace(critic=unknown)))
+    critic = unknown
+    if bare(agent).has_critic:
+        before = np.stack(positions[:-1], 1)
+        with suppress(UserError):
+            critic = np.where(x_to_move(before), 1, -1) * bare(agent).think(before).value
+    return found._replace(critic=critic)
+
+
+def line_that_beats(agent: Agent, sides: str) -> tuple[str, list[int]] | None:
+    """The first of the sides from which the agent, without its search, can be beaten; and how."""
+    for side in sides:
+        if cells := find_defeat(bare(agent), "o" if side == "X" else "x"):
+            return side, cells
+    return None
