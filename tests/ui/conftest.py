@@ -37,7 +37,7 @@ class Driver:
         await self.pilot.press(*keys)
         async with asyncio.timeout(40):
             while self.app.is_running and not self.app.caught_up:
-                await asyncio.sleep(0.001)
+                await asyncio.sleep(0.003)
 
     async def burst(self, *keys):
         """All at once, as from a fast typist or a slow connection."""

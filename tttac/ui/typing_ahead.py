@@ -56,7 +56,8 @@ class TypingAheadApp(App[None]):
         while self._typed:
             while self._awaiting and not self._wants_out():
                 await asyncio.sleep(0.005)
-                await self._settle()
+                if not self._awaiting:
+                    await self._settle()
             self._released = self._typed[0]
             self.post_message(self._released)
             await self._settle()
