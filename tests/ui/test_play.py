@@ -163,7 +163,5 @@ async def test_help_explains_each_tab(launch, key, words):
 
 async def test_the_command_palette_runs_a_command(launch):
     async with launch() as app:
-        await app.press("ctrl+p", *"Play as O")
-        await app.sees("Key: o")
-        await app.press("enter")
+        await app.burst("ctrl+p", *"Play as O", "enter")
         await app.sees("Your move, as O")

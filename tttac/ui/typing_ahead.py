@@ -6,6 +6,7 @@ from collections import deque
 from textual import events
 from textual._time import get_time
 from textual.app import App
+from textual.command import CommandPalette
 from textual.dom import DOMNode
 
 from tttac.ui.jobs import AWAITED
@@ -41,7 +42,10 @@ class TypingAheadApp(App[None]):
 
     @property
     def _awaiting(self) -> bool:
-        return any(worker.name == AWAITED for worker in self.workers)
+        return any(
+            worker.name == AWAITED or isinstance(worker.node, CommandPalette)
+            for worker in self.workers
+        )
 
     async def on_event(self, event: events.Event) -> None:
         fresh = isinstance(event, _IN_ORDER) and not event.is_forwarded

@@ -37,8 +37,8 @@ class LastMovePanel(Vertical):
         (policy, by_reflex, thought), position = move.grounds, move.position
         shares, name = thought.shares if thought else policy, board.cell_name(move.cell, numpad)
         share, actor = f"at {shares[move.cell]:.0%}", f"actor alone {policy[move.cell]:.0%}"
-        if thought:
-            entitle(self, f"Last: search chose {name}", f"{share}; {actor}")
+        if scene.game.seats[move.side].base:  # the search of an earlier launch is not kept
+            entitle(self, f"Last: search chose {name}", f"{share}; {actor}" if thought else actor)
         elif by_reflex:
             entitle(self, f"Last: reflex chose {name}", "an aid, not the actor")
         else:
@@ -85,7 +85,7 @@ class ReviewPanel(Vertical):
         self.display = review is not None
         if review:
             if game.record.ply - 1 == review.turning_point or game.at_end:
-                words = summary(review, game.record, numpad).replace(". ", ".\n", 1)
+                words = summary(review, game.record, numpad).replace(". ", "\n", 1)
             elif scene.mistake:
                 words = f"{explain(scene.mistake, game.board, numpad)}."
             self.query_one(Chart).show(_plot(review, game.record.ply))

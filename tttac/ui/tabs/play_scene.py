@@ -109,6 +109,8 @@ def hint(scene: Scene, welcome: bool, room_needed: str) -> Piece:
         return "Space makes it move now", "$accent"
     if scene.failure and game.agent_to_move:
         return "Enter tries again · v, Enter reloads it", "$accent"
+    if scene.spotlight:
+        return "j next mistake · [ ] step", MUTED
     if game.record.over:
         return "n new game · j mistakes · [ ] step", MUTED
     if game.watched:

@@ -75,7 +75,7 @@ def exact_values(agent: Agent, position: Host, job: Job) -> Exact:
 
 def grounds_for(agent: Agent, position: Host) -> Grounds:
     found = appraise(agent, position)
-    return Grounds(found.policy, found.by_reflex)
+    return Grounds(found.policy, found.by_reflex and not agent.base)
 
 
 def _search(player: SearchPlayer, position: Host, job: Job, hurry: Callable[[], bool]) -> Thought:
@@ -90,7 +90,7 @@ def choose_move(
     generator, player, grounds = np.random.default_rng(), agent.player, grounds_for(agent, position)
     if isinstance(player, SearchPlayer):
         thought = _search(player, position, job, hurry)
-        return player.choose(thought, generator), Grounds(grounds.policy, False, thought)
+        return player.choose(thought, generator), grounds._replace(thought=thought)
     chances = np.asarray(grounds.policy if sample else player.choices_by(grounds.policy), float)
     return int(generator.choice(len(chances), p=chances / chances.sum())), grounds
 

@@ -57,7 +57,7 @@ def _fault(verdict: Verdict, model: Moves, room: int) -> str:
     better = model.board.cell_name(verdict.best, model.numpad)
     mark, kind = ("??", "blunder") if verdict.blunder else ("?", "likely mistake")
     wordings = [
-        f"{mark} {kind}, {better} was better: now {worth(verdict.value, verdict.got)}",
+        f"{mark} {kind}, {better} was better: now {'lost' if verdict.got == -1 else worth(verdict.value, verdict.got)}",
         f"{mark} {kind}, {better} was better",
         f"{mark} {kind}, try {better}",
     ]
