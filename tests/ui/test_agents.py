@@ -1,3 +1,6 @@
+import re
+
+import tttac
 from tttac.analysis.mistakes import find_mistakes
 from tttac.game.notation import spell_position
 from tttac.profiles import store
@@ -28,3 +31,16 @@ async def test_a_bad_path_is_refused_in_words(launch):
         await app.press("a", "f")
         await app.type("~nobody-here/agent.safetensors")
         await app.sees("~nobody-here", "Levels")
+
+
+async def test_a_tournament_ranks_the_profiles_and_names_the_damaged(launch, young):
+    young.save("young")
+    young.save("broken").write_bytes(b"junk")
+    expected = tttac.tournament(["young", "easy", "medium", "hard"])
+    async with launch() as app:
+        await app.press("a", "o")
+        await app.sees("Exact.", "Not graded: broken")
+        for rank, agent in enumerate(expected.agents, 1):
+            assert re.search(rf"{rank} {agent.name} +{agent.score:.1%}", app.text)
+        await app.press("escape")
+        await app.sees("Profiles")

@@ -16,7 +16,6 @@ from typing import NamedTuple
 from textual.message import Message
 
 from tttac.analysis.mistakes import find_mistakes
-from tttac.analysis.watching import watching
 from tttac.api.session import Session
 from tttac.errors import UserError
 from tttac.game.arrays import Host
@@ -25,6 +24,7 @@ from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import thinned
 from tttac.profiles.autosaves import Autosave
 from tttac.ui.snapshot import Example, Frame, Outline, Snapshot
+from tttac.watching import watching
 
 MOST_FRAMES = 80
 PATIENCE = 0.4  # seconds that the thread has to answer, before its last checkpoint stands in

@@ -33,10 +33,11 @@ class AgentsTab(Pane):
         key("g", "play", "Play", "Play this agent (Enter does too)"),
         key("c", "continue_training", "Train on", "Train a copy of this agent further"),
         key("v", "switch_view", "View", "Switch between its run and its mistakes"),
+        key("o", "tournament", "Tournament", "Play this board's profiles against one another"),
         key("f", "open", "File", "Open a file or a name: a .py file is run, with your rights"),
         key("s", "save_as", "Save", "Save a copy under a name"),
         extra("r", "rename", "Rename this profile"),
-        key("x,delete", "delete", "Delete", "Delete it, after asking"),
+        extra("x,delete", "delete", "Delete it, after asking"),
         extra("right", "browse(1)", "Show the next mistake"),
         extra("left", "browse(-1)", "Show the previous mistake"),
     ]
@@ -56,7 +57,7 @@ class AgentsTab(Pane):
 
     def enter(self) -> None:
         self.on_focus()
-        entitle(self.query_one(AgentList), "Agents", "Enter plays · r renames")
+        entitle(self.query_one(AgentList), "Agents", "Enter plays · r renames · x deletes")
         self.redraw()
         self._reload()
 
@@ -103,6 +104,13 @@ class AgentsTab(Pane):
 
     def action_continue_training(self) -> None:
         self._with_agent(lambda agent: self.post_message(TrainingRequested(_run_of(agent))))
+
+    def action_tournament(self) -> None:
+        from tttac.ui.screens.tournament import TournamentScreen
+
+        board = self.shared.board
+        entries = [x.contestant for x in self.entries if x and x.competes_on(board)]
+        self.app.push_screen(TournamentScreen(entries, board))
 
     def action_open(self) -> None:
         def opened(agent: Agent) -> None:

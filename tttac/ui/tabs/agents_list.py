@@ -39,6 +39,15 @@ class Entry(NamedTuple):
     def key(self) -> Path | str:
         return self.path or self.name
 
+    @property
+    def contestant(self) -> Agent | Path | str:
+        return self.opened or self.key
+
+    def competes_on(self, board: Board) -> bool:
+        """A damaged profile does, so that the result says that it was not graded."""
+        is_for_board = self.columns[0] in (str(board), "any", "")
+        return self.group == OPENED or (self.group != AUTOSAVES and is_for_board)
+
     def load(self, board: Board) -> Agent:
         if self.opened:
             return self.opened
