@@ -64,14 +64,21 @@ class Job:
             self._loop.call_later(_GRACE_SECONDS, self._interrupt)
 
     def _interrupt(self) -> None:
-        frame = sys._current_frames().get(self._thread.ident or 0)
-        # Only on a line of theirs: a library that is interrupted may be left half imported.
-        if frame and str(frame.f_globals.get("__name__")).startswith("tttac_user_"):
-            import ctypes
-
-            thread, error = ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+        interrupt_user_code(self._thread)
         self.stop_user_code_soon()
+
+
+def interrupt_user_code(thread: threading.Thread) -> None:
+    """Raise SystemExit in a thread if it is on a line of a user's file just now.
+
+    Never elsewhere: a library that is interrupted may be left half imported.
+    """
+    frame = sys._current_frames().get(thread.ident or 0)
+    if frame and str(frame.f_globals.get("__name__")).startswith("tttac_user_"):
+        import ctypes
+
+        target, error = ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(target, error)
 
 
 def finish_before_quitting(outcome: Future[Any]) -> None:
