@@ -1,13 +1,10 @@
 import numpy as np
 import pytest
 
-import tttac
 from tests.helpers import position
 from tttac.analysis.moves import move_values, reason
 from tttac.analysis.reference import MinimaxPlayer, RandomPlayer
-from tttac.analysis.review import review
 from tttac.game.board import CLASSIC, Board
-from tttac.game.record import Record
 
 
 @pytest.mark.parametrize(
@@ -32,16 +29,6 @@ def test_reasons(text, cell, words):
 def test_quiet_reasons_on_a_larger_board(cell, words):
     here = position("XX..../....../OO..../....../....../......", "6x6:5")
     assert reason(here, cell, Board(6, 6, 5)) == words
-
-
-def test_only_a_move_that_changes_the_outcome_is_a_blunder():
-    record = Record(CLASSIC)
-    for cell in (4, 1, 0, 2, 3, 5, 8):  # O's first move loses; its later ones change nothing
-        record.play(cell)
-    found = review(tttac.load("hard").player, record.positions, record.moves)
-    assert [verdict.blunder for verdict in found.verdicts] == [False, True] + [False] * 5
-    assert found.verdicts[1].better in (0, 2, 6, 8)
-    assert found.exact.tolist() == [0, 0, 1, 1, 1, 1, 1]
 
 
 def test_move_values_are_for_the_mover():

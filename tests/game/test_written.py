@@ -23,6 +23,8 @@ ON_ONE_LINE = [
     "X O . | . X . | . . .",
     "X|O| | |X| | | | ",
     "X0./.X./...",
+    "XO_|_X_|___",
+    "|X|O|.| |.|X|.| |.|.|.|",
     "XO0/0X0/000",
     "XO3/4X6/789",
     "XO  X    ",
@@ -48,11 +50,14 @@ ON_SEVERAL_LINES = [
     "XO.\n.X.\n...",
     "XO-\r\n-X-\r\n---\r\n",
     "XO \n X \n   ",
+    "XO.\r.X.\r...",
+    "```\nXO.\n.X.\n...\n```",
+    "X,O,.,\n.,X,.,\n.,.,.,",
+    "X|O|_|\n_|X|_|\n_|_|_|",
     "X,O,\n,X,\n,,",
     " X | O |\n---+---+---\n   | X |\n---+---+---\n   |   |",
     "X | O |  \n---------\n  | X |  \n---------\n  |   |  ",
     "X|O|-\n-----\n-|X|-\n-----\n-|-|-",
-    "_X_|_O_|___\n___|_X_|___\n   |   |",
     " X | O | 3\n---|---|---\n 4 | X | 6\n---|---|---\n 7 | 8 | 9",
     "+---+---+---+\n| X | O |   |\n+---+---+---+\n|   | X |   |\n+---+---+---+\n|   |   |   |\n+---+---+---+",  # noqa: E501
     "┌─┬─┬─┐\n│X│O│ │\n├─┼─┼─┤\n│ │X│ │\n├─┼─┼─┤\n│ │ │ │\n└─┴─┴─┘",
@@ -73,6 +78,7 @@ ON_SEVERAL_LINES = [
     [
         *ON_ONE_LINE,
         *ON_SEVERAL_LINES,
+        "_X_|_O_|___\n___|_X_|___\n   |   |",
         LETTERS,
         NUMBERS,
         -NUMBERS,
@@ -182,3 +188,17 @@ def test_any_scribble_is_a_position_or_a_user_error(text):
             assert parse_position(written, board).shape == (9,)
         except UserError as error:
             assert str(error).isprintable()
+
+
+@given(
+    unfinished(5),
+    st.sampled_from(".-_"),
+    st.sampled_from(["", " ", "|", " | "]),
+    st.sampled_from(["{}", "|{}|", " {}", "{}|", "| {} |"]),
+    st.sampled_from(["/", " / ", "\n", "/\n", "|", " ", ""]),
+)
+def test_spaces_and_pipes_do_not_matter_where_free_cells_are_marked(case, free, gap, frame, end):
+    board, meant = case
+    rows = spell_position(meant, board).replace(".", free).split("/")
+    text = end.join(frame.format(gap.join(row)) for row in rows)
+    assert np.array_equal(parse_position(text, board), meant)

@@ -32,4 +32,4 @@ def summary(review: Review, record: Record, numpad: bool = False) -> str:
     verdict = review.verdicts[ply]
     move = f"{mover(record.positions[ply])} {record.board.cell_name(verdict.cell, numpad)}"
     title = "Turning point" if verdict.proved else "Likely turning point"
-    return f"{title}: move {ply + 1}, {move}. {explain(verdict, record.board, numpad)}."
+    return f"{title}: move {ply + 1}, {move}. {explain(verdict, record.board, numpad)}"

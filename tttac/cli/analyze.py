@@ -26,17 +26,49 @@ def _piped(analyst: "Agent") -> Iterator[list["Entry"]]:
     yield gatherer.finish()
 
 
-def _readable(analysis: "Analysis", has_critic: bool) -> str:
+def _board(analysis: "Analysis") -> Board:
+    """Its size; k does not matter for showing it."""
     rows = analysis.position.split("/")
-    marks, board = "".join(rows), Board(len(rows), len(rows[0]))
+    return Board(len(rows), len(rows[0]))
+
+
+def _readable(analysis: "Analysis", view: str) -> str:
+    marks, columns = analysis.position.replace("/", ""), _board(analysis).columns
     cells = [
         f"{p:5.0%}" if m == "." else f"{m:>4} " for m, p in zip(marks, analysis.policy, strict=True)
     ]
-    side = "X" if marks.count("X") == marks.count("O") else "O"
-    value = f"value for {side} {analysis.value:+.2f}" if has_critic else "no critic"
-    heading = f"{side} to move; likeliest {board.cell_name(analysis.move)}; {value}"
-    grid = ["".join(cells[at : at + board.columns]) for at in range(0, len(cells), board.columns)]
-    return "\n".join([f"{analysis.position}  {heading}", *grid])
+    grid = ["".join(cells[at : at + columns]) for at in range(0, len(cells), columns)]
+    return "\n".join([f"{analysis.position}  {_mover(analysis)} to move; {view}", *grid])
+
+
+def _mover(analysis: "Analysis") -> str:
+    return "X" if analysis.position.count("X") == analysis.position.count("O") else "O"
+
+
+def _at_a_glance(analyst: "Agent", as_json: bool, analysis: "Analysis") -> str:
+    if as_json:
+        return json.dumps(analysis._asdict())
+    value = f"value for {_mover(analysis)} {analysis.value:+.2f}"
+    move = _board(analysis).cell_name(analysis.move)
+    return _readable(
+        analysis, f"likeliest {move}; {value if analyst.player.has_critic else 'no critic'}"
+    )
+
+
+def _after_search(analyst: "Agent", as_json: bool, bare: "Analysis") -> str:
+    from tttac.game.movelist import spell_moves
+
+    thought, board = analyst.search(bare.position), _board(bare)
+    found = bare._replace(policy=thought.shares.tolist(), move=thought.move, value=thought.value)
+    proved = thought.outcome is not None
+    if as_json:
+        return json.dumps(found._asdict() | {"line": thought.line, "proved": proved})
+    view = (
+        f"search chooses {board.cell_name(found.move)} (actor {board.cell_name(bare.move)}); "
+        f"value for {_mover(bare)} {found.value:+.2f}{', proved' * proved} "
+        f"(critic {bare.value:+.2f})"
+    )
+    return f"{_readable(found, view)}\nline: {spell_moves(thought.line, board)}"
 
 
 def analyze(
@@ -48,27 +80,24 @@ def analyze(
     board: BoardText = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show the actor's probabilities and the critic's value."""
+    """Show the actor's probabilities and the critic's value, or a search's."""
     from tttac.api.agents import load
     from tttac.game.stream import Entry
 
     analyst, failed = load(agent, board), False
     if "-" in positions and len(positions) > 1:
         raise UserError("give either positions or -, not both")
-    for arrived in (
-        _piped(analyst) if positions == ["-"] else [[Entry(0, text) for text in positions]]
-    ):
-        lines = []
-        answers = analyst.try_analyze([text for _, text in arrived])
+    bare = load(analyst.base or analyst, board)
+    describe = _after_search if analyst.base else _at_a_glance
+    given = [[Entry(0, text) for text in positions]]
+    for arrived in _piped(analyst) if positions == ["-"] else given:
+        answers = bare.try_analyze([text for _, text in arrived])
         for (line, _), answer in zip(arrived, answers, strict=True):
             if isinstance(answer, UserError):
                 complain(f"line {line}: {answer}" if line else answer)
                 failed = True
-            elif as_json:
-                lines.append(json.dumps(answer._asdict()))
             else:
-                lines.append(_readable(answer, analyst.player.has_critic))
-        if lines:
-            print("\n".join(lines), flush=True)
+                print(describe(analyst, as_json, answer), flush=bool(analyst.base))
+        print(end="", flush=True)
     if failed:
         raise typer.Exit(1)

@@ -7,6 +7,7 @@ import typer
 
 from tttac.cli.arrivals import arrivals
 from tttac.cli.common import AsJson, BoardText, complete_agent, print_json
+from tttac.errors import UserError
 
 if TYPE_CHECKING:
     from tttac.analysis.review import Review
@@ -44,7 +45,9 @@ def _piped() -> str:
     for lines in arrivals():
         if len(text := text + "".join(f"{line}\n" for line in lines)) > LONGEST_RECORD:
             break
-    return f"{text}\n"
+    if not text.strip():
+        raise UserError("there is no game on standard input")
+    return text
 
 
 def review(

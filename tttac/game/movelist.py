@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tttac.errors import UserError, quoted
 from tttac.game.board import COLUMN_LETTERS, Board
+from tttac.game.written import LONGEST_TEXT
 
 _PUNCTUATION = re.compile(r"""[\s,;\ufeff'"“”‘’()\[\]–—-]+""")
 _MOVE_NUMBER = re.compile(r"(?<![a-z0-9])[0-9]{1,3}[.):](?=\s*[a-z])")
@@ -12,13 +13,12 @@ _NAME = re.compile(r"([a-z])([0-9]{1,2})")
 _NAMES = re.compile(r"(?: ?[a-z][1-9][0-9]?)+\.?")
 _KEYS = re.compile(r"[1-9](?:[\s,]*[1-9]){0,11}")
 _INDEXES = re.compile(r"\[ *[0-9]{1,3}(?:[, ]+[0-9]{1,3})* *\]")
-_DIGIT = re.compile("[1-9]")
 
 
 def _names(text: str) -> list[tuple[str, str]]:
     tidy = _PUNCTUATION.sub(" ", _MOVE_NUMBER.sub(" ", text.lower())).strip()
     names = _NAME.findall(tidy) if _NAMES.fullmatch(tidy) else []
-    # A grid that shows the keys of its free cells, as in `X23/4O6/789`, is no list of moves.
+    # A grid that shows the keys of its free cells, as in `X23 O56 789`, is no list of moves.
     return [] if names and names[0][0] == "x" else names
 
 
@@ -28,12 +28,14 @@ def _numbers(text: str) -> list[int]:
     if _INDEXES.fullmatch(text):
         numbers = [int(number) for number in re.findall("[0-9]+", text)]
         return numbers if max(numbers) > 2 or len(set(numbers)) == len(numbers) else []
-    keys = [int(key) - 1 for key in _DIGIT.findall(text)] if _KEYS.fullmatch(text) else []
+    keys = [int(key) - 1 for key in re.findall("[1-9]", text)] if _KEYS.fullmatch(text) else []
     return keys if len(keys) < 9 or max(keys) > 1 else []
 
 
 def is_move_list(text: str) -> bool:
-    return bool(_DIGIT.search(text) or text == "[0]") and bool(_names(text) or _numbers(text))
+    if "/" in text or len(text) > LONGEST_TEXT:
+        return False
+    return bool(_names(text) or _numbers(text))
 
 
 def read_moves(text: str, board: Board) -> list[int]:
@@ -52,7 +54,9 @@ def read_moves(text: str, board: Board) -> list[int]:
 def _cell(letter: str, row: int, board: Board) -> int:
     column = COLUMN_LETTERS.find(letter)
     if not (0 <= column < board.columns and row <= board.rows):
-        raise UserError(f"{letter}{row} is not on board {board}: is that the right --board?")
+        raise UserError(
+            f"{letter}{row} is not on board {board}: name the board, as in --board 15x15"
+        )
     return (row - 1) * board.columns + column
 
 

@@ -18,12 +18,8 @@ _STONES = np.zeros(128, np.int8)
 _STONES[[ord("X"), ord("O")]] = 1, -1
 
 
-def _as_moves(text: str) -> bool:
-    return len(text) <= LONGEST_TEXT and is_move_list(text)
-
-
 def _cells(text: str, board: Board) -> str:
-    if _as_moves(text):
+    if is_move_list(text):
         played = Record.of(board, read_moves(text, board))
         return spell_position(played.position, board).replace("/", "")
     rows = rows_of(text)
@@ -47,7 +43,7 @@ def read_stones(written: object, board: Board) -> Host:
 
 def _rows(text: str) -> list[str]:
     try:
-        return [] if _as_moves(text) else rows_of(text)
+        return [] if is_move_list(text) else rows_of(text)
     except UserError:
         return []
 
@@ -78,7 +74,7 @@ def several(written: object, board: Board) -> list[str] | None:
         return None
     texts = [item if isinstance(item, str) else repr(item) for item in items]
     parts = (len(text) <= 3 or is_row(row_width(text), board) for text in texts)
-    one = bool(texts) and all(parts) and (len(texts) >= SIDES[0] or _as_moves(repr(items)))
+    one = bool(texts) and all(parts) and (len(texts) >= SIDES[0] or is_move_list(repr(items)))
     return None if one else texts
 
 

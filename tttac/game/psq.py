@@ -8,7 +8,7 @@ from tttac.game.record import Game, Record
 from tttac.game.sgf import other_rules
 
 HEADER = re.compile(
-    r"^\W*piskvorky\s+([0-9]{1,4})\s*x\s*([0-9]{1,4})", re.IGNORECASE | re.MULTILINE
+    r"^\W{0,8}piskvorky\s+([0-9]{1,4})\s*x\s*([0-9]{1,4})", re.IGNORECASE | re.MULTILINE
 )
 _MOVE = re.compile(r"([0-9]{1,4})\s*[,;\t]\s*([0-9]{1,4})(?:\s*[,;\t]\s*-?[0-9]*)*")
 _OTHER_RULES = re.compile(r"-?[0-9]+\s*,\s*(renju|standard|caro)\w*", re.IGNORECASE)

@@ -14,12 +14,12 @@ from tttac.paths import typed_path
 
 LONGEST_RECORD = 1 << 20
 _SGF = re.compile(r"\(\s*;")
-_COMMENT = re.compile(r"^\s*#.*", re.MULTILINE)
+_COMMENT = re.compile(r"#[^\r\n]*")
 
 
 def is_game(text: str) -> bool:
     """Whether a text is meant as a game, rather than as a position or a file's name."""
-    moves = len(text) <= LONGEST_TEXT and is_move_list(_COMMENT.sub("", text))
+    moves = is_move_list(_COMMENT.sub("", text))
     return moves or bool(_SGF.search(text) or HEADER.search(text[:LONGEST_TEXT]))
 
 
@@ -31,6 +31,8 @@ def read_game(text: str, board: Board | None = None, default: Board = CLASSIC) -
     """
     if len(text) > LONGEST_RECORD:
         raise UserError(f"a game has at most {LONGEST_RECORD:,} characters")
+    if not text.strip():
+        raise UserError("it is empty")
     if not is_game(text):
         raise UserError("it is not SGF, a Piskvork record, or a list of moves such as h8 i9 g7")
     if _SGF.search(text):

@@ -17,14 +17,16 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("│┃║", "|")
     | dict.fromkeys("‘’“”", "'")
     | dict.fromkeys("\ufeff\u200b\ufe0f")
-    | {"−": "-", "\xa0": " ", "…": "...", ";": ",", "\r": None}
+    | {"−": "-", "\xa0": " ", "…": "...", ";": ","}
 )
-_RULER = re.compile(r"[-_=+:|\s\u2500-\u257f]+")
-_ONLY_IN_RULERS = re.compile(r"[=+:\u2500-\u257f]")
+_RULER = re.compile(r"[-_=+:|`\s\u2500-\u257f]+")
+_ONLY_IN_RULERS = re.compile(r"[=+:`\u2500-\u257f]")
 _INNERMOST = re.compile(r"\[([^\[\]]*)\]"), re.compile(r"\(([^()]*)\)")
 _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,]+)""")
 _NUMBER = re.compile(r"([-+]?[0-9])(?:\.0*(?:E\+0+)?)?")
 _ROW_LABEL = re.compile(r"^\s*[0-9]{1,2}\b:?|\s[0-9]{1,2}\s*$")
+_ONE_CELL = re.compile(r"(?:[0-9]{1,2} *)?.?|-1")  # after a row's number, perhaps
+_UNDERLINED = re.compile(r"(?:\s*(?:_[XO_]_\|)+_[XO_]_ *\n){2,}[ XO]*\|[ XO|]*\s*")
 _FREE_WORDS = {"", "NONE", "NULL", "NAN", "EMPTY"}
 
 
@@ -34,11 +36,13 @@ def rows_of(text: str) -> list[str]:
         raise UserError(f"a position has at most {LONGEST_TEXT:,} characters")
     if _PLAIN.fullmatch(text):
         return text.strip("/").split("/")
-    text = text.upper().translate(_TYPOGRAPHY)
+    text = "\n".join(text.upper().splitlines()).translate(_TYPOGRAPHY)
     if (lists := _lists(text)) is not None:
         return _marks(lists)
     if (inner := text.strip())[:1] in "'\"`" and inner[:1] == inner[-1:] and "," not in inner:
         text = inner.strip("'\"`")
+    if _UNDERLINED.fullmatch(text):
+        text = text.replace("_", " ")
     lines = [line for line in text.split("\n") if line]
     if "/" in text:
         lines = "".join(text.split("\n")).strip("/").split("/")
@@ -59,7 +63,7 @@ def is_ruler(line: str, among_pipes: bool) -> bool:
 def has_pipes(line: str) -> bool:
     """Whether pipes part its single cells, as in `X | O |`."""
     fields = line.translate(_TYPOGRAPHY).split("|")
-    return len(fields) > 2 and all(len(f.strip(" _")) <= 1 or "-1" in f for f in fields[1:-1])
+    return len(fields) > 2 and all(_ONE_CELL.fullmatch(field.strip()) for field in fields)
 
 
 def is_heading(line: str) -> bool:
@@ -105,10 +109,17 @@ def _cells(lines: list[str]) -> list[list[str]]:
         among_pipes = any(map(has_pipes, lines))
         rulers = [line for line in lines if is_ruler(line, among_pipes)]
         lines = _unlabelled([line for line in lines if line not in rulers])
+    cells = _parted(lines, rulers)
+    if any(cell.translate(_SPELLINGS) == "." for row in cells for cell in row):
+        return [[cell for cell in row if cell] for row in cells]  # blanks are spare separators
+    return cells
+
+
+def _parted(lines: list[str], rulers: list[str]) -> list[list[str]]:
     if lines and all(map(has_pipes, lines)):
         fields = [line.split("|") for line in lines]
         edges = slice(1, -1) if _framed(fields, rulers) else slice(None)
-        fields = [[field.strip(" _") for field in row[edges]] for row in fields]
+        fields = [[field.strip() for field in row[edges]] for row in fields]
         if all(len(field) <= 1 or _NUMBER.fullmatch(field) for row in fields for field in row):
             return fields
     return [_split(line, alone=len(lines) == 1) for line in lines]

@@ -1,0 +1,182 @@
+import itertools
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import tttac
+from tests.helpers import games, position
+from tttac.agent import puct, search
+from tttac.agent.player import Opinion, Player, evenly
+from tttac.agent.search import Budget, SearchPlayer, split_budget
+from tttac.agent.tactics import cells_in, tactics_of
+from tttac.analysis.exact import judge
+from tttac.analysis.reference import RandomPlayer
+from tttac.errors import UserError
+from tttac.game.board import CLASSIC, Board
+from tttac.game.lines import lines_of
+from tttac.game.proof import Prover
+from tttac.game.record import Record
+from tttac.game.solver import solved
+from tttac.game.tree import whole_game
+
+WIDE = Board(9, 9, 5)
+EMPTY = np.zeros(WIDE.cells, np.int8)
+
+
+@dataclass(frozen=True, eq=False)
+class Blank(Player):
+    """Knows nothing, except that owning the `prized` cell is good."""
+
+    prized: int | None = None
+    calls: list = field(default_factory=list)
+    has_critic = True
+
+    def _think(self, positions):
+        self.calls.append(positions.shape[1])
+        value = np.zeros(positions.shape[1]) if self.prized is None else positions[self.prized] / 2
+        return Opinion(evenly(positions == 0), value)
+
+
+def searcher(board, *budget, **knowledge):
+    return SearchPlayer.over(Blank(board, **knowledge), Budget(*budget))
+
+
+@given(games(20), st.data())
+def test_finishing_cells_agree_with_the_rules(record, data):
+    board, now = record.board, data.draw(st.sampled_from(record.positions[:-1][-6:]))
+    tactics = tactics_of(board)
+    for side, cells in zip(
+        tactics.sides(now), lines_of(board).finishing_cells(now[:, None]), strict=True
+    ):
+        assert set(cells_in(tactics.finishing_cells(side))) == set(np.flatnonzero(cells))
+
+
+@given(games(10))
+def test_a_run_forces_every_reply_and_no_stone_outside_its_defences_stops_it(record):
+    board, tactics = record.board, tactics_of(record.board)
+
+    def forces(start, line):
+        now = start
+        for ply, cell in enumerate(line):
+            wins, dangers = lines_of(board).finishing_cells(now[:, None])
+            if now[cell] or (ply % 2 and (wins.any() or not dangers[cell])):
+                return False
+            last, now = wins[cell], -now
+            now[cell] = -1
+        return last
+
+    for start in record.positions[:-1][-12:]:
+        attacker, defender = tactics.sides(start)
+        if not tactics.finishing_cells(attacker) and (run := tactics.run(attacker, defender)):
+            assert forces(start, run.line)
+            for cell in set(np.flatnonzero(start == 0)) - set(cells_in(run.defences)):
+                assert forces(start - (np.arange(board.cells) == cell), run.line)
+
+
+def test_with_room_it_proves_the_truth_of_every_3x3_position():
+    opinion = searcher(CLASSIC, 10_000).think(whole_game(CLASSIC).positions)
+    outcomes = np.sign(solved(CLASSIC))
+    assert np.array_equal(opinion.value, outcomes.max(0))
+    assert (outcomes == outcomes.max(0))[opinion.policy > 0].all()
+    assert not opinion.policy[whole_game(CLASSIC).positions != 0].any()
+
+
+@given(games(5), st.integers(1, 300), st.data())
+def test_whatever_it_calls_proved_is_true_and_its_line_is_legal(record, positions, data):
+    now = data.draw(st.sampled_from(record.positions[:-1][-8:]))
+    assume((now == 0).sum() <= 14)
+    thought = searcher(record.board, positions).search(now)
+    assert thought.positions <= positions
+    assert thought.move == thought.shares.argmax()
+    Record.of(record.board, thought.line, now)
+    if thought.outcome is not None:
+        proofs, best = Prover(record.board).solve(now)
+        assert thought.outcome == best.outcome == proofs[thought.move].outcome
+
+
+def test_it_repairs_a_half_trained_agent():
+    easy = tttac.load("easy").player
+    assert judge(easy).reached is None
+    assert judge(SearchPlayer.over(easy, Budget(50))).reached == "perfect"
+
+
+def test_it_follows_the_critic_and_not_a_levels_sharpened_policy():
+    thought = searcher(Board(4, 5, 4), 300, prized=13).search(np.zeros(20, np.int8))
+    assert (thought.move, thought.outcome) == (13, None)
+    assert thought.value > 0.2
+    sharp = replace(tttac.load("easy").player, temperature=0.1, cutoff=0.9)
+    assert (
+        SearchPlayer.over(sharp, Budget(9)).guide.think(position(".../.../...")[:, None])[0].all()
+    )
+
+
+def test_knowing_nothing_it_answers_an_open_three_and_still_blocks_when_lost():
+    assert searcher(WIDE, 30).search(position("c1 e5 d1 e6 e1", WIDE)).move in (1, 5)
+    lost = searcher(WIDE, 30).search(position("c1 e5 d1 e6 e1 a9 f1", WIDE))
+    assert lost.outcome == -1
+    assert lost.move in (1, 6)
+
+
+def test_a_search_in_positions_is_the_same_alone_in_a_batch_and_after_another():
+    player, other = searcher(WIDE, 120, prized=3), position("e5 d4", WIDE)
+    alone = player.search(EMPTY)
+    player.search(other)
+    assert np.array_equal(player.search(EMPTY).shares, alone.shares)
+    assert np.array_equal(player.think(np.stack([other, EMPTY], 1)).policy[:, 1], alone.shares)
+
+
+@pytest.fixture
+def clocked(monkeypatch):
+    """A player with a second, whose network takes a millisecond a call and one a position."""
+    player = SearchPlayer.over(Blank(WIDE), Budget(seconds=1))
+    calls = player.base.calls
+    monkeypatch.setattr(search.time, "perf_counter", lambda: (len(calls) + sum(calls)) / 1000)
+    return player
+
+
+def test_a_search_in_seconds_uses_its_time_reports_and_keeps_its_tree(clocked):
+    reports = []
+    first = clocked.search(EMPTY, progress=lambda _, done: reports.append(done))
+    assert 0.95 < search.time.perf_counter() < 1.01
+    assert len(reports) >= 8
+    assert reports == sorted(reports)
+    assert clocked.search(EMPTY, stop=lambda: True).line[:2] == first.line[:2] != first.line[:1]
+
+
+def test_it_stops_when_told_and_takes_no_time_over_a_forced_move(clocked):
+    asked = itertools.count()
+    assert EMPTY[clocked.search(EMPTY, stop=lambda: next(asked) > 2).move] == 0
+    assert clocked.search(position("a1 e5 b1 e6 c1 a9 d1", WIDE)).move == 4
+    assert search.time.perf_counter() < 0.05
+
+
+def test_a_long_search_forgets_rather_than_grows(monkeypatch):
+    monkeypatch.setattr(puct, "MOST_NODES", 100)
+    player, tree, sizes = searcher(WIDE, 2000, prized=7), puct.Search(WIDE), []
+    player.grow(tree, EMPTY, player.budget, lambda: sizes.append(len(tree._nodes)))
+    assert (tree.thought().positions, tree.thought().move) == (2000, 7)
+    assert max(sizes) < 200
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "budget"),
+    [
+        ("hard+400", "hard", Budget(400)),
+        ("my+run + 1.5 S", "my+run", Budget(seconds=1.5)),
+        ("día+300ms", "día", Budget(seconds=0.3)),
+        ("c++", "c++", None),
+    ],
+)
+def test_budgets_in_names(name, agent, budget):
+    assert split_budget(name) == (agent, budget)
+
+
+def test_impossible_searches_are_refused():
+    for name in "hard+0", "hard+1.5", "hard+0s", "hard+9999s", "hard+" + "9" * 400:
+        with pytest.raises(UserError, match="as in \\+400"):
+            split_budget(name)
+    with pytest.raises(UserError, match="critic"):
+        SearchPlayer.over(RandomPlayer(CLASSIC), Budget(5))
