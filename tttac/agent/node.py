@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from tttac.agent.tactics import Side, Tactics, cells_in
 
-EXPLORATION = 1.2
-CAUTION = 0.1  # an untried move is taken to be this much worse than its position
+EXPLORATION = 0.4
+CAUTION = 0.05  # an untried move is taken to be this much worse than its position
 LOST = -math.inf
 """The value of a move that is proved to lose, so that it is never picked again."""
-KEEP_LOST = 0.0
+KEEP_LOST = 1.0
 
 
 class Node:
