@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.agent.node import LOST, Node
+from tttac.agent.node import Node
 from tttac.agent.player import Player
 from tttac.agent.tactics import Side, tactics_of
 from tttac.game.arrays import Host
@@ -62,19 +62,20 @@ class Search:
         return node
 
     @property
-    def proved(self) -> bool:
+    def settled(self) -> bool:
         """Whether more search could change nothing."""
-        return self._root.outcome is not None or bool(self._root.moves and self._root.hopeless)
+        return self._root.settled
 
     @property
     def forced(self) -> bool:
         """Whether one move at most is not proved to lose."""
         root = self._root
-        return bool(root.tries) and root.allowed.bit_count() - root.values.count(LOST) <= 1
+        left = root.allowed.bit_count() - len(root.proofs)
+        return bool(root.tries) and left <= 1 and not root.can_draw
 
     def _descend(self) -> _Descent:
         (mover, other), node, path = self._sides, self._root, []
-        while node.outcome is None and node.moves and not node.hopeless:
+        while node.moves and not node.settled:
             index = node.pick()
             path.append((node, index))
             mover, other = self._tactics.play(mover, other, node.moves[index])
@@ -114,7 +115,7 @@ class Search:
     def thought(self) -> Thought:
         root, line = self._root, self._line()
         shares = np.zeros(self.board.cells)
-        for cell, weight in _weights(root).items():
+        for cell, weight in root.preferences().items():
             shares[cell] = weight
         if not shares.any():  # a dead draw, where any move will do
             shares += self._tactics.masks([root.allowed])[0]
@@ -125,36 +126,17 @@ class Search:
         mover, other = self._sides
         line: list[int] = []
         node: Node | None = self._root
-        while node is not None and (weights := _weights(node)):
-            if node.line and len(node.line) == node.plies:
+        while node is not None and (weights := node.preferences()):
+            if len(node.line) > 1:  # the rules gave all the rest
                 return [*line, *node.line]
             if line and node.outcome is None and not node.tries:
                 break
             line.append(max(sorted(weights), key=weights.__getitem__))
+            if node.plies == 1:
+                break
             mover, other = self._tactics.play(mover, other, line[-1])
             node = self._nodes.get((mover[0], other[0]))
         return line
-
-
-def _weights(node: Node) -> dict[int, float]:
-    """How much a search favours each move."""
-    if node.line:
-        return {node.line[0]: 1.0}
-    if not node.moves:
-        return {}
-    if node.hopeless:  # hold out for longest
-        return {node.moves[max(node.proofs, key=node.proofs.__getitem__)]: 1.0}
-    tries = node.tries if node.outcome is None else []
-    weights = dict(zip(node.moves, node.priors, strict=True))
-    if any(node.values[index] != LOST and count for index, count in enumerate(tries)):
-        return {
-            cell: count + prior
-            for cell, prior, count, value in zip(
-                node.moves, node.priors, tries, node.values, strict=False
-            )
-            if value != LOST
-        }
-    return weights
 
 
 def step(player: Player, searches: Sequence[Search], limit: int) -> None:
@@ -181,6 +163,4 @@ def _evaluate(player: Player, leaves: dict[Node, tuple[int, int]]) -> None:
     for leaf, cells, shares, value in zip(
         leaves, moves.tolist(), priors.tolist(), values.tolist(), strict=True
     ):
-        count = leaf.allowed.bit_count()
-        leaf.moves, leaf.priors = cells[:count], shares[:count]
-        leaf.value = leaf.critic = value
+        leaf.open(cells, shares, value)

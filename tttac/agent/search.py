@@ -14,6 +14,7 @@ from tttac.agent.player import Opinion, Player, evenly
 from tttac.agent.puct import MOST_NODES, Search, Thought, step
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Array, Host
+from tttac.watching import report
 
 MOST_POSITIONS, MOST_SECONDS = 10_000_000, 3600
 _SUFFIX = re.compile(r"(.*\S)\s*\+\s*([0-9]*\.?[0-9]+)\s*(s|ms)?\s*", re.IGNORECASE | re.ASCII)
@@ -134,6 +135,7 @@ class SearchPlayer(Player):
         search.start(position)
         while True:
             step(guide, [search], budget.positions)
+            report()
             before, now = now, time.perf_counter()
             late = now + (now - before) > began + budget.seconds
             if late or _finished(search, budget) or stop():
@@ -151,6 +153,7 @@ class SearchPlayer(Player):
         running = searches
         while running:
             step(self.guide, running, self.budget.positions)
+            report()
             running = [search for search in running if not _finished(search, self.budget)]
         return [search.thought() for search in searches]
 
@@ -168,4 +171,6 @@ class SearchPlayer(Player):
 
 def _finished(search: Search, budget: Budget) -> bool:
     """With a clock running, a forced move is made at once."""
-    return search.proved or search.positions >= budget.positions or (budget.timed and search.forced)
+    return (
+        search.settled or search.positions >= budget.positions or (budget.timed and search.forced)
+    )

@@ -154,7 +154,7 @@ class _Reviewer:
                 yield 0.0
                 continue
             self.search.start(self.positions[ply])
-            if self.search.proved:
+            if self.search.settled:
                 self._note(ply)
         yield _BY_THE_RULES
         self.critic = player.guide.think(np.stack(self.positions[:-1], 1)).value
