@@ -52,10 +52,6 @@ class Verdict(NamedTuple):
         """Whether it is proved to have changed the outcome."""
         return self.mistake and self.proved and self.could_have is not None
 
-    @property
-    def better(self) -> int | None:
-        return self.best if self.mistake else None
-
 
 class Review(NamedTuple):
     verdicts: list[Verdict]

@@ -25,7 +25,7 @@ def _table(found: "Review", game: "Game") -> list[str]:
         move = f"{mover(game.record.positions[ply])} {board.cell_name(verdict.cell):3}"
         known = verdict.proved or verdict.line
         value = worth(verdict.value, verdict.got) if known else ""
-        mark = ("??" if verdict.got == -1 or verdict.blunder else "?") if verdict.mistake else ""
+        mark = ("??" if verdict.blunder else "?") if verdict.mistake else ""
         rows.append(f"{ply + 1:3} {move} {mark:2} {value:>6}  {explain(verdict, board)}".rstrip())
     return rows
 
