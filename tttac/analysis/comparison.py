@@ -96,7 +96,8 @@ class Comparison:
         """How many seeds really finished, and on what budget."""
         counts = [len(self.begun.get(arm, ())) for arm in self.arms]
         least, most = min(counts), max(counts)
-        seeds = f"{most if least == most else f'{least} to ' + str(most)} seed{'s' * (most != 1)}"
+        span = f"{least} to {most}" if least < most else str(most)
+        seeds = "1 seed" if span == "1" else f"{span} seeds"
         return f"{seeds}, {self.budget:,} {self.unit} each"
 
     def quantity(self, name: str) -> Quantity:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_RUNS = 8  # one for each colour
 Run = str | os.PathLike[str] | Agent | Trained
+Subject = Run | Sequence[Run] | Comparison | dict[str, Any]
 
 
 def figure_path(typed: object, overwrite: bool) -> Path:
@@ -47,7 +48,7 @@ def _history_of(run: object) -> tuple[str, History]:
 
 
 def plot(
-    subject: Run | Sequence[Run] | Comparison | dict[str, Any],
+    subject: Subject,
     out: str | os.PathLike[str] | None = None,
     *,
     show: str | Sequence[str] = (),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from tttac.analysis.comparison import Comparison
 from tttac.api import figures
@@ -33,7 +32,7 @@ def _export(
 
 
 def export_figure(
-    panel: Panel, subject: Comparison | dict[str, Any], stem: str, title: str | None = None
+    panel: Panel, subject: figures.Subject, stem: str, title: str | None = None
 ) -> None:
     def draw(path: Path) -> None:
         figures.plot(subject, path, title=title, overwrite=True)
