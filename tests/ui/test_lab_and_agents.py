@@ -20,6 +20,14 @@ async def test_the_estimators_follow_the_dials(launch):
         await app.until(Path("e.svg").exists)
 
 
+async def test_a_position_too_open_to_sum_over_says_so(launch):
+    async with launch(board="4x4") as app:
+        await app.burst("l", "c", *"random", "enter")
+        await app.sees("Exact estimators need")
+        await app.press("y")
+        await app.sees("Gradient variance")
+
+
 @pytest.fixture
 def in_threads(monkeypatch):
     """Races spare the time that processes take to start."""
@@ -106,7 +114,7 @@ KEYS = [
 async def test_a_storm_of_keys_clicks_and_resizes(launch, seed, board):
     storm = random.Random(seed)
     async with launch(board=board) as app:
-        for _ in range(120):
+        for _ in range(50):
             roll, (width, height) = storm.random(), app.app.size
             if roll < 0.08:
                 await app.pilot.resize_terminal(

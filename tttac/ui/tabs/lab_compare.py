@@ -20,10 +20,10 @@ from tttac.ui import keys
 from tttac.ui.guard import sentence, shown_errors
 from tttac.ui.jobs import Job
 from tttac.ui.keys import key
+from tttac.ui.screens.export import export_csv, export_figure
 from tttac.ui.screens.race_form import RaceForm, Request
 from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
-from tttac.ui.tabs.lab_export import export_csv, export_figure
 from tttac.ui.tabs.lab_results import Outcome, Results
 from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line
 
@@ -216,4 +216,5 @@ class ComparePane(Pane):
         export_figure(self, standings, name)
 
     def action_export(self) -> None:
-        export_csv(self, self._results()[1])
+        note = "Every measurement of every seed"
+        export_csv(self, self._results()[1].to_csv, "comparison.csv", note)

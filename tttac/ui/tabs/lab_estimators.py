@@ -22,15 +22,14 @@ from tttac.ui.keys import extra, key
 from tttac.ui.messages import PositionChosen
 from tttac.ui.screens.choosers import AgentChooser
 from tttac.ui.screens.editor import Editor
+from tttac.ui.screens.export import export_figure
 from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
-from tttac.ui.tabs.lab_export import export_figure
-from tttac.ui.tabs.play_view import short_name
 from tttac.ui.widgets.bars import Bar, BarList, Bars
 from tttac.ui.widgets.board import BoardView, Picture
 from tttac.ui.widgets.chart import Chart, Plot, Series
 from tttac.ui.widgets.marks import policy_marks
-from tttac.ui.widgets.text import MUTED, Label, entitle
+from tttac.ui.widgets.text import MUTED, Label, entitle, short_name
 
 _DIALS = {"steps": "n", "lambda": "λ", "gamma": "γ"}
 _MEANINGS = {
@@ -100,6 +99,7 @@ class EstimatorsPane(Pane):
             with Vertical():
                 yield Bars(id="gradients")
                 yield Label(id="baseline")
+            yield Label(id="notice")
 
     def enter(self) -> None:
         super().enter()
@@ -147,16 +147,15 @@ class EstimatorsPane(Pane):
         marks = policy_marks(position, study.policy) if isinstance(study, Study) else {}
         numpad = self.shared.preferences.numpad
         board.show(Picture(self.agent.board, switch_view(position), marks, numpad=numpad))
-        entitle(board, short_name(self.agent) + _AGES.get(self.agent.name, ""))
+        entitle(board, short_name(self.agent.name) + _AGES.get(self.agent.name, ""))
         entitle(self.query_one("#curves"), "Bias and variance of the return, exact")
         self._draw_dials()
         story, baseline = self.query_one("#story", Label), self.query_one("#baseline", Label)
+        self.query_one("#curves").set_class(not isinstance(study, Study), "empty")
         if not isinstance(study, Study):
-            problem = (f"{sentence(study)}. Press e to set one up.", "$error") if study else None
-            story.show(problem or ("Summing over every game…", MUTED))
-            baseline.show("")
-            for drawing in (*self.query(Chart), self.query_one("#gradients", Bars)):
-                drawing.show(None)
+            story.show(("e sets up a position, and c chooses an agent." if study else "", MUTED))
+            notice = (sentence(study), "$error") if study else ("Summing over every game…", MUTED)
+            self.query_one("#notice", Label).show(notice)
             return
         for dial in _DIALS:
             self.query_one(f"#by-{dial}", Chart).show(_plot(study, dial, self.dials))
@@ -217,7 +216,7 @@ class EstimatorsPane(Pane):
     def action_figure(self) -> None:
         if not isinstance(self.study, Study):
             raise UserError("there are no charts to save yet")
-        title = f"Bias and variance: {short_name(self.agent)}"
+        title = f"Bias and variance: {short_name(self.agent.name)}"
         export_figure(self, self.study.report, "estimators", title)
 
     def action_edit(self) -> None:

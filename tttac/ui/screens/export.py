@@ -1,9 +1,8 @@
-"""Taking the Lab's results away."""
+"""Taking results away, as a figure or as CSV."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from tttac.analysis.comparison import Comparison
 from tttac.api import figures
 from tttac.paths import typed_path
 from tttac.profiles.files import check_writable, write_atomically
@@ -41,13 +40,12 @@ def export_figure(
     _export(panel, "Save a figure", f"{stem}.png", figures.figure_path, draw, note)
 
 
-def export_csv(panel: Panel, comparison: Comparison) -> None:
+def export_csv(panel: Panel, to_csv: Callable[[], str], usual_name: str, note: str) -> None:
     def checked(text: str, overwrite: bool) -> Path:
         check_writable(path := typed_path(text), overwrite)
         return path
 
     def write(path: Path) -> None:
-        write_atomically(path, comparison.to_csv().encode())
+        write_atomically(path, to_csv().encode())
 
-    note = "Every measurement of every seed"
-    _export(panel, "Save as CSV", "comparison.csv", checked, write, note)
+    _export(panel, "Save as CSV", usual_name, checked, write, note)

@@ -1,0 +1,20 @@
+"""Each of the Lab's experiments, on seeds that its settings were not chosen with."""
+
+import os
+import time
+
+import tttac
+from benchmarks.tools import FIRST_SEED
+from tttac.api.experiments import EXPERIMENTS
+
+
+def measure(options):
+    for name in EXPERIMENTS:
+        began, before = time.perf_counter(), os.times()
+        result = tttac.compare(experiment=name, seed=FIRST_SEED)
+        yield {
+            "experiment": name,
+            "wall, s": time.perf_counter() - began,
+            "CPU, s": sum(os.times()[:4]) - sum(before[:4]),
+            "finding": result.finding,
+        }
