@@ -97,6 +97,15 @@ async def test_a_record_opens_from_a_paste_or_a_file_and_other_rules_are_refused
         await app.until(lambda: moves(app) == [0, 10, 20])
 
 
+async def test_play_goes_on_where_nothing_can_be_written_and_says_so_once(launch, home):
+    home.mkdir()
+    (home / "games").write_text("in the way")
+    async with launch() as app:
+        await app.burst(*TWO_PLAYERS, *"14253")
+        await app.sees("X wins", "Cannot write in")
+        assert app.text.count("Cannot write in") == 1
+
+
 async def test_damaged_games_and_the_preferences_of_the_last_release_do_no_harm(launch, home):
     (home / "games").mkdir(parents=True)
     (home / "games" / "bad.sgf").write_bytes(b"(;B[\xff")

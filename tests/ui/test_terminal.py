@@ -5,6 +5,7 @@ import pty
 import signal
 import subprocess
 import sys
+import termios
 from contextlib import closing
 from pathlib import Path
 
@@ -54,22 +55,26 @@ def test_nothing_that_an_agent_prints_reaches_the_screen():
         assert app.expect_exact([pexpect.EOF, "NOISE"]) == 0
 
 
-def test_it_ends_when_its_terminal_dies_without_a_signal():
+@pytest.mark.parametrize("mishap", ["dies without a signal", "stops reading"])
+def test_it_ends_and_keeps_its_work_when_its_terminal(mishap):
     ours, theirs = pty.openpty()  # not its controlling terminal, so no SIGHUP is sent
     root = Path(tttac.__file__).parents[1]
     app = subprocess.Popen(APP.split(), stdin=theirs, stdout=theirs, stderr=theirs, cwd=root)
     try:
-        os.close(theirs)
         shown = b""
-        while b"Your move" not in shown:
-            shown += os.read(ours, 65536)
-        os.write(ours, b"k")
-        while b"numpad" not in shown:
-            shown += os.read(ours, 65536)
-        os.close(ours)
+        for keys, text in (b"", b"Your move"), (b"k", b"numpad"):
+            os.write(ours, keys)
+            while text not in shown:
+                shown += os.read(ours, 65536)
+        if mishap == "stops reading":
+            termios.tcflow(theirs, termios.TCOOFF)
+            app.terminate()
+        else:
+            os.close(ours)
         app.wait(40)
     finally:
         app.kill()
+        os.close(theirs)
     assert load_preferences().numpad
 
 

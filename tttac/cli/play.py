@@ -1,5 +1,6 @@
 """`tttac`, without a command: the app."""
 
+import gc
 import os
 import sys
 
@@ -8,9 +9,12 @@ from tttac.errors import UserError
 
 
 def open_app(board: str | None, agent: str | None, device: str, code: str | None = None) -> None:
+    gc.disable()  # imports make only lasting objects, and a sweep would delay the first frame
     from tttac.ui.app import make_app
     from tttac.ui.terminal import own_terminal
 
+    gc.freeze()
+    gc.enable()
     app = make_app(board, agent, device, code)
     if not (os.isatty(0) and os.isatty(1)):
         raise UserError("the app needs a terminal; tttac --help lists the commands that do not")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from textual import events
@@ -35,11 +36,12 @@ if TYPE_CHECKING:
     from tttac.ui.tabs.train import TrainTab
 
 TABS = ("play", "train", "lab", "agents")
+_FOLDER = Path(__file__).parent
 
 
 class TttacApp(TerminalApp, TypingAheadApp):
     TITLE = "tttac"
-    CSS_PATH = ["app.tcss", *(f"tabs/{tab}.tcss" for tab in TABS)]
+    CSS_PATH = ["app.tcss", "tabs/play.tcss"]
     ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
@@ -61,7 +63,11 @@ class TttacApp(TerminalApp, TypingAheadApp):
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
             self.register_theme(palette.theme())
-        self.theme = LIGHT.name if shared.preferences.theme == LIGHT.name else DARK.name
+        # Dark is set without telling the watcher, which would parse every style a second time.
+        self.set_reactive(TttacApp.theme, DARK.name)
+        self.stylesheet.set_variables(self.get_css_variables())
+        if shared.preferences.theme == LIGHT.name:
+            self.theme = LIGHT.name
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="top"):
@@ -92,6 +98,8 @@ class TttacApp(TerminalApp, TypingAheadApp):
     async def _pane(self, name: str) -> Pane:
         """A tab is imported and built on first use, which keeps the launch quick."""
         if name not in self._panes:
+            if len(self._panes) == 1:
+                self.stylesheet.read_all([_FOLDER / f"tabs/{tab}.tcss" for tab in TABS[1:]])
             pane = getattr(import_module(f"tttac.ui.tabs.{name}"), f"{name.title()}Tab")(
                 self.shared, name
             )
@@ -133,6 +141,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
             self._play.set_up(event.position, event.purpose == "analyse")
 
     def on_board_changed(self) -> None:
+        self.shared.prefer("board", str(self.shared.board))
         where = self.screen_stack[0].query_one("#where", Label)
         where.show(
             line(
@@ -145,7 +154,6 @@ class TttacApp(TerminalApp, TypingAheadApp):
 
     def _use(self, opponent: Agent) -> None:
         self.shared.opponent, self.shared.board = opponent, opponent.board
-        self.shared.prefer("board", str(opponent.board))
         self.on_board_changed()
 
     def _go_to_board(self, board: Board, then: Callable[[], object]) -> None:
@@ -206,6 +214,8 @@ def make_app(
 ) -> TttacApp:
     """Check the options, and build the app with its first opponent."""
     preferences, device = load_preferences(), checked_device(device)
+    if code is not None and agent is None:
+        board = board or str(CLASSIC)  # as in `tttac train`, whatever was played last
     opponent = _last_opponent(preferences, board) if agent is None else load(agent, board)
     return TttacApp(Shared(opponent.board, opponent, device, preferences, code, agent is not None))
 

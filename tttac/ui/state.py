@@ -26,6 +26,7 @@ class Shared:
     """Why the last save failed, if it did; told once the app has closed."""
     complain: Callable[[UserError], object] = str
     """Shows an error, from any thread."""
+    _told: set[str] = field(default_factory=set)
     _writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     def opponent_on(self, board: Board) -> Agent:
@@ -42,7 +43,9 @@ class Shared:
             try:
                 change_files()
             except UserError as error:
-                self.complain(error)
+                if str(error) not in self._told:  # a full disk would say so at every move
+                    self._told.add(str(error))
+                    self.complain(error)
 
         finish_before_quitting(self._writer.submit(attempt))
 

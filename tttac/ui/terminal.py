@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
@@ -15,7 +16,7 @@ from textual.binding import Binding
 
 from tttac.signals import STOP_SIGNALS
 
-_STUCK_SECONDS = 1.5
+_STUCK_SECONDS = 0.9
 
 
 class _Screen(io.TextIOWrapper):
@@ -62,10 +63,10 @@ class TerminalApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self._signals: SimpleQueue[int] = SimpleQueue()  # safe in a handler, as an Event is not
-        self._signalled, self._answered = False, threading.Event()
+        self._signalled, self._kept, self._keeping = False, False, threading.Lock()
 
     def keep_work(self) -> None:
-        """Save whatever quitting would lose. It may be called twice, and on any thread."""
+        """Save whatever quitting would lose. It may be called on any thread."""
 
     def on_mount(self) -> None:
         if not self.is_headless:
@@ -75,8 +76,13 @@ class TerminalApp(App[None]):
             threading.Thread(target=self._stand_guard, args=[loop], daemon=True).start()
 
     def on_unmount(self) -> None:
-        self._answered.set()
-        self.keep_work()
+        self._keep_once()
+
+    def _keep_once(self) -> None:
+        with self._keeping:
+            if not self._kept:
+                self._kept = True
+                self.keep_work()
 
     def _note_signal(self, number: int, frame: object) -> None:
         self._signalled = True
@@ -88,14 +94,14 @@ class TerminalApp(App[None]):
                 self._signals.get(timeout=0.5)
         with suppress(RuntimeError):  # it has quit already
             loop.call_soon_threadsafe(self._stop)
-        if not self._answered.wait(_STUCK_SECONDS):  # as when nothing reads the terminal
-            self.keep_work()
-            os._exit(1)
+        # The way out blocks if nothing reads the terminal. Any save is finished first.
+        time.sleep(_STUCK_SECONDS)
+        self._keep_once()
+        time.sleep(_STUCK_SECONDS / 2)
+        os._exit(1)
 
     def _stop(self) -> None:
-        """Save first: a closing terminal may not let the rest of the way out run."""
-        self._answered.set()
-        self.keep_work()
+        self._keep_once()
         self.exit()
 
     def action_suspend_process(self) -> None:
@@ -105,7 +111,7 @@ class TerminalApp(App[None]):
                 os.killpg(0, signal.SIGTSTP)
                 while not _in_foreground():  # after `bg`, or `kill`
                     if self._signalled:
-                        self.keep_work()
+                        self._keep_once()
                         os._exit(0)
                     os.killpg(0, signal.SIGTSTP)
 

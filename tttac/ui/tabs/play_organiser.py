@@ -32,7 +32,6 @@ class Organiser:
             self._table.begin(game, self._adopt(game) or "Your game is as you left it.")
         else:
             self._table.begin(self._fresh())
-            shared.prefer("board", str(shared.board))
 
     def new_game(self, start: Host | None = None) -> None:
         self._switch_to(self._fresh(start))

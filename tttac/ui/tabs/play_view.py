@@ -5,22 +5,16 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.reactive import var
 
-from tttac.api.agents import Agent
 from tttac.game.notation import switch_view
 from tttac.ui.state import Shared
 from tttac.ui.tabs import play_scene as words
 from tttac.ui.tabs.play_panels import LastMovePanel, ReviewPanel, SearchPanel
 from tttac.ui.tabs.play_scene import Scene
-from tttac.ui.widgets import text
 from tttac.ui.widgets.board import BoardView, Mark, Picture
 from tttac.ui.widgets.gauge import Gauge, Reading
 from tttac.ui.widgets.marks import line_marks, policy_marks, proof_marks, search_marks, value_marks
 from tttac.ui.widgets.moves import MoveList, Moves
-from tttac.ui.widgets.text import Label, entitle, line, side_style
-
-
-def short_name(agent: Agent) -> str:
-    return text.short_name(agent.name)
+from tttac.ui.widgets.text import Label, entitle, line, short_name, side_style
 
 
 def _marks(scene: Scene) -> dict[int, Mark]:
@@ -127,7 +121,7 @@ class PlayView(Horizontal):
         gauge.show(reading)
         side = scene.game.record.mover
         title = line("Value for ", (side, side_style(side)), ", to move")
-        name = text.short_name((agent.base or agent).name, 8)
+        name = short_name((agent.base or agent).name, 8)
         entitle(gauge, title, f"{name}, discount γ {agent.player.gamma:.3g}")
 
     def _show_moves(self, scene: Scene, numpad: bool) -> None:
