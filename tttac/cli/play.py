@@ -25,4 +25,4 @@ def open_app(board: str | None, agent: str | None, device: str, code: str | None
     if app.shared.unsaved:
         complain(app.shared.unsaved)
     # All is saved. A thread may still be importing torch or searching, and is not waited for.
-    os._exit(1 if app.shared.unsaved else app.return_code or 0)
+    os._exit(app.status)

@@ -84,6 +84,10 @@ class TttacApp(TerminalApp, TypingAheadApp):
         if self.shared.code is not None:
             self.call_next(self.action_tab, "train")
 
+    @property
+    def status(self) -> int:
+        return 1 if self.shared.unsaved else super().status
+
     def keep_work(self) -> None:
         wait_for_unfinished(0.6)
         for pane in self._panes.values():

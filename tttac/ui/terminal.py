@@ -16,7 +16,7 @@ from textual.binding import Binding
 
 from tttac.signals import STOP_SIGNALS
 
-_STUCK_SECONDS = 0.9
+_STUCK_SECONDS = 0.85
 
 
 class _Screen(io.TextIOWrapper):
@@ -68,6 +68,11 @@ class TerminalApp(App[None]):
     def keep_work(self) -> None:
         """Save whatever quitting would lose. It may be called on any thread."""
 
+    @property
+    def status(self) -> int:
+        """For the process to exit with."""
+        return self.return_code or 0
+
     def on_mount(self) -> None:
         if not self.is_headless:
             for number in STOP_SIGNALS:
@@ -97,8 +102,8 @@ class TerminalApp(App[None]):
         # The way out blocks if nothing reads the terminal. Any save is finished first.
         time.sleep(_STUCK_SECONDS)
         self._keep_once()
-        time.sleep(_STUCK_SECONDS / 2)
-        os._exit(1)
+        time.sleep(_STUCK_SECONDS)
+        os._exit(self.status)
 
     def _stop(self) -> None:
         self._keep_once()
@@ -112,7 +117,7 @@ class TerminalApp(App[None]):
                 while not _in_foreground():  # after `bg`, or `kill`
                     if self._signalled:
                         self._keep_once()
-                        os._exit(0)
+                        os._exit(self.status)
                     os.killpg(0, signal.SIGTSTP)
 
 

@@ -56,8 +56,9 @@ def _fault(verdict: Verdict, model: Moves, room: int) -> str:
     """As fully as there is room for. Only a blunder is proved."""
     better = model.board.cell_name(verdict.best, model.numpad)
     mark, kind = ("??", "blunder") if verdict.blunder else ("?", "likely mistake")
+    left = "lost" if verdict.got == -1 else worth(verdict.value, verdict.got)
     wordings = [
-        f"{mark} {kind}, {better} was better: now {'lost' if verdict.got == -1 else worth(verdict.value, verdict.got)}",
+        f"{mark} {kind}, {better} was better: now {left}",
         f"{mark} {kind}, {better} was better",
         f"{mark} {kind}, try {better}",
     ]
