@@ -128,6 +128,18 @@ def test_a_search_in_positions_is_the_same_alone_in_a_batch_and_after_another():
     assert np.array_equal(player.think(np.stack([other, EMPTY], 1)).policy[:, 1], alone.shares)
 
 
+def test_over_a_symmetric_agent_its_answer_turns_with_the_board():
+    player = tttac.load("hard+40", "5x5:4").player
+    grid = position("b1 c3 d3", player.board).reshape(5, 5)
+    first, turned = (player.search(each.ravel()) for each in (grid, np.rot90(grid)))
+    assert player.symmetric
+    assert np.array_equal(np.rot90(first.shares.reshape(5, 5)).ravel(), turned.shares)
+    assert np.rot90(np.arange(25).reshape(5, 5)).ravel()[turned.line].tolist() == first.line
+    opening = player.search(np.zeros(25, np.int8))
+    assert opening.move == opening.shares.argmax()
+    assert np.array_equal(opening.shares, opening.shares[::-1])
+
+
 @pytest.fixture
 def clocked(monkeypatch):
     """A player with a second, whose network takes a millisecond a call and one a position."""

@@ -9,7 +9,7 @@ from tttac.analysis.review import review
 from tttac.analysis.review_words import summary
 from tttac.api import games
 from tttac.errors import UserError
-from tttac.game.board import CLASSIC
+from tttac.game.board import CLASSIC, Board
 from tttac.game.reading import read_game
 from tttac.game.record import Record
 from tttac.game.solver import solved
@@ -47,6 +47,13 @@ def test_the_turning_point_is_the_losers_last_mistake_and_its_line_wins():
     assert not found.verdicts[0].proved
     assert summary(found, record).startswith("Turning point: move 8, O i9.")
     assert "was better (~" in summary(found, record)
+
+
+def test_a_game_that_could_not_be_saved_has_no_turning_point():
+    record = read_game("c3 a1 c2 c1 c4", Board(5, 5, 3)).record
+    found = review(Blank(record.board), record.positions, record.moves)
+    assert found.turning_point is None
+    assert found.exact.tolist() == [1] * 5
 
 
 def test_the_first_verdicts_need_no_network_and_it_can_be_cancelled_there():

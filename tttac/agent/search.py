@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 
 from tttac.agent.player import Opinion, Player, evenly
 from tttac.agent.puct import MOST_NODES, Search, Thought, step
+from tttac.agent.turning import Turned
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Array, Host
 from tttac.watching import report
@@ -78,6 +79,11 @@ class SearchPlayer(Player):
         return True
 
     @property
+    def symmetric(self) -> bool:
+        """A timed search is not: it keeps its tree instead, which turning would lose."""
+        return self.base.symmetric and not self.budget.timed
+
+    @property
     def travels(self) -> bool:
         return self.base.travels
 
@@ -112,12 +118,17 @@ class SearchPlayer(Player):
 
         `progress` gets the thought so far and the share of the budget spent, ten times a second.
         """
-        budget = budget or self.budget
+        budget, turned = budget or self.budget, Turned(position, self.board, self.symmetric)
         # A search in positions starts afresh, so that it repeats whatever was asked before.
-        search = self._kept.pop() if budget.timed and self._kept else Search(self.board)
-        self.grow(search, position, budget, stop, progress)
-        thought = search.thought()
-        if budget.timed:
+        search = self._kept.pop() if self._kept else Search(self.board)
+
+        def tell(spent: float) -> None:
+            if progress:
+                progress(turned.back(search.thought()), spent)
+
+        self.grow(search, turned.standard, budget, stop, tell)
+        thought = turned.back(search.thought())
+        if self.budget.timed:
             self._kept[:] = [search]
         return thought
 
@@ -127,7 +138,7 @@ class SearchPlayer(Player):
         position: Host,
         budget: Budget,
         stop: Callable[[], bool] = bool,
-        progress: Callable[[Thought, float], object] | None = None,
+        progress: Callable[[float], object] = bool,
     ) -> None:
         """Spend a budget on a position, in a tree that the caller keeps."""
         guide = self.guide
@@ -140,33 +151,33 @@ class SearchPlayer(Player):
             late = now + (now - before) > began + budget.seconds
             if late or _finished(search, budget) or stop():
                 return
-            if progress and now > reported + _REPORT_SECONDS:
+            if now > reported + _REPORT_SECONDS:
                 spent = max(search.positions / budget.positions, (now - began) / budget.seconds)
-                progress(search.thought(), spent)
+                progress(spent)
                 reported = now
 
-    def _side_by_side(self, positions: list[Host]) -> list[Thought]:
-        """Searches in positions share their calls of the network."""
-        searches = [Search(self.board) for _ in positions]
-        for search, position in zip(searches, positions, strict=True):
-            search.start(position)
-        running = searches
-        while running:
-            step(self.guide, running, self.budget.positions)
-            report()
-            running = [search for search in running if not _finished(search, self.budget)]
-        return [search.thought() for search in searches]
+    def _side_by_side(self, positions: list[Host]) -> Iterator[Thought]:
+        """Searches in positions share their calls of the network, as many as memory allows."""
+        size = max(MOST_NODES // self.budget.positions, 1)
+        for at in range(0, len(positions), size):
+            running = searches = [Search(self.board) for _ in positions[at : at + size]]
+            for search, position in zip(searches, positions[at:], strict=False):
+                search.start(position)
+            while running:
+                step(self.guide, running, self.budget.positions)
+                report()
+                running = [search for search in running if not _finished(search, self.budget)]
+            yield from (search.thought() for search in searches)
 
     def _think(self, positions: Host) -> Opinion:
-        distinct, which = np.unique(positions.T, axis=0, return_inverse=True)
-        if self.budget.timed:
-            thoughts = [self.search(position) for position in distinct]
-        else:
-            group = max(MOST_NODES // self.budget.positions, 1)
-            groups = (list(distinct[at : at + group]) for at in range(0, len(distinct), group))
-            thoughts = [thought for each in groups for thought in self._side_by_side(each)]
+        turned = [Turned(position, self.board, self.symmetric) for position in positions.T]
+        distinct = {each.standard.tobytes(): each.standard for each in turned}
+        todo = list(distinct.values())
+        answers = map(self.search, todo) if self.budget.timed else self._side_by_side(todo)
+        known = dict(zip(distinct, answers, strict=True))
+        thoughts = [each.back(known[each.standard.tobytes()]) for each in turned]
         shares = np.stack([thought.shares for thought in thoughts], 1)
-        return Opinion(shares[:, which], np.array([thought.value for thought in thoughts])[which])
+        return Opinion(shares, np.array([thought.value for thought in thoughts]))
 
 
 def _finished(search: Search, budget: Budget) -> bool:

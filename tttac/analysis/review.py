@@ -166,17 +166,27 @@ class _Reviewer:
             for ply in suspects[0] + 1, suspects[0]:
                 if ply in self.unproved():
                     self._look(player, ply, deeper, cancelled)
+            for ply in reversed(range(suspects[0])):  # earlier findings may have relied on these
+                if (
+                    ply not in self.unproved()
+                    or self._look(player, ply, player.budget, cancelled) < _SLIP
+                ):
+                    break
+                yield 0.6 + 0.39 * (len(examined) - 1) / _SECOND_LOOKS
             yield 0.6 + 0.39 * len(examined) / _SECOND_LOOKS
 
     def _look(
         self, player: SearchPlayer, ply: int, budget: Budget, cancelled: Callable[[], bool]
-    ) -> None:
+    ) -> float:
+        """Searches a position further, and returns how far its value moved."""
+        before = self.findings[ply]
         player.grow(self.search, self.positions[ply], budget, cancelled)
-        self._note(ply)
+        return abs(self._note(ply) - (before.value if before else 0.0))
 
-    def _note(self, ply: int) -> None:
+    def _note(self, ply: int) -> float:
         thought = self.search.thought()
         self.findings[ply] = _Finding(thought.value, thought.outcome, thought.line)
+        return thought.value
 
     def _suspects(self, examined: set[int]) -> list[int]:
         """The turning point, and then the other mistakes by their cost."""

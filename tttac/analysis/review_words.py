@@ -28,7 +28,12 @@ def summary(review: Review, record: Record, numpad: bool = False) -> str:
         if review.progress < 1:
             return "Looking for the turning point…"
         sure = all(verdict.proved and verdict.could_have is not None for verdict in review.verdicts)
-        return "No move changed the outcome." if sure else "The search found no mistake."
+        if sure:
+            return "No move changed the outcome."
+        if review.verdicts[-1].got == 1:
+            winner = mover(record.positions[len(review.verdicts) - 1])
+            return f"{winner} led from the start: the search found no better defence."
+        return "The search found no mistake."
     verdict = review.verdicts[ply]
     move = f"{mover(record.positions[ply])} {record.board.cell_name(verdict.cell, numpad)}"
     title = "Turning point" if verdict.proved else "Likely turning point"
