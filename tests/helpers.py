@@ -23,11 +23,15 @@ def position(text, board=CLASSIC):
 
 
 def new_run(device="cpu", **settings):
-    from tttac.api.agents import opponent_of
-    from tttac.learning.run import Run
+    return run_from(Checkpoint.new(choose_settings(settings)), device)
 
-    chosen = choose_settings(settings)
-    return Run(Checkpoint.new(chosen), device, opponent_of(chosen))
+
+def run_from(start, device="cpu"):
+    from tttac.api.opponent import with_opponent
+    from tttac.learning.workers import start_run
+
+    start, opponent = with_opponent(start)
+    return start_run(start, device, opponent)
 
 
 def stepped(run, updates):

@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 
 from tests.helpers import new_run, position, stepped, unfinished
-from tttac.agent.inputs import Encoder, feature_count
+from tttac.agent.networks.cell_features import CellEncoder, Counter
+from tttac.analysis.mistakes import find_mistakes
 from tttac.game.board import CLASSIC
-from tttac.game.rules import Rules, rules_of
 from tttac.game.symmetry import images
 from tttac.game.tree import whole_game
 from tttac.learning.checkpoint import Checkpoint
@@ -26,16 +28,14 @@ DESIGNS = [
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
-def test_play_on_numpy_matches_training_on_torch(design):
-    run = stepped(new_run(**design), 2)
-    player = run.player()
-    inputs = player.network.encoder(Rules(CLASSIC, torch.as_tensor))(torch.tensor(TREE.positions))
-    outputs, opinion = run.model(inputs, player.epsilon), player.think(TREE.positions)
-    assert (np.abs(opinion.policy - outputs.policy.detach().numpy()) < 1e-5).mean() > 0.999
-    assert opinion.value == pytest.approx(outputs.value.detach().clamp(-1, 1).numpy(), abs=1e-5)
-    assert (opinion.policy[~TREE.played] == 0).all()
-    assert opinion.policy.sum(0) == pytest.approx(1, abs=1e-5)
-    assert player.survey(TREE).value == pytest.approx(opinion.value, abs=1e-5)
+def test_the_stored_table_is_what_the_network_says(design):
+    saved = stepped(new_run(**design), 2).checkpoint().complete()
+    table = saved.player().think(TREE.positions)
+    network = replace(saved, table=None).player().think(TREE.positions)
+    assert (np.abs(table.policy - network.policy) < 1e-5).mean() > 0.999  # rounding breaks ties
+    assert table.value == pytest.approx(network.value, abs=1e-5)
+    assert (table.policy[~TREE.played] == 0).all()
+    assert table.policy.sum(0) == pytest.approx(1, abs=1e-5)
 
 
 def test_equivalent_moves_get_exactly_equal_probabilities(young):
@@ -48,30 +48,43 @@ def test_equivalent_moves_get_exactly_equal_probabilities(young):
 @pytest.mark.parametrize("rounds", [0, 2])
 @given(case=unfinished())
 def test_a_per_cell_network_turns_with_the_board(rounds, case):
-    board, here = case
+    board, start = case
     design = {"board": board, "inputs": "per-cell", "rounds": rounds}
     player = Checkpoint.new(choose_settings(design)).player()
-    policy = player.think(here[images(board)].T).policy
+    policy = player.think(start[images(board)].T).policy
     assert pytest.approx(policy[:, 0][images(board)], abs=1e-5) == policy.T
 
 
-@pytest.mark.parametrize("kind", ["raw", "one-hot", "lines", "per-cell", "messages"])
 @given(case=unfinished())
-def test_inputs_are_the_same_on_torch(kind, case):
-    board, here = case
-    ours = Encoder(rules_of(board), kind, True)(here[:, None])
-    theirs = Encoder(Rules(board, torch.as_tensor), kind, True)(torch.tensor(here[:, None]))
-    assert len(ours.features) == feature_count(kind, board.cells, board.k)
-    assert ours.features == pytest.approx(theirs.features.numpy(), abs=1e-6)
+def test_cell_features_are_the_same_on_torch_as_on_numpy(case):
+    board, start = case
+    planes = []
+    for place in (np.asarray, torch.as_tensor):
+        counter, positions = Counter(board, place), place(start[:, None])
+        planes.append(counter.planes(positions, counter.lines.open_lines(positions), True))
+    assert np.array_equal(*planes)
+    assert len(planes[0]) == CellEncoder(board, for_messages=False).count
 
 
 def test_v_is_the_policy_weighted_sum_of_q():
     run = stepped(new_run(method="q-critic"), 3)
-    here = torch.tensor(position("X../.O./...")[:, None])
-    out = run.model(run.model.network.encoder(Rules(CLASSIC, torch.as_tensor))(here), 0)
-    assert out.value.item() == pytest.approx(
-        sum(out.policy[a, 0].item() * out.q[a, 0].item() for a in range(9)), abs=1e-6
-    )
+    start = position("X../.O./...")
+    _, value, q = run.model(torch.tensor(start).float().view(1, 3, 3))
+    policy = run.player().think(start[:, None]).policy[:, 0]
+    assert value.item() == pytest.approx(policy @ q[0].detach().numpy(), abs=1e-6)
+
+
+def test_the_reflex_alone_takes_wins_and_blocks_and_says_so():
+    untrained = Checkpoint.new(choose_settings({"board": "5x5:4"})).complete()
+    reflex = {"reflex": np.full(2, 0.01, np.float32)}
+    player = replace(untrained, weights=untrained.weights | reflex).player()
+    assert find_mistakes(player) == []
+    quiet, urgent = ("XX.../OO..." + "/....." * 3, "XXX../OO..." + "/....." * 3)
+    both = np.stack([position(text, "5x5:4") for text in (quiet, urgent)], 1)
+    assert player.by_reflex(both).tolist() == [False, True]
+    without = Checkpoint.new(choose_settings({"board": "5x5:4", "reflex": "off"})).player()
+    assert find_mistakes(without)
+    assert not without.by_reflex(both).any()
 
 
 def test_q_learning_is_epsilon_greedy():
@@ -81,9 +94,9 @@ def test_q_learning_is_epsilon_greedy():
 
 
 def test_an_untrained_network_does_not_know_to_win():
-    """The direct path for urgent cells starts as blank as the rest."""
-    here = position("XXX../OOO../...../...../.....", "5x5:4")[:, None]
+    """The reflex starts as blank as the rest."""
+    start = position("XXX../OOO../...../...../.....", "5x5:4")[:, None]
     players = [
         Checkpoint.new(choose_settings({"board": "5x5:4", "seed": s})).player() for s in range(20)
     ]
-    assert 0 < sum(player.think(here).policy.argmax() == 3 for player in players) < 15
+    assert 0 < sum(player.think(start).policy.argmax() == 3 for player in players) < 15

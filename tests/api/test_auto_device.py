@@ -4,7 +4,8 @@ import pytest
 import torch
 
 import tttac
-from tttac.learning import run
+from tttac.api import devices
+from tttac.learning import run, workers
 from tttac.learning.defaults import choose_settings
 
 BOARD = "5x5:4"
@@ -29,6 +30,8 @@ def gpu(monkeypatch):
             self.counters = self.counters._replace(seconds=before + seconds[self.device])
 
     monkeypatch.setattr(run, "Run", Pretend)
+    monkeypatch.setattr(workers, "Run", Pretend)
+    monkeypatch.setattr(devices, "gpu_fault", lambda: None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     return seconds
 
@@ -58,3 +61,19 @@ def test_the_trial_leaves_no_trace_on_what_a_seed_learns(gpu):
 def test_3x3_and_a3c_stay_on_the_cpu(gpu, settings):
     gpu["cuda"] = 0.05
     assert tttac.train(games=1, **settings).device == "cpu"
+
+
+def test_a_gpu_without_kernels_is_passed_over_with_the_reason(monkeypatch):
+    ones = torch.ones
+
+    def no_kernels(*shape, device=None, **rest):
+        if device == "cuda":
+            raise RuntimeError("CUDA error: no kernel image is available\nCompile with …")
+        return ones(*shape, device=device, **rest)
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", no_kernels)
+    with pytest.warns(UserWarning, match="on the CPU, because .* no kernel image is available$"):
+        assert tttac.train(board=BOARD, games=1).device == "cpu"
+    with pytest.raises(tttac.UserError, match="no kernel image"):
+        tttac.train(board=BOARD, games=1, device="cuda")

@@ -5,14 +5,10 @@ import pytest
 import torch
 
 import tttac
-from tests.helpers import new_run, same_weights, stepped
-from tttac.analysis.mistakes import forced_positions
-from tttac.api.agents import opponent_of
+from tests.helpers import new_run, run_from, same_weights, stepped
 from tttac.errors import UserError
-from tttac.game.rules import Rules
-from tttac.learning import selfplay, worlds
 from tttac.learning.defaults import choose_settings
-from tttac.learning.run import Run
+from tttac.learning.update import update
 from tttac.profiles import store
 from tttac.profiles.format import read
 
@@ -22,26 +18,29 @@ ON_THE_DEVICE = [
     {"method": "ppo", "epochs": 3},
     {"method": "q-critic"},
     {"method": "q-learning"},
-    {"method": "reinforce"},
-    {"opponent": "lines"},
-    {"opponent": "random", "seat": "o", "steps": "mc"},
-    {"opponent": "hard"},
     {"rounds": 2, "contempt": 0.5, "abandon": 0.4},
     {"inputs": "lines", "trunk": "separate", "steps": 3},
 ]
+WITH_THE_HOST = [{"method": "reinforce"}, {"opponent": "hard", "seat": "o"}]
 
 
 @pytest.mark.parametrize(
-    "error", [torch.OutOfMemoryError(), RuntimeError("CUDA error: out of memory")], ids=repr
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        RuntimeError("CUDA error: out of memory"),
+        RuntimeError("DefaultCPUAllocator: can't allocate memory: you tried to allocate 9 bytes"),
+    ],
+    ids=repr,
 )
 def test_running_out_of_memory_keeps_the_run(error, monkeypatch):
     run = stepped(new_run(), 2)
-    before = run.model.frozen()
+    before = run.weights()
 
     def exhausted(*_):
         raise error
 
-    monkeypatch.setattr(run.model, "gradient", exhausted)
+    monkeypatch.setattr(run.optimiser, "step", exhausted)
     with pytest.raises(UserError, match="out of memory on cpu"):
         run.step()
     assert same_weights(run.checkpoint().weights, before)
@@ -50,27 +49,13 @@ def test_running_out_of_memory_keeps_the_run(error, monkeypatch):
 @pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
 def test_an_update_on_a_large_board_never_leaves_the_device(settings, monkeypatch):
     """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
-    monkeypatch.setattr(selfplay, "generator_for", lambda _device: torch.Generator())
+    generator = torch.Generator()
+    monkeypatch.setattr(torch, "Generator", lambda _device: generator)
     run = new_run("meta", board="3x5:4", **settings)
-    for update in range(2):
-        assert {gradient.device.type for gradient in run.learner.gradients(update)} == {"meta"}
-
-
-def test_games_on_tensors_teach_the_same_as_games_on_numpy(monkeypatch):
-    on_numpy = stepped(new_run(board="5x6:4"), 2)
-    monkeypatch.setattr(worlds, "to_place", lambda _device: torch.as_tensor)
-    on_torch = stepped(new_run(board="5x6:4"), 2)
-    assert on_torch.counters[:4] == on_numpy.counters[:4]
-    assert on_torch.metrics == pytest.approx(on_numpy.metrics, abs=1e-4)
-
-
-@pytest.mark.parametrize("name", ["lines", "easy", "hard"])
-def test_an_opponent_moves_alike_on_tensors_and_on_numpy(name):
-    player = tttac.load(name, board="6x7:5").player
-    positions = forced_positions(player.board, 50, 0)[0]
-    positions[::2] = 0  # so that most have no forced move
-    opinion = player.thinker_on(Rules(player.board, torch.as_tensor))(torch.as_tensor(positions))
-    assert opinion.policy.numpy() == pytest.approx(player.think(positions).policy, abs=1e-4)
+    monkeypatch.setattr(run.optimiser, "step", lambda: None)  # fused Adam has no meta kernel
+    for _ in range(2):
+        update(run.games, run._loss, run.optimiser, run.settings)
+        assert {weight.grad.device.type for weight in run.model.parameters()} == {"meta"}
 
 
 def test_a_gpu_gets_a_larger_batch_unless_one_is_given():
@@ -83,19 +68,19 @@ def test_a_gpu_gets_a_larger_batch_unless_one_is_given():
 
 
 @needs_cuda
-@pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
+@pytest.mark.parametrize("settings", ON_THE_DEVICE + WITH_THE_HOST, ids=str)
 def test_every_design_trains_on_cuda_and_can_be_inspected(settings):
     run = stepped(new_run("cuda", board="5x6:4", **settings), 7)
-    move = run.learner.example(None)
+    move = run.example(None)
     assert move.position[move.cell] == 0
-    assert run.learner.diagnostics()["kl"] >= 0
-    assert not same_weights(run.model.frozen(), new_run(board="5x6:4", **settings).model.frozen())
+    assert 0 < run.diagnostics(run.player())["kl"] < 10
+    assert not same_weights(run.weights(), new_run(board="5x6:4", **settings).weights())
 
 
 @needs_cuda
 def test_resuming_on_cuda_plays_the_same_games():
     saved = read(store.save("half", stepped(new_run("cuda", board="5x6:4"), 4).checkpoint()))
-    resumed = stepped(Run(saved, "cuda", opponent_of(saved.settings)), 4)
+    resumed = stepped(run_from(saved, "cuda"), 4)
     at_once = stepped(new_run("cuda", board="5x6:4"), 8)
     assert np.array_equal(*(run.checkpoint().state["games"] for run in (resumed, at_once)))
 
@@ -116,7 +101,7 @@ def test_a_full_gpu_is_a_clear_error_and_auto_falls_back():
     torch.cuda.empty_cache()
     torch.cuda.set_per_process_memory_fraction(200e6 / torch.cuda.mem_get_info()[1])
     try:
-        with pytest.raises(UserError, match="out of memory on cuda: the run is kept"):
+        with pytest.raises(UserError, match="out of memory on cuda"):
             tttac.train("kept", resume=True, seconds=1, device="cuda")
         resumed = tttac.train("kept", resume=True, seconds=0.001)
     finally:

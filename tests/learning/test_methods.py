@@ -1,52 +1,52 @@
-"""Each update against gradients worked out by hand, on a network that is a plain table."""
-
-from dataclasses import replace
+"""Each loss against gradients worked out by hand, on a network that is a plain table."""
 
 import pytest
 import torch
 
-from tttac.agent.inputs import ILLEGAL
-from tttac.agent.network import Outputs
+from tttac.learning.assembly import loss_for
 from tttac.learning.batch import Batch
 from tttac.learning.defaults import choose_settings
-from tttac.learning.methods import LOSSES
 
 GAMMA = 0.5
-PI = torch.tensor([[0.25, 0.5], [0.75, 0.5]])  # (cells, positions)
+PI = torch.tensor([[0.25, 0.75], [0.5, 0.5]])  # (positions, cells)
 V = (0.2, 0.6)
 D = (0.1, 0.8)
-Q = torch.tensor([[0.4, 1.0], [0.0, -0.2]])
+Q = torch.tensor([[0.4, 0.0], [1.0, -0.2]])
 
 
-def gradients(method, onward=-1.0, seen_pi=PI, **settings):
+def gradients(method, sign=-1.0, old_pi=PI, **settings):
     """One game: cell 0 in position 0, then cell 0 in position 1, which wins."""
-    logits, value, q = (x.requires_grad_() for x in (PI.log(), torch.tensor(V), Q.clone()))
-    log_pi = logits.log_softmax(0)
-    pi = log_pi.exp()
-    of_position = {"q-critic": (pi * q).sum(0), "q-learning": q.amax(0)}.get(method, value)
-    now = Outputs(log_pi, pi, of_position, q, torch.tensor(D))
+    logits, v, q = (x.requires_grad_() for x in (PI.log(), torch.tensor(V), Q.clone()))
+    log_pi = logits.log_softmax(1)
+    value = {"q-critic": (log_pi.exp() * q).sum(1), "q-learning": q.amax(1)}.get(method, v)
     batch = Batch(
-        now._replace(log_policy=seen_pi.log()),
-        row=torch.tensor([[0], [1]]),
-        next_row=torch.tensor([[1], [0]]),  # after the win it points at an unrelated new game
-        cell=torch.tensor([[0], [0]]),
-        reward=torch.tensor([[0.0], [1.0]]),
-        onward=torch.tensor([[onward], [0.0]]),
-        weight=torch.full((2, 1), 0.5),
-        turn=torch.tensor([[0], [1]]) if "factor" in settings else None,
+        log_prob=log_pi[:, 0],
+        entropy=torch.zeros(2),
+        value=value,
+        reward=torch.tensor([0.0, 1.0]),
+        done=torch.tensor([0.0, 1.0]),
+        next_value=torch.tensor([sign * value[1].item(), 0.0]),
+        returns=torch.tensor([sign * GAMMA, 1.0]),
+        turn=torch.tensor([0, 1]),
+        old_log_prob=old_pi[:, 0].log(),
+        old_value=value.detach(),
+        next_move=torch.tensor([1, 0]),
+        next_sign=torch.tensor([sign, 0.0]),
+        longest=2,
+        q=q[:, 0],
+        decisive=torch.tensor(D),
+        next_decisive=torch.tensor([D[1], 0.0]),
     )
-    chosen = replace(choose_settings({"method": method, **settings}), gamma=GAMMA)
-    losses = LOSSES[method](batch, now, chosen)
-    return torch.autograd.grad(
-        losses.actor + losses.critic, (logits, value, q), materialize_grads=True
-    )
+    chosen = choose_settings({"method": method, "gamma": GAMMA, **settings})
+    loss = loss_for(chosen)(batch, chosen)
+    return torch.autograd.grad(loss, (logits, v, q), materialize_grads=True)
 
 
 def assert_actor(gradient, weights):
     """−mean(w · ∇log π) for cell 0 is −w (1 − π) / 2: descending it raises π where w > 0."""
     expected = [-weights[0] * 0.75 / 2, -weights[1] * 0.5 / 2]
-    assert gradient[0].tolist() == pytest.approx(expected, abs=1e-6)
-    assert gradient[1].tolist() == pytest.approx([-x for x in expected], abs=1e-6)
+    assert gradient[:, 0].tolist() == pytest.approx(expected, abs=1e-6)
+    assert gradient[:, 1].tolist() == pytest.approx([-x for x in expected], abs=1e-6)
 
 
 def assert_critic(gradient, errors):
@@ -59,9 +59,9 @@ OPPONENT_DELTA = (0 + GAMMA * 0.6 - 0.2, 1 - 0.6)
 
 
 @pytest.mark.parametrize("method", ["a2c", "a3c", "textbook", "ppo"])
-@pytest.mark.parametrize(("onward", "delta"), [(-1.0, SELF_PLAY_DELTA), (1.0, OPPONENT_DELTA)])
-def test_one_step_updates(method, onward, delta):
-    actor, critic, _ = gradients(method, onward)
+@pytest.mark.parametrize(("sign", "delta"), [(-1.0, SELF_PLAY_DELTA), (1.0, OPPONENT_DELTA)])
+def test_one_step_updates(method, sign, delta):
+    actor, critic, _ = gradients(method, sign)
     assert_actor(actor, delta)
     assert_critic(critic, delta)
 
@@ -104,28 +104,19 @@ def test_q_critic():
     values = (0.25 * 0.4, 0.5 * 1.0 + 0.5 * -0.2)
     actor, _, q = gradients("q-critic")
     assert_actor(actor, (0.4 - values[0], 1.0 - values[1]))
-    assert_critic(q.flatten(), (-GAMMA * values[1] - 0.4, 1 - 1.0, 0, 0))
+    assert_critic(q.T.flatten(), (-GAMMA * values[1] - 0.4, 1 - 1.0, 0, 0))
 
 
 def test_q_learning_bootstraps_from_the_largest_q():
     actor, _, q = gradients("q-learning")
     assert_actor(actor, (0, 0))
-    assert_critic(q.flatten(), (-GAMMA * 1.0 - 0.4, 0, 0, 0))
+    assert_critic(q.T.flatten(), (-GAMMA * 1.0 - 0.4, 0, 0, 0))
 
 
 def test_ppo_clips_only_moves_that_have_gone_far_enough_the_right_way():
     # Both ratios are 2. The first move was bad, so it still counts; the second is clipped.
-    actor, _, _ = gradients("ppo", seen_pi=PI / 2)
+    actor, _, _ = gradients("ppo", old_pi=PI / 2)
     assert_actor(actor, (2 * SELF_PLAY_DELTA[0], 0))
-
-
-def test_entropy_with_one_legal_move_is_zero_and_has_a_gradient():
-    logits = torch.zeros(3, 1, requires_grad=True)
-    log_pi = (logits + torch.tensor([[0.0], [ILLEGAL], [ILLEGAL]])).log_softmax(0)
-    outputs, index = Outputs(log_pi, log_pi.exp(), torch.zeros(1), None), torch.zeros(1, 1).long()
-    entropy = Batch(outputs, index, index, index, index, index, torch.ones(1, 1)).entropy(outputs)
-    assert entropy.item() == 0
-    assert torch.autograd.grad(entropy, logits)[0].isfinite().all()
 
 
 @pytest.mark.parametrize("method", ["a2c", "ppo"])

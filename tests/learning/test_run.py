@@ -4,19 +4,19 @@ import numpy as np
 import pytest
 
 import tttac
-from tests.helpers import new_run, position, same_weights, stepped
+from tests.helpers import new_run, position, run_from, same_weights, stepped
 from tttac.analysis.exact import Complete
-from tttac.api.agents import opponent_of
 from tttac.errors import DivergedError, UserError
 from tttac.game.notation import mover
 from tttac.game.rules import rules_of
 from tttac.game.solver import minimax
-from tttac.learning.run import Run
 from tttac.profiles import store
 from tttac.profiles.format import read
 
 VARIANTS = [
     {},
+    {"aids": "off"},
+    {"aids": "off", "method": "ppo", "symmetry": True, "explore": 0.5, "equal_weights": True},
     {"method": "textbook", "seat": "both", "factor": "both", "critic_rate": 0.001},
     {"method": "reinforce"},
     {"method": "q-critic"},
@@ -61,9 +61,9 @@ def test_textbook_learns_to_beat_random_and_is_weak_against_good_play():
 @pytest.mark.parametrize("settings", VARIANTS, ids=str)
 def test_resuming_from_a_file_gives_the_same_weights(settings):
     saved = read(store.save("half", stepped(new_run(**settings), 8).checkpoint()))
-    resumed = stepped(Run(saved, "cpu", opponent_of(saved.settings)), 8)
+    resumed = stepped(run_from(saved), 8)
     at_once = stepped(new_run(**settings), 16)
-    assert same_weights(resumed.model.frozen(), at_once.model.frozen())
+    assert same_weights(resumed.weights(), at_once.weights())
     assert resumed.counters[:4] == at_once.counters[:4]
 
 
@@ -74,8 +74,8 @@ def test_the_inspected_move_is_real_and_its_numbers_add_up(settings):
     for _ in range(6):
         before = run.player()
         run.step()
-        run.learner.diagnostics()
-        move = run.learner.example(None)
+        run.diagnostics(run.player())
+        move = run.example(None)
         assert move.position[move.cell] == 0
         assert move.policy == pytest.approx(
             before.think(move.position[:, None]).policy[:, 0], abs=1e-4
@@ -86,16 +86,16 @@ def test_the_inspected_move_is_real_and_its_numbers_add_up(settings):
             assert over[0] or np.array_equal(move.next_position, after[:, 0])
         elif chosen.seat != "both":
             assert mover(move.position) == chosen.seat.upper()
-        onward = (-1 if chosen.self_play else 1) * chosen.gamma * move.next_value
-        assert move.delta == pytest.approx(move.reward + onward - move.value, abs=1e-5)
-    assert same_weights(run.model.frozen(), unwatched.model.frozen())
+        ahead = (-1 if chosen.self_play else 1) * chosen.gamma * move.next_value
+        assert move.delta == pytest.approx(move.reward + ahead - move.value, abs=1e-5)
+    assert same_weights(run.weights(), unwatched.weights())
 
 
 @pytest.mark.parametrize("text", [".X./.O./..X", "X../.O./.X.", "..X/XO./..."])
 def test_the_inspector_prefers_the_pinned_position_in_any_orientation(text):
     wanted, run = position(text), new_run()
     before = run.player().think(wanted[:, None]).policy[:, 0]
-    move = stepped(run, 1).learner.example(wanted)
+    move = stepped(run, 1).example(wanted)
     assert np.array_equal(move.position, wanted)
     assert move.policy == pytest.approx(before, abs=1e-5)
     assert move.next_position[move.cell] == -1
@@ -109,8 +109,8 @@ def test_dull_games_are_left_and_counted_as_draws():
 
 def test_the_critic_has_its_own_step_size():
     run = new_run(method="textbook", rate=0.001, critic_rate=0.01)
-    before, after = run.model.frozen(), stepped(run, 1).model.frozen()
-    for name, rate in (("actor_bias", 0.001), ("critic_bias", 0.01)):
+    before, after = run.weights(), stepped(run, 1).weights()
+    for name, rate in (("actor.bias", 0.001), ("critic.bias", 0.01)):
         assert np.abs(after[name] - before[name]).max() == pytest.approx(rate, rel=0.01)
 
 

@@ -1,14 +1,12 @@
-from contextlib import suppress
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tttac.errors import UserError
-from tttac.learning.checkpoint import dials_at
 from tttac.learning.defaults import change_settings, choose_settings, departures
 from tttac.learning.history import MOST_ROWS, History
-from tttac.learning.settings import METHODS, SPECS
+from tttac.learning.schedule import settings_at
+from tttac.learning.settings import AIDS_OFF, METHODS, SPECS
 
 
 @pytest.mark.parametrize(
@@ -43,9 +41,38 @@ def test_text_is_read_as_people_type_it():
 
 @given(st.sampled_from(list(SPECS)), st.text(max_size=6) | st.floats() | st.integers())
 def test_any_value_is_taken_or_refused(name, value):
-    with suppress(UserError):
+    try:
         settings = choose_settings({name: value})
+    except UserError as error:
+        assert str(error).isprintable()
+    else:
         assert SPECS[name].read(name, settings.spelled()[name]) == getattr(settings, name)
+
+
+@pytest.mark.parametrize("board", ["3x3", "4x4", "7x8:5", "15x15"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "textbook"])
+def test_aids_off_leaves_every_aid_out_and_any_can_come_back(method, board):
+    given = {"method": method, "board": board, "aids": "off"}
+    settings = choose_settings(given)
+    assert {name: getattr(settings, name) for name in AIDS_OFF} == AIDS_OFF
+    assert choose_settings(given | {"symmetry": "on"}).aids_in_use() == ["symmetry"]
+    assert choose_settings(departures(settings) | {"board": board}) == settings
+
+
+def test_monte_carlo_on_a_large_board_gets_the_defaults_for_whole_games():
+    by_steps, by_method = (
+        choose_settings({"board": "15x15"} | x) for x in ({"steps": "mc"}, {"method": "reinforce"})
+    )
+    assert (by_steps.batch, by_steps.schedule) == (by_method.batch, by_method.schedule)
+    assert by_steps.batch < choose_settings({"board": "15x15"}).batch
+
+
+@pytest.mark.parametrize("more", [{"trunk": "separate"}, {"method": "ppo"}, {"rounds": 1}], ids=str)
+def test_the_memory_guard_counts_whatever_holds_more(more):
+    near_the_limit = {"board": "15x15", "batch": 5000}
+    assert choose_settings(near_the_limit).batch == 5000
+    with pytest.raises(UserError, match="GB of memory"):
+        choose_settings(near_the_limit | more)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -63,7 +90,7 @@ def test_a_change_on_resuming_is_applied_or_refused():
 
 def test_a_schedule_falls_and_then_holds():
     settings = choose_settings({})
-    first, last, later = (dials_at(settings, n * settings.schedule) for n in (0, 1, 50))
+    first, last, later = (settings_at(settings, n * settings.schedule) for n in (0, 1, 50))
     assert last == later
     assert last.entropy == pytest.approx(first.entropy * settings.cooling)
 

@@ -1,1 +1,1 @@
-"""Networks, and the players they make. The same forward pass runs on NumPy and on torch."""
+"""Players: from a network, a table, a function, or a search over any of them."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tttac.agent.player import NetworkPlayer
+from tttac.agent.network_player import NetworkPlayer
 from tttac.game.board import Board
 from tttac.profiles.files import BUNDLED, SUFFIX
 
@@ -36,7 +36,7 @@ _ELSEWHERE = {
 }
 _SPECIALISTS = {
     "k4-hard": {"small": range(17, 57)},
-    "k5-hard": {"small": range(48, 82), "large": range(144, 226)},
+    "k5-hard": {"small": range(48, 82), "large": range(144, 401)},
 }
 """Networks with messages, by the cells of the boards where they win; elsewhere they can be weak."""
 

@@ -3,19 +3,22 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from tttac.agent.player import NetworkPlayer
+from tttac.agent.network_player import NetworkPlayer
 from tttac.analysis import exact
 from tttac.analysis.measure import exact_figures, match_figures
-from tttac.api.agents import opponent_of
 from tttac.api.devices import choose_device
+from tttac.api.opponent import with_opponent
+from tttac.errors import UserCodeError, UserError
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import Milestone
-from tttac.learning.settings import GOALS
+from tttac.learning.settings import GOALS, Settings
 
 SAVE_EVERY = 2.0  # seconds
+MOST_FAILED_SAVES = 3  # in a row
 Listener = Callable[[dict[str, float]], object]
 
 
@@ -48,15 +51,21 @@ class Session:
         device: str = "auto",
         keep: Callable[[Checkpoint], object] | None = None,
     ) -> None:
-        self.opponent = opponent_of(start.settings)
-        from tttac.learning.run import Run  # torch loads here, and no sooner
+        start, self.opponent = with_opponent(start)
+        from tttac.learning.workers import start_run  # torch loads here, and no sooner
 
-        self.run = Run(start, choose_device(device, lambda _device: start), self.opponent)
-        self.settings, self.history, self._keep = start.settings, start.history, keep
+        self.run = start_run(start, choose_device(device, lambda _device: start), self.opponent)
+        self.history, self._changes, self._keep = start.history, start.changes, keep
         self.listeners: list[Listener] = []  # each is given every new row
         self.moment = Moment(self.run.player)
         self._saved = start.counters.updates, time.monotonic()
+        self._first_update, self._measured_since_saving = start.counters.updates, False
+        self._failed_saves = 0
         self.measuring_seconds = 0.0  # what the last measurement cost
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.settings
 
     @property
     def judge_every(self) -> int:
@@ -67,6 +76,7 @@ class Session:
         return 50 if settings.board.solvable else max(settings.schedule // 20, 1)
 
     def step(self) -> None:
+        self._repeat_changes()
         self.moment = Moment(self.run.player)
         self.run.step()
         updates = self.run.counters.updates
@@ -76,7 +86,30 @@ class Session:
         if gap >= max(self.judge_every, updates // 8):
             self.measure()
         if time.monotonic() - self._saved[1] > SAVE_EVERY:
+            self._save_in_passing()
+
+    def _save_in_passing(self) -> None:
+        """One failure, such as a reader in the way, ends nothing. Several do."""
+        try:
             self.save()
+            self._failed_saves = 0
+        except UserError:
+            self._failed_saves += 1
+            if self._failed_saves >= MOST_FAILED_SAVES:
+                raise
+
+    def _repeat_changes(self) -> None:
+        """A repeated run meets the changes that the first one had on resuming."""
+        settings, updates = self.settings, self.run.counters.updates
+        for change in self._changes:
+            if change.updates == updates:
+                settings = change.applied(settings)
+        if settings != self.settings:
+            from tttac.learning.workers import start_run
+
+            start = replace(self.run.checkpoint(), settings=settings)
+            self.run.close()
+            self.run = start_run(start, self.run.device, self.opponent)
 
     def _looks_for_milestones(self, updates: int) -> bool:
         """Until the last one is reached, and ever more rarely in a run that never gets there."""
@@ -94,36 +127,41 @@ class Session:
 
     def measure(self) -> dict[str, float]:
         """The figures of the agent as it is now, added to the history."""
-        run, now, began = self.run, self.moment, time.perf_counter()
-        if now.row is None:
+        run, moment, began = self.run, self.moment, time.perf_counter()
+        if moment.row is None:
             resumed = self.history.latest.get("updates") == run.counters.updates
             row = {name: getattr(run.counters, name) for name in ("updates", "games", "seconds")}
-            row |= run.metrics | run.learner.diagnostics()
-            if now.judged:
-                row |= exact_figures(now.judged, self.opponent, self.settings.seat)
+            row |= run.metrics | run.diagnostics(moment.player)
+            if moment.judged:
+                row |= exact_figures(moment.judged, self.opponent, self.settings.seat)
                 self.note_milestones()
             if not self.settings.board.listable:
                 games = 100 if self.settings.board.cells < 100 else 40
-                row |= match_figures(now.player, games, run.counters.updates)
-            now.row = {name: _compact(value) for name, value in row.items() if math.isfinite(value)}
-            self.history = self.history.with_row(now.row)
+                row |= match_figures(moment.player, games, run.counters.updates)
+            moment.row = {
+                name: _compact(value) for name, value in row.items() if math.isfinite(value)
+            }
+            self.history = self.history.with_row(moment.row)
+            self._measured_since_saving = run.counters.updates > self._first_update
             self.measuring_seconds = time.perf_counter() - began
             for listener in () if resumed else self.listeners:  # they have had that row
-                listener(now.row)
-        return now.row
+                listener(moment.row)
+        return moment.row
 
     def checkpoint(self) -> Checkpoint:
         return replace(self.run.checkpoint(), history=self.history)
 
-    def save(self, always: bool = False) -> None:
-        """Hand the run to `keep`, if it has moved on."""
+    def save(self) -> bool:
+        """Hand the run to `keep`, if it has moved on. Says whether any update of it is kept."""
         updates, saved = self.run.counters.updates, self._saved[0]
         self._saved = saved, time.monotonic()  # a failed save waits its turn too
-        if self._keep and (always or updates != saved):
+        if self._keep and (updates != saved or self._measured_since_saving):
             if self.settings.board.classic:
-                self.measure()
+                with suppress(UserCodeError):  # the weights matter more than their figures
+                    self.measure()
             self._keep(self.checkpoint())
-            self._saved = updates, time.monotonic()
+            self._saved, self._measured_since_saving = (updates, time.monotonic()), False
+        return self._keep is not None and updates > 0
 
     def close(self) -> None:
         self.run.close()

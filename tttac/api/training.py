@@ -1,22 +1,27 @@
 """Training to a stop rule, as the command line and Python do it."""
 
 import os
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tttac.api.agents import Agent
-from tttac.api.devices import new_run
-from tttac.api.logs import open_log
+from tttac.api.agents import Agent, load_stored
+from tttac.api.devices import new_run, why_the_cpu
+from tttac.api.logs import Logs
 from tttac.api.session import Listener, Session
-from tttac.errors import UserError
+from tttac.errors import UserError, check_type, quoted
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.learning.defaults import change_settings, choose_settings
-from tttac.learning.settings import GAMES, SECONDS, UNTIL
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.defaults import change_settings, choose_settings, with_code_loaded
+from tttac.learning.schedule import STEADY_SHARE
+from tttac.learning.settings import GAMES, SECONDS, UNTIL, flag
 from tttac.profiles import store
 from tttac.profiles.format import read
+
+_NAMED_AGAIN = ("code", "opponent")  # code runs only when it is named, so `like` takes these
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class StopRule:
     games: int | None = None
     seconds: float | None = None
     until: str | None = None
+    updates: int | None = None
 
     @classmethod
     def read(cls, games: object, seconds: object, until: object) -> "StopRule":
@@ -42,6 +48,8 @@ class StopRule:
         counters, shares = session.run.counters, []
         if self.games:
             shares.append(counters.games / self.games)
+        if self.updates is not None:
+            shares.append((counters.updates + 1) / (self.updates + 1))
         if self.seconds:
             shares.append((counters.seconds - seconds_before) / self.seconds)
         return max(shares, default=counters.updates / session.settings.schedule)
@@ -82,50 +90,98 @@ def drive(session: Session, stop: StopRule, watch: Watcher) -> float:
                 break
             session.step()
         session.measure()
+    except UserError as error:
+        if session.save():
+            kept = f"the run is kept as it was at update {session.run.counters.updates:,}"
+            error.args = (f"{error}; {kept}",)
+        raise
     finally:
-        session.save(always=session.run.counters.updates > 0)
+        session.save()
     return session.run.counters.seconds - before
+
+
+def _fitting_the_schedule(watch: Watcher, seconds: float) -> Watcher:
+    """Makes the schedule end when the seconds do, from the pace of the first updates.
+
+    Nothing decays that early, so the run is the one that its final `schedule` would have given.
+    """
+
+    def fit(session: Session, spent: float) -> bool:
+        counters = session.run.counters
+        if 0 < counters.seconds < 0.8 * STEADY_SHARE * seconds:
+            schedule = min(round(counters.updates * seconds / counters.seconds), 10**9)
+            session.run.settings = replace(session.settings, schedule=schedule)
+        return watch(session, spent)
+
+    return fit
+
+
+def _repeating(
+    name: str | os.PathLike[str], given: Mapping[str, object], stop: StopRule
+) -> tuple[Checkpoint, StopRule]:
+    """The start of a run like a stored one; and by default, its end."""
+    original = load_stored(name).checkpoint
+    if original is None:
+        raise UserError(f"like {quoted(name)}: it has no run to repeat")
+    if changed := [x for x, value in given.items() if value is not None and x not in _NAMED_AGAIN]:
+        raise UserError(f"like repeats a run as it was, so {flag(changed[0])} cannot be given too")
+    start = original.from_the_start()
+    start = replace(start, settings=change_settings(start.settings, given))
+    return start, stop if stop != StopRule() else StopRule(updates=original.counters.updates)
 
 
 def train_watched(
     name: str | None,
-    settings: dict[str, object],
+    settings: Mapping[str, object],
     stop: StopRule,
     watch: Watcher,
     *,
     device: str,
     resume: bool,
     overwrite: bool,
-    logs: Sequence[str],
+    logs: Sequence[str | os.PathLike[str]],
+    like: str | os.PathLike[str] | None = None,
     listeners: Sequence[Listener] = (),
+    tell: Callable[[str], object] = warnings.warn,
 ) -> Trained:
-    if resume and overwrite:
-        raise UserError("choose either resume or overwrite")
+    if resume and (overwrite or like is not None):
+        raise UserError(f"choose either resume or {'overwrite' if overwrite else 'like'}")
     if resume and name is None:
         raise UserError("resume needs the name of a profile")
     with ExitStack() as stack:
+        if resume and name is not None:
+            store.existing(name)  # before claiming it makes a lock
         path = (
             None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
         )
-        if resume and name is not None:
-            start = read(store.existing(name))
-            start = replace(start, settings=change_settings(start.settings, settings))
-            stop.check(start.settings.board)
+        settings, chosen_device = with_code_loaded(settings), device
+        if resume and path:
+            start = read(path)
+            start = start.resumed_with(change_settings(start.settings, settings))
+        elif like is not None:
+            start, stop = _repeating(like, settings, stop)
         else:
             stop.check(choose_settings(settings).board)  # choosing a device takes seconds
-            start, device = new_run(settings, device)
+            start, chosen_device = new_run(settings, device)
+            by_the_clock = (
+                stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
+            )
+            if stop.seconds and by_the_clock and not start.settings.board.classic:
+                watch = _fitting_the_schedule(watch, stop.seconds)
+        stop.check(start.settings.board)
         label = path.stem if path else "unsaved"
-        session = Session(start, device, partial(store.write, path) if path else None)
+        opened = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
+        stack.enter_context(opened)
+        session = Session(start, chosen_device, partial(store.write, path) if path else None)
         stack.callback(session.close)
-        mode = "a" if resume else "w" if overwrite else "x"
-        opened = [stack.enter_context(open_log(x, label, start.settings, mode)) for x in logs]
-        session.listeners = [*listeners, *opened]
+        session.listeners = [*listeners, opened.write]
+        if reason := why_the_cpu(device, start.settings):
+            tell(reason)
         seconds = drive(session, stop, watch)
-        run, agent = session.run, Agent.of(label, session.checkpoint())
-        counts = run.counters.games, run.counters.updates
-        return Trained(
-            agent, session.history.columns(), run.device, *counts, seconds, session.moment.reached
-        )
+        agent, counters = Agent.of(label, session.checkpoint()), session.run.counters
+        history, reached = session.history.columns(), session.moment.reached
+        counts = counters.games, counters.updates
+        return Trained(agent, history, session.run.device, *counts, seconds, reached)
 
 
 def train(
@@ -137,7 +193,11 @@ def train(
     device: str = "auto",
     resume: bool = False,
     overwrite: bool = False,
-    log: str | os.PathLike[str] | Sequence[str] = (),
+    like: str | os.PathLike[str] | None = None,
+    loss: Callable[..., object] | None = None,
+    model: Callable[..., object] | None = None,
+    code: str | os.PathLike[str] | None = None,
+    log: str | os.PathLike[str] | list[str] | tuple[str, ...] | None = (),
     callback: Callable[[dict[str, float]], bool | None] | None = None,
     **settings: object,
 ) -> Trained:
@@ -147,7 +207,15 @@ def train(
     or "perfect") is reached; without `games` or `seconds`, also at the end of the schedule.
     `settings` are those of `tttac train --help`, such as method="ppo" or board="6x7:4"; λ is `lam`.
     `callback` gets each measurement as a dict, and may return False to stop.
+
+    `loss(batch, settings)` and `model(board)` replace the method's loss and the built-in network;
+    `code` is a file that defines `loss`, `Model` or both. `like` names a run to repeat.
     """
+    check_type("name", name, str | None, "a profile's name")
+    check_type("resume", resume, int, "True or False")
+    check_type("overwrite", overwrite, int, "True or False")
+    if callback is not None and not callable(callback):
+        raise UserError(f"callback must be a function, not {quoted(callback)}")
     going = True
 
     def consult(row: dict[str, float]) -> None:
@@ -157,12 +225,13 @@ def train(
 
     return train_watched(
         name,
-        settings,
+        settings | {"loss": loss, "model": model, "code": code},
         StopRule.read(games, seconds, until),
         lambda _session, _spent: going,
         device=device,
         resume=resume,
         overwrite=overwrite,
-        logs=[os.fspath(log)] if isinstance(log, str | os.PathLike) else log,
+        like=like,
+        logs=log if isinstance(log, list | tuple) else [] if log is None else [log],
         listeners=[consult],
     )

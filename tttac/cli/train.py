@@ -1,21 +1,34 @@
 """`tttac train`"""
 
 import inspect
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tttac.cli.common import AsJson, Device, Overwrite, ProfileName, complain, option, print_json
+from tttac.cli.common import (
+    AsJson,
+    Device,
+    Overwrite,
+    ProfileName,
+    complain,
+    complete_profile,
+    option,
+    print_json,
+)
 from tttac.cli.progress import caught_signals, progress_bar
-from tttac.errors import NameTakenError, UserError
+from tttac.errors import NameTakenError, UserError, printable
 from tttac.learning.settings import GAMES, METHODS, SECONDS, SPECS, UNTIL, Spec, flag
 
 if TYPE_CHECKING:
     from tttac.api.session import Session
     from tttac.api.training import Trained
+    from tttac.learning.checkpoint import Checkpoint
 
 _LOG_HELP = "Write metrics to FILE.csv, tensorboard[:FOLDER] or wandb[:PROJECT]. May be repeated."
+_CODE_HELP = "Train with the loss or Model in this Python file. It runs with your rights."
+_LIKE_HELP = "Repeat this profile's run, with the changes made to it on the way."
 
 
 def train(
@@ -25,6 +38,11 @@ def train(
     until: Annotated[str | None, option("until", UNTIL)] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Train this profile further.")] = False,
     overwrite: Overwrite = False,
+    code: Annotated[str | None, typer.Option(metavar="FILE", help=_CODE_HELP)] = None,
+    like: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help=_LIKE_HELP, autocompletion=complete_profile),
+    ] = None,
     device: Device = "auto",
     log: Annotated[list[str] | None, typer.Option(help=_LOG_HELP)] = None,
     as_json: AsJson = False,
@@ -36,9 +54,11 @@ def train(
     tuned for the method and the board; `tttac profiles show NAME` lists the ones a run used.
     """
     from tttac.analysis.strength import strength_in_words
+    from tttac.api.agents import load_stored
     from tttac.api.training import StopRule, train_watched
 
     stop = StopRule.read(games, seconds, until)
+    original = load_stored(like).checkpoint if like else None  # before --overwrite can replace it
     with caught_signals() as caught, progress_bar(name) as show:
 
         def watch(session: "Session", spent: float) -> bool:
@@ -51,13 +71,15 @@ def train(
         try:
             result = train_watched(
                 name,
-                settings,
+                settings | {"code": code},
                 stop,
                 watch,
                 device=device,
                 resume=resume,
                 overwrite=overwrite,
                 logs=log or (),
+                like=like,
+                tell=complain,
             )
         except NameTakenError as error:
             raise UserError(f"{error}: add --resume or --overwrite") from None
@@ -68,11 +90,25 @@ def train(
             complain("stopped early; --resume goes on" if result.updates else "nothing was trained")
         raise typer.Exit(128 + caught[0])
     _report(result, as_json)
+    if original and original.counters.updates == result.updates:
+        _compare(result, original, str(like))
     if stop.until and result.reached not in (stop.until, "perfect"):
         complain(f"did not reach {stop.until}; saved as it is")
     elif not result.train_seconds:
         complain(
             "already at that stop, so nothing was trained; give a larger --games, or --seconds"
+        )
+
+
+def _compare(result: "Trained", original: "Checkpoint", name: str) -> None:
+    assert result.agent.checkpoint is not None
+    ours, theirs = result.agent.checkpoint.weights, original.weights
+    if ours.keys() == theirs.keys() and all((ours[x] == theirs[x]).all() for x in ours):
+        print(f"Its weights are those of {printable(name)}, bit for bit", file=sys.stderr)
+    else:
+        complain(
+            f"its weights differ from those of {printable(name)}: a run repeats exactly only on "
+            "the same machine and version, with the same code, and without racing workers"
         )
 
 
@@ -88,7 +124,8 @@ def _report(result: "Trained", as_json: bool) -> None:
         print_json({"name": result.agent.name} | about | {x: getattr(result, x) for x in figures})
         return
     print(f"Saved {result.agent.name}: {strength_in_words(saved.history.latest)}")
-    print(f"{settings.method} on {settings.board}, seed {settings.seed}, on {result.device}")
+    own = f" with the {settings.code.parts} of {settings.code.name}" if settings.code else ""
+    print(f"{settings.method}{own} on {settings.board}, seed {settings.seed}, on {result.device}")
     print(f"{result.games:,} games, {result.updates:,} updates, {result.train_seconds:.2f} s")
     if not settings.self_play:
         tally = f"{counters.wins:,} won, {counters.draws:,} drawn, {counters.losses:,} lost"

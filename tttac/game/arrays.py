@@ -1,69 +1,59 @@
-"""The few operations that NumPy and torch spell differently, so the rest is written once."""
+"""The few operations that NumPy and torch spell differently, so the rules are written once."""
 
 import sys
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = Any
-"""A NumPy array, or a torch tensor on any device."""
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Host: TypeAlias = NDArray[Any]
 """A NumPy array."""
 
+Array = TypeVar("Array", Host, "Tensor")
+"""NumPy arrays throughout, or torch tensors throughout."""
+
 
 def library(array: Array) -> Any:
     """The module, numpy or torch, that an array belongs to."""
-    return np if isinstance(array, np.ndarray | np.generic) else sys.modules["torch"]
+    return np if isinstance(array, np.ndarray) else sys.modules["torch"]
 
 
-def to_host(array: Array) -> Host:
-    return np.asarray(array if library(array) is np else array.detach().cpu())
+def as_int8(mask: Array) -> Array:
+    """True and False as 1 and 0, without a copy."""
+    numbers: Array = mask.view(library(mask).int8)
+    return numbers
 
 
-def cast(array: Array, dtype: str) -> Array:
-    xp = library(array)
-    return array.astype(dtype, copy=False) if xp is np else array.to(getattr(xp, dtype))
-
-
-def small(mask: Array) -> Array:
-    """True and False as int8, without a copy."""
-    return mask.view(library(mask).int8)
-
-
-def small_sum(array: Array, axis: int = 0) -> Array:
+def int8_sum(array: Array, axis: int = 0) -> Array:
     """A sum known to fit in int8, which is several times faster than the default int64."""
-    return small(array).sum(axis, dtype=library(array).int8)
+    total: Array = as_int8(array).sum(axis, dtype=library(array).int8)
+    return total
 
 
 def take(array: Array, index: Array, axis: int = 0) -> Array:
     """The slices of `array` along `axis` that a flat `index` names."""
-    return array.take(index, axis) if library(array) is np else array.index_select(axis, index)
+    if isinstance(array, np.ndarray):
+        return array.take(index, axis)
+    return array.index_select(axis, index)
 
 
 def take_along(array: Array, index: Array) -> Array:
     """result[i, j] = array[index[i, j], j]"""
-    return np.take_along_axis(array, index, 0) if library(array) is np else array.gather(0, index)
+    if isinstance(array, np.ndarray):
+        return np.take_along_axis(array, index, 0)
+    return array.gather(0, index)
 
 
-def leaky_relu(x: Array, slope: float) -> Array:
-    xp = library(x)
-    return np.maximum(x, slope * x) if xp is np else xp.nn.functional.leaky_relu_(x, slope)
-
-
-def log_softmax(logits: Array) -> Array:
-    """Over the cells."""
-    if library(logits) is not np:
-        return logits.log_softmax(0)
-    shifted = logits - logits.max(0)
-    return shifted - np.log(np.exp(shifted).sum(0))
-
-
-def draw(cumulative: Array, noise: Array) -> Array:
+def draw(cumulative: Host, noise: Host) -> Host:
     """A cell for each game, from running sums of probabilities and noise in [0, 1).
 
     The inverse CDF needs one random number a move, where the Gumbel trick needs one a cell.
     """
-    below = cumulative < (1 - noise) * cumulative[-1]
-    return cast(small_sum(below) if len(below) < 128 else below.sum(0), "int64")
+    below: Host = cumulative < (1 - noise) * cumulative[-1]
+    return np.asarray(int8_sum(below) if len(below) < 128 else below.sum(0), np.int64)
+
+
+small_sum = int8_sum

@@ -1,50 +1,67 @@
 """The lines that a side can still fill, and the cells that they run through."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Generic
 
 import numpy as np
 
-from tttac.game.arrays import Array, library, small, small_sum, take
+from tttac.game.arrays import Array, Host, as_int8, int8_sum, library, take
 from tttac.game.board import Board
-from tttac.game.rules import Rules, rules_of
+from tttac.game.rules import DIRECTIONS, Rules, winning_lines
 
 
-class Lines:
-    def __init__(self, rules: Rules) -> None:
-        self.board, self._along_lines, self._through = rules.board, rules.along_lines, rules.through
-        self._stone_counts = rules.place(np.arange(rules.board.k, dtype=np.int8)[:, None, None])
+def _lines_through(board: Board) -> Host:
+    """(k, 4, cells). Where fewer than k lines pass in a direction, one past the last line."""
+    lines, directions = winning_lines(board)
+    through = np.full((board.k, len(DIRECTIONS), board.cells), len(directions))
+    through[np.arange(board.k)[:, None], directions, lines] = np.arange(len(directions))
+    return through
+
+
+class Lines(Generic[Array]):
+    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+        self.board = board
+        self._rules: Rules[Array] = Rules(board, place)
+        self._through: Array = place(_lines_through(board))
+        self._stone_counts: Array = place(np.arange(board.k, dtype=np.int8)[:, None, None])
 
     def open_lines(self, positions: Array) -> Array:
         """Lines that one side can still fill, by kind: (2k − 1, lines, games).
 
         Kind 0 is empty; kind j holds j of the mover's stones; kind k − 1 + j, j of the other's.
         """
-        own, other = self._along_lines(positions > 0), self._along_lines(positions < 0)
+        own = self._rules.along_lines(as_int8(positions > 0))
+        other = self._rules.along_lines(as_int8(positions < 0))
         kinds = (
             (own == self._stone_counts) & (other == 0),
             (other == self._stone_counts[1:]) & (own == 0),
         )
-        return library(positions).concatenate(kinds)
+        by_kind: Array = library(positions).concatenate(kinds)
+        return by_kind
 
     def at_cells(self, per_line: Array) -> Array:
         """From (n, lines, games) to the lines through each cell: (n, k, 4, cells, games)."""
         xp = library(per_line)
-        padded = xp.concatenate([per_line, xp.zeros_like(per_line[:, :1])], 1)
+        padded: Array = xp.concatenate([per_line, xp.zeros_like(per_line[:, :1])], 1)
         through = take(padded, self._through.reshape(-1), 1)
         return through.reshape(len(per_line), *self._through.shape, -1)
 
     def line_counts(self, positions: Array, open_lines: Array | None = None) -> Array:
         """Open lines through each free cell, by kind and direction: (2k − 1, 4, cells, games)."""
         lines = self.open_lines(positions) if open_lines is None else open_lines
-        return small_sum(self.at_cells(lines), 1) * small(positions == 0)
+        counts: Array = int8_sum(self.at_cells(lines), 1) * as_int8(positions == 0)
+        return counts
 
     def finishing_cells(self, positions: Array) -> tuple[Array, Array]:
         """The cells that would win for the mover, and for the other side: (cells, games)."""
-        counts = self.line_counts(positions)
-        return (counts[self.board.k - 1] > 0).any(0), (counts[-1] > 0).any(0)
+        sums, one_short = self._rules.along_lines(positions), self.board.k - 1
+        lines: Array = library(sums).stack([sums == one_short, sums == -one_short])
+        wins, dangers = int8_sum(self.line_counts(positions, lines), 1) > 0
+        return wins, dangers
 
 
 @cache
-def lines_of(board: Board) -> Lines:
+def lines_of(board: Board) -> Lines[Host]:
     """For NumPy arrays."""
-    return Lines(rules_of(board))
+    return Lines(board, np.asarray)

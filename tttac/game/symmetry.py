@@ -1,10 +1,12 @@
 """Turning and mirroring: positions that look different and are the same."""
 
+from collections.abc import Callable
+from typing import Generic
+
 import numpy as np
 
-from tttac.game.arrays import Array, Host, cast, library, take_along
+from tttac.game.arrays import Array, Host, library, take_along
 from tttac.game.board import Board
-from tttac.game.rules import Rules
 
 # Base-3 numbers up to 27 cells, and a hash beyond; small enough for exact sums in float64.
 _MODULUS = 2**44 - 17
@@ -17,18 +19,21 @@ def images(board: Board) -> Host:
     return np.array([image.ravel() for image in turned if image.shape == grid.shape])
 
 
-class Symmetries:
+class Symmetries(Generic[Array]):
     """Turns positions to one standard orientation."""
 
-    def __init__(self, rules: Rules) -> None:
-        goes_to = images(rules.board)
-        digits = np.array([pow(3, cell, _MODULUS) for cell in range(rules.board.cells)], float)
-        self._goes_to, self._digits = rules.place(goes_to), rules.place(digits[goes_to])
-        self._comes_from = rules.place(goes_to.argsort(1))
+    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+        goes_to = images(board)
+        digits = np.array([pow(3, cell, _MODULUS) for cell in range(board.cells)], float)
+        self._goes_to: Array = place(goes_to)
+        self._digits: Array = place(digits[goes_to])
+        self._comes_from: Array = place(goes_to.argsort(1))
 
     def _codes(self, positions: Array) -> Array:
         """A number for each image of each position: (symmetries, games)."""
-        return self._digits @ cast(positions, "float64")
+        xp = library(positions)
+        codes: Array = self._digits @ xp.asarray(positions, dtype=xp.float64)
+        return codes
 
     def standard(self, positions: Array) -> Array:
         """The image with the highest number."""

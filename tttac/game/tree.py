@@ -45,7 +45,7 @@ def plies(
 
     With `fold`, positions that are images of one another are visited as one.
     """
-    positions, symmetries = root.reshape(-1, 1), Symmetries(rules_of(board))
+    positions, symmetries = root.reshape(-1, 1), Symmetries(board, np.asarray)
     while positions.size:
         played = follow(positions) if follow else positions == 0
         wins, child = np.zeros(played.shape, bool), np.full(played.shape, OVER)
@@ -88,7 +88,7 @@ class Tree:
     @cached_property
     def up_to_symmetry(self) -> tuple[Host, Host, Host]:
         """The distinct standard positions; which one each position is; and its cells' slots."""
-        standard, slots = Symmetries(rules_of(self.board)).standardise(self.positions)
+        standard, slots = Symmetries(self.board, np.asarray).standardise(self.positions)
         first, which = distinct(standard)
         return standard.take(first, 1), which, slots
 
@@ -121,3 +121,19 @@ def tree_below(board: Board, position: bytes) -> Tree:
 def whole_game(board: Board) -> Tree:
     """The tree of a listable board."""
     return tree_below(board, bytes(board.cells))
+
+
+def _base_three(positions: Host) -> Host:
+    return np.asarray(3 ** np.arange(len(positions)) @ (positions + 1))
+
+
+@cache
+def _index_by_number(board: Board) -> Host:
+    tree, index = whole_game(board), np.zeros(3**board.cells, np.int64)
+    index[_base_three(tree.positions)] = np.arange(tree.size)
+    return index
+
+
+def index_in_game(board: Board, positions: Host) -> Host:
+    """Where each position is in `whole_game`; 0, the empty board, if it is not there."""
+    return _index_by_number(board).take(_base_three(positions))

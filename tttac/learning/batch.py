@@ -1,55 +1,53 @@
-"""What one round of play hands to a method, and what the method hands back."""
+"""What a loss is given."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from torch import Tensor
 
-from tttac.agent.network import Outputs
+if TYPE_CHECKING:
+    from tttac.learning.settings import Settings
 
 
-@dataclass(frozen=True)
+@dataclass
 class Batch:
-    """Sampled moves. Each tensor has the shape (moves, games), and a game's moves are in order."""
+    """One entry for each real move, in flat tensors. A plain `.mean()` over them is right."""
 
-    seen: Outputs  # the network's outputs when the moves were played
-    row: Tensor  # s, as a position of `seen`
-    next_row: Tensor  # s′; meaningless where the game ended
-    cell: Tensor  # a
-    reward: Tensor  # r, for whoever played a
-    onward: (
-        Tensor  # the sign of V(s′): −1 in self-play, +1 against an opponent, 0 if there is no s′
-    )
-    weight: Tensor  # each move's share of a mean
-    turn: Tensor | None = None  # t, the moves that its player made earlier in the game
+    # These carry gradients.
+    log_prob: Tensor  # log π(a|s)
+    entropy: Tensor  # of π(·|s)
+    value: Tensor  # V(s)
 
-    def here(self, per_position: Tensor) -> Tensor:
-        """A quantity at s."""
-        return _pick(per_position, self.row)
+    # These are for whoever made the move, and have no gradient.
+    reward: Tensor
+    done: Tensor  # 1 if the game ended, else 0
+    next_value: Tensor  # V(s′), with its sign applied; 0 once the game is over
+    returns: Tensor  # the discounted reward-to-go; where a rollout stops, the critic's guess at it
+    turn: Tensor  # t: how many earlier moves of this game γ counts
 
-    def there(self, per_position: Tensor) -> Tensor:
-        """A quantity at s′. It is a target, so no gradient flows through it."""
-        return _pick(per_position.detach(), self.next_row)
+    # For PPO: `log_prob` and `value` as they were when the move was played.
+    old_log_prob: Tensor
+    old_value: Tensor
 
-    def chosen(self, per_move: Tensor) -> Tensor:
-        """A quantity at (s, a)."""
-        return _pick(per_move.flatten(), self.row.add(self.cell, alpha=per_move.shape[1]))
+    # How the moves hang together, for returns of several steps.
+    next_move: Tensor  # the index of this game's next move
+    next_sign: Tensor  # −1 if the other side makes it, +1 if the same side, 0 if it is not here
+    longest: int  # no game has more moves here
 
-    def mean(self, per_move: Tensor) -> Tensor:
-        assert per_move.shape == self.weight.shape  # broadcasting would hide a wrong shape
-        return per_move.flatten().dot(self.weight.flatten())
+    # A network's third output, where it has one.
+    q: Tensor | None = None  # for the Q methods: Q(s,a), with its gradient
+    decisive: Tensor | None = None  # for contempt: D(s), with its gradient
+    next_decisive: Tensor | None = None
 
-    def entropy(self, outputs: Outputs) -> Tensor:
-        return -self.mean(self.here((outputs.policy * outputs.log_policy).sum(0)))
+    def sum_ahead(self, terms: Tensor, discount: float, steps: int | None = None) -> Tensor:
+        """termsₜ ± discount · termsₜ₊₁ + …, over at most `steps` moves of each game."""
+        total = terms
+        for _ in range(min(steps or self.longest, self.longest) - 1):
+            total = terms + discount * self.next_sign * total.index_select(0, self.next_move)
+        return total
 
-
-def _pick(values: Tensor, index: Tensor) -> Tensor:
-    return values.gather(0, index.flatten()).view_as(index)
-
-
-class Losses(NamedTuple):
-    """The optimiser descends actor + critic − (entropy bonus) · entropy."""
-
-    actor: Tensor
-    critic: Tensor
-    advantage: Tensor  # (moves, games): the weight on ∇log π(a|s)
+    def advantage(self, delta: Tensor, settings: "Settings") -> Tensor:
+        """Σ γˡ δₜ₊ₗ over n steps, which is the n-step return minus V(s); or GAE, Σ (γλ)ˡ δₜ₊ₗ."""
+        if settings.lam is None:
+            return self.sum_ahead(delta, settings.gamma, settings.steps)
+        return self.sum_ahead(delta, settings.gamma * settings.lam)

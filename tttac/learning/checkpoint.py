@@ -1,55 +1,22 @@
 """A run at rest: plain arrays and numbers, usable without torch."""
 
-from dataclasses import dataclass, field
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from tttac.agent.network import Network
-from tttac.agent.player import NetworkPlayer
+from tttac.agent.network_player import NetworkPlayer
+from tttac.agent.player import Player
+from tttac.agent.table import TablePlayer
+from tttac.errors import UserError
 from tttac.game.arrays import Host
+from tttac.game.board import Board
+from tttac.learning.defaults import change_settings
 from tttac.learning.history import History
-from tttac.learning.settings import Settings
+from tttac.learning.players import player_of
+from tttac.learning.settings import SPECS, Settings
 
 LARGEST_WEIGHT = 1e4  # keeps every forward pass finite
-_STEADY_SHARE = 0.15  # of the schedule, before anything decays
-
-
-class Dials(NamedTuple):
-    """Where the schedule stands."""
-
-    rate_share: float
-    entropy: float
-    epsilon: float
-
-
-def dials_at(settings: Settings, updates: int) -> Dials:
-    """Steady, then a geometric decay, then steady again; by the update count alone."""
-    progress = (updates / settings.schedule - _STEADY_SHARE) / (1 - _STEADY_SHARE)
-    progress = min(max(progress, 0.0), 1.0)
-    cooled = settings.cooling**progress
-    return Dials(
-        settings.rate_decay**progress, settings.entropy * cooled, settings.epsilon * cooled
-    )
-
-
-def network_of(settings: Settings) -> Network:
-    return Network(
-        settings.board,
-        settings.inputs,
-        settings.width,
-        settings.symmetry,
-        separate_trunks=settings.trunk == "separate",
-        q_critic=settings.method in ("q-critic", "q-learning"),
-        actor=settings.method != "q-learning",
-        decisive=settings.contempt > 0,
-        rounds=settings.message_rounds,
-    )
-
-
-def player_of(settings: Settings, weights: dict[str, Host], updates: int) -> NetworkPlayer:
-    epsilon = dials_at(settings, updates).epsilon
-    return NetworkPlayer(
-        settings.board, network_of(settings), weights, epsilon, gamma=settings.gamma
-    )
 
 
 class Counters(NamedTuple):
@@ -64,19 +31,81 @@ class Counters(NamedTuple):
         return self.games - self.wins - self.losses
 
 
+class Change(NamedTuple):
+    """A setting that was changed on resuming, with its values as they would be typed."""
+
+    updates: int
+    name: str
+    before: str
+    after: str
+
+    def applied(self, settings: Settings, undo: bool = False) -> Settings:
+        text = self.before if undo else self.after
+        return settings.changed({self.name: SPECS[self.name].read(self.name, text)})
+
+
 @dataclass(frozen=True)
 class Checkpoint:
     """All that a run needs to go on. Its randomness follows from the seed and the update count."""
 
     settings: Settings
-    weights: dict[str, Host]
+    weights: Mapping[str, Host] = field(default_factory=dict)  # none: the seed's first ones
     counters: Counters = field(default_factory=Counters)
-    state: dict[str, Host] = field(default_factory=dict)  # optimiser, whitening, games in flight
+    state: Mapping[str, Host] = field(default_factory=dict)  # the optimiser, and games in flight
     history: History = field(default_factory=History)
+    changes: tuple[Change, ...] = ()
+    table: TablePlayer | None = None
+    """The network's answer in every position, so that playing needs neither torch nor code."""
+    opponent: "Checkpoint | TablePlayer | None" = None
+    """A copy of the profile that it trains against, which may since have been replaced."""
+    run_id: str = field(default_factory=lambda: os.urandom(8).hex())
 
     @classmethod
     def new(cls, settings: Settings) -> "Checkpoint":
-        return cls(settings, network_of(settings).random_weights(settings.seed))
+        return cls(settings)
 
     def player(self) -> NetworkPlayer:
-        return player_of(self.settings, self.weights, self.counters.updates)
+        return player_of(self.settings, self.weights, self.counters.updates, self.table)
+
+    def complete(self) -> "Checkpoint":
+        """With the weights and the table that a profile holds. Making either loads torch."""
+        settings, weights, table = self.settings, self.weights, self.table
+        if not weights:
+            from tttac.learning.models import build_model, weights_of
+
+            weights = weights_of(build_model(settings, {}, settings.board))
+        # On 3×3 a table spares importing torch; for a user's model, running their code.
+        if not table and (
+            settings.board.listable if settings.own_model else settings.board.classic
+        ):
+            table = TablePlayer.of(self.player())
+        return replace(self, weights=weights, table=table)
+
+    def with_code(self, code: object) -> "Checkpoint":
+        """The stored run with its code at hand again. It runs a file that the user has named."""
+        return replace(self, settings=change_settings(self.settings, {"code": code}))
+
+    def opponent_player(self, board: Board) -> Player | None:
+        """Who it trains against, if a copy is kept."""
+        if self.opponent is None:
+            return None
+        player = self.opponent.player() if isinstance(self.opponent, Checkpoint) else self.opponent
+        if player.board != board:
+            if not player.travels:
+                raise UserError(f"training opponent: it plays {player.board}, not {board}")
+            player = replace(player, board=board)
+        return player
+
+    def resumed_with(self, settings: Settings) -> "Checkpoint":
+        """The same run with other settings, and a record of what changed."""
+        before, after, updates = self.settings.spelled(), settings.spelled(), self.counters.updates
+        made = [Change(updates, x, before[x], after[x]) for x in SPECS if before[x] != after[x]]
+        changes = sorted([*self.changes, *made], key=lambda change: change.updates)
+        return replace(self, settings=settings, changes=tuple(changes))
+
+    def from_the_start(self) -> "Checkpoint":
+        """A new run that will make the same changes at the same updates."""
+        settings = self.settings
+        for change in reversed(self.changes):
+            settings = change.applied(settings, undo=True)
+        return Checkpoint(settings, changes=self.changes, opponent=self.opponent)

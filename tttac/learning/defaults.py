@@ -1,152 +1,152 @@
-"""Tuned defaults for each method and board, and how a user's choices are laid over them."""
+"""Defaults for each board, and how a user's choices are laid over them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from tttac.errors import UserError, quoted
 from tttac.game.board import CLASSIC, Board
-from tttac.learning.settings import SPECS, WITH_ADVANTAGE, Settings, flag
-
-_MOST_ACTIVATIONS = 250_000_000  # about 6 GB, with their gradients
-_GPU_BATCHES = 16  # a GPU plays this many of the CPU's batches at once,
-_GPU_ACTIVATIONS = 48_000_000  # or as many as fit in 2 GB when the run is resumed on a CPU
+from tttac.learning.code import Code, code_of
+from tttac.learning.memory import check_memory, gpu_batch
+from tttac.learning.method import Method
+from tttac.learning.settings import AIDS_OFF, METHODS, SPECS, WHOLE, Settings, flag
 
 # fmt: off
-_ON_3X3: dict[str, dict[str, Any]] = {
-    "a2c": {},
-    "textbook": {
-        "inputs": "raw", "width": 256, "symmetry": False, "explore": 0.0, "equal_weights": False,
-        "precondition": False, "batch": 1, "opponent": "random", "seat": "x", "entropy": 0.0,
-        "gamma": 0.95, "rate": 0.001, "rate_decay": 0.1, "memory": 0.999, "schedule": 30_000,
-        "momentum": 0.0,  # so that an update is its own move, and no echo of earlier ones
-    },
-    "reinforce": {"trunk": "separate", "schedule": 300},
-    "q-critic": {},
-    "q-learning": {"entropy": 0.0, "epsilon": 0.8},
-    "a3c": {"rate": 0.012, "momentum": 0.5, "schedule": 1500},
-    "ppo": {"epochs": 3, "rate": 0.02, "schedule": 300},
+_BEYOND_3X3: dict[str, Any] = {
+    "inputs": "per-cell", "width": 24, "equal_weights": False, "explore": 0.9,
+    "batch": 32, "rollout": 8, "schedule": 12_000, "gamma": 0.97, "entropy": 0.07, "cooling": 0.3,
+    "rate": 0.016, "rate_decay": 0.1, "momentum": 0.9, "memory": 0.99,
 }
-_CLIMB = {
-    "a2c": 36, "textbook": 4000, "reinforce": 20, "q-critic": 50, "q-learning": 32, "a3c": 125,
-    "ppo": 20,
-}
-_ON_LARGER: dict[str, Any] = {
-    "inputs": "per-cell", "width": 24, "equal_weights": False, "explore": 0.9, "rollout": 8,
-    "gamma": 0.97, "entropy": 0.07, "cooling": 0.3, "rate": 0.016, "rate_decay": 0.1,
-    "momentum": 0.9, "memory": 0.99,
-}
-_METHOD_ON_LARGER: dict[str, dict[str, Any]] = {
-    "a2c": {"lam": 0.8},
-    "q-learning": {"entropy": 0.0, "epsilon": 0.3, "rate": 0.005},
-    "a3c": {"lam": 0.8, "rate": 0.008, "momentum": 0.7},
-    "ppo": {"lam": 0.8, "epochs": 2, "rate": 0.012},
-}
+# Unbeatable means right in every rare position, so see many short stretches of play.
+_SOLVABLE = {"batch": 384, "rollout": 2, "schedule": 1300, "explore": 1.0, "cooling": 0.2}
+_WITH_MESSAGES = {"rounds": 2, "batch": 64, "gamma": 0.9, "entropy": 0.045}
+_AGAINST_DRAWS = {"contempt": 0.5, "abandon": 0.4, "gamma": 0.985}
+# The long steps above rely on whitening. These suit plain Adam.
+_GENTLE = {"rate": 0.003, "rate_decay": 0.2, "momentum": 0.9, "memory": 0.99}
+_PLAIN_3X3 = {"batch": 512, "schedule": 2000, "entropy": 0.3, "cooling": 0.3}
 # fmt: on
 
 
-def _with_messages(board: Board) -> dict[str, Any]:
-    """For middling boards, where messages are worth the half of the updates that they cost."""
-    if board.k == 4 and board.cells >= 35:
-        return {"rounds": 2, "gamma": 0.9, "entropy": 0.04}
-    if board.k == 5 and board.cells >= 49:
-        against_draws = {"contempt": 0.6 if board.cells <= 64 else 0.4, "abandon": 0.4}
-        return {"rounds": 2, "gamma": 0.985, "entropy": 0.045} | against_draws
-    return {}
+def _for_board(board: Board, method: Method) -> dict[str, Any]:
+    """Beyond 3×3, three questions decide.
 
-
-def _on_larger(method: str, board: Board) -> dict[str, Any]:
-    """A schedule lasts 9 s on a solvable board, a minute at most to 9×9, 4 minutes on 15×15."""
-    tuned = _ON_LARGER | _METHOD_ON_LARGER.get(method, {})
+    Can it be solved? Then the aim is to be unbeatable. Can two rounds of messages, which carry
+    k − 1 cells each way, span a board of this area? Then they are worth halving the updates for.
+    Does it have fewer than k − 3 lines for each cell? Then good play mostly draws it.
+    """
     if board.solvable:
-        # Unbeatable means right in every rare position, so see many and short stretches of play.
-        tuned |= {"rollout": 2, "explore": 1.0, "cooling": 0.2}
-        batch, updates = 384, 1300
-    elif board.cells <= 81:
-        batch, updates = 64, 350_000 // (board.cells + 26)
-        if method in WITH_ADVANTAGE and (with_messages := _with_messages(board)):
-            tuned, updates = tuned | with_messages, 165_000 // (board.cells + 11)
+        return _BEYOND_3X3 | _SOLVABLE
+    if board.cells > (2 * board.k - 1) ** 2 or "contempt" not in method.takes:
+        return _BEYOND_3X3
+    across, down = (max(side - board.k + 1, 0) for side in (board.columns, board.rows))
+    lines = board.rows * across + board.columns * down + 2 * across * down
+    against_draws = _AGAINST_DRAWS if lines < (board.k - 3) * board.cells else {}
+    return _BEYOND_3X3 | _WITH_MESSAGES | {"schedule": 140_000 // board.cells} | against_draws
+
+
+def _defaults(method: Method, board: Board, aids: bool, code: Code | None) -> dict[str, Any]:
+    if board.classic:
+        values = dict(method.defaults)
+    elif method.defaults_beyond_3x3 is None:
+        raise UserError(f"{method.name} is a 3x3 agent: choose a2c for {board}")
     else:
-        batch, updates = 32, 12_000
-    return tuned | {"batch": batch, "schedule": updates // tuned.get("epochs", 1)}
-
-
-def updates_to_climb(settings: Settings) -> int:
-    """About how many updates a method takes to play 3×3 well."""
-    return _CLIMB[settings.method]
-
-
-def _read(given: Mapping[str, object]) -> dict[str, Any]:
-    names = {flag(name): name for name in SPECS} | {name: name for name in SPECS}
-    values = {}
-    for key, value in given.items():
-        if key not in names:
-            raise UserError(f"there is no setting called {quoted(key)}")
-        if value is not None:
-            values[names[key]] = SPECS[names[key]].read(names[key], value)
+        values = _for_board(board, method) | dict(method.defaults_beyond_3x3)
+        values["schedule"] //= values.get("epochs", 1)
+    if "batch" not in method.takes:  # one game at a time, exactly as its file says
+        return values | AIDS_OFF
+    plain = _GENTLE | (_PLAIN_3X3 if board.classic else {})
+    if not aids:
+        values |= plain | AIDS_OFF | {"aids": False, "width": 128, "rounds": 0}
+    if code and code.has_model:  # nothing is known of its layers, and it should play unassisted
+        values |= plain | {"precondition": False, "contempt": 0.0, "inputs": "raw", "rounds": 0}
+        values["symmetry"] = aids and board.listable
+    if code and code.has_loss:  # it may read `returns`, or broadcast every move against every other
+        values |= {"rollout": WHOLE, "contempt": 0.0, "batch": min(values.get("batch", 512), 512)}
     return values
 
 
-def _lay_over(base: Settings, values: dict[str, Any]) -> Settings:
-    if "steps" in values:
-        base = replace(base, lam=None)
-    settings = replace(base, **values)
-    for name in values:
+def with_code_loaded(given: Mapping[str, object]) -> dict[str, object]:
+    """Runs the file that `code` names, or takes `loss` and `model`; either becomes a `Code`."""
+    rest = dict(given)
+    code = code_of(*(rest.pop(name, None) for name in ("code", "loss", "model")))
+    return rest | {"code": code}
+
+
+def _read(given: Mapping[str, object]) -> tuple[dict[str, Any], Code | None]:
+    names = {flag(name): name for name in SPECS} | {name: name for name in SPECS}
+    values = {}
+    for key, value in given.items():
+        if key not in (*names, "code", "loss", "model"):
+            raise UserError(f"there is no setting called {quoted(key)}")
+        if key in names and value is not None:
+            values[names[key]] = SPECS[names[key]].read(names[key], value)
+    return values, code_of(*map(given.get, ("code", "loss", "model")))
+
+
+def _laid_over(base: Settings, values: dict[str, Any]) -> Settings:
+    implied: dict[str, Any] = {"lam": None} if "steps" in values else {}
+    named = base.opponent_named or "opponent" in values
+    return base.changed(implied | values | {"opponent_named": named})
+
+
+def _checked(settings: Settings, chosen: dict[str, Any]) -> Settings:
+    """Refuse choices that have no effect, or that cannot run together."""
+    for name in chosen:
         if reason := settings.why_not(name):
             raise UserError(reason)
-    if "rollout" in values and settings.rollout < settings.moves_per_update:
+    if "rollout" in chosen and WHOLE < settings.rollout < settings.moves_per_update:
         raise UserError(f"rollout must be at least steps, which is {settings.steps}")
-    return checked(settings)
-
-
-def _activations(settings: Settings) -> int:
-    """About how many hidden values one update holds."""
-    positions = settings.batch * settings.moves_per_update
-    if settings.board.classic:
-        return 8 * positions
-    depth = 1 + settings.message_rounds
-    return positions * settings.board.cells * max(settings.width, 32) * depth
-
-
-def checked(settings: Settings) -> Settings:
-    """Refuse settings that cannot run together."""
-    if settings.method == "textbook" and not settings.board.classic:
-        raise UserError(f"textbook is the lecture's 3x3 agent: choose a2c for {settings.board}")
-    if _activations(settings) > _MOST_ACTIVATIONS:
-        raise UserError("one update would need over 6 GB of memory: lower batch, rollout or width")
+    if settings.aids and "batch" not in settings.declared.takes:
+        raise UserError(f"{settings.method} takes no aids")
+    check_memory(settings)
     return settings
 
 
 def choose_settings(given: Mapping[str, object], device: str = "cpu") -> Settings:
     """The settings of a new run. A value of None, like a missing one, means the default."""
-    values = _read(given)
-    method, board = values.get("method", "a2c"), values.get("board", CLASSIC)
-    tuned = _ON_3X3[method] | ({} if board.classic else _on_larger(method, board))
-    base = Settings(method, board, **tuned)
-    if board.classic:
-        return _lay_over(base, values)
-    if replace(base, **values).whole_games:
-        # Every ply of a game is held in memory, and each update takes as long as a game.
-        batch, schedule = max(8, 2048 // board.cells), base.schedule * 16 // board.cells
-        base = replace(base, batch=batch, schedule=schedule)
-    if device == "cuda" and method != "a3c":
-        fitting = _GPU_ACTIVATIONS // _activations(replace(base, **values))
-        base = replace(base, batch=base.batch * min(max(fitting, 1), _GPU_BATCHES))
-    return _lay_over(base, values)
+    values, code = _read(given)
+    usual = code.method if code and code.method in METHODS else Settings.method
+    method, board = METHODS[values.get("method", usual)], values.get("board", CLASSIC)
+    defaults = _defaults(method, board, values.get("aids", True), code)
+    base = Settings(method.name, board, code=code).changed(defaults)
+    chosen = _laid_over(base, values)
+    adapted: dict[str, Any] = {"reflex": base.aids and chosen.per_cell and chosen.heads.actor}
+    if not board.classic:
+        if chosen.whole_games:
+            # Every ply of a game is held in memory, and each update takes as long as a game.
+            adapted["batch"] = max(8, 2048 // board.cells)
+            adapted["schedule"] = base.schedule * 16 // board.cells
+        if device == "cuda" and not method.asynchronous:
+            adapted["batch"] = gpu_batch(chosen.changed(adapted))
+    return _checked(_laid_over(base.changed(adapted), values), values)
 
 
 def departures(settings: Settings, device: str = "cpu") -> dict[str, str]:
-    """The choices that `choose_settings` would need, besides the board, to give these settings."""
-    usual = choose_settings({"method": settings.method, "board": settings.board}, device).spelled()
-    usual["method"] = Settings.method
-    return {name: text for name, text in settings.in_effect().items() if text != usual[name]}
+    """The choices that `choose_settings` would need, besides the board and any code."""
+    basis = {name: getattr(settings, name) for name in ("method", "board", "aids", "code")}
+    usual = choose_settings(basis, device).spelled()
+    usual |= {
+        "method": Settings.method,
+        "aids": "on" if "batch" in settings.declared.takes else "off",
+    }
+    found = {name: text for name, text in settings.in_effect().items() if text != usual[name]}
+    if ".py" in settings.opponent.lower() and not settings.opponent_named:
+        # A file that only a profile mentions must not slip into a form, and so be run.
+        return {name: text for name, text in found.items() if name not in ("opponent", "seat")}
+    return found
 
 
 def change_settings(settings: Settings, given: Mapping[str, object]) -> Settings:
     """The settings of a resumed run: each change is applied or refused."""
-    values = _read(given)
+    values, code = _read(given)
     for name, value in values.items():
         if SPECS[name].fixed and value != getattr(settings, name):
             current = settings.spelled()[name]
             raise UserError(f"{flag(name)} cannot change on resuming: this run's is {current}")
-    return _lay_over(settings, values)
+    if code and not (settings.code and code.parts == settings.code.parts):
+        had = f"its own {settings.code.parts}" if settings.code else "no code of its own"
+        raise UserError(f"this run has {had}, and {quoted(code.name)} gives a {code.parts}")
+    return _checked(_laid_over(settings, values | {"code": code or settings.code}), values)
+
+
+def updates_to_climb(settings: Settings) -> int:
+    return settings.declared.updates_to_climb

@@ -19,7 +19,7 @@ COLUMNS = (
         for figure in ("unbeatable", "return_vs_random", "win_vs_random", "draw_vs_random",
                        "loss_vs_random")
     ),
-    "score_vs_lines", "score_margin", "score_games",
+    "score_vs_lines", "score_margin", "score_games", "gradient_variance",
 )
 # fmt: on
 T = TypeVar("T")

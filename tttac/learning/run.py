@@ -1,131 +1,204 @@
 """The run: the one object that the command line, the app and the tests all step."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import replace
 
 import torch
+from torch import Tensor
 
-from tttac.agent.player import NetworkPlayer, Player
-from tttac.errors import DivergedError, UserError
-from tttac.game.arrays import Host, to_host
-from tttac.learning.checkpoint import (
-    LARGEST_WEIGHT,
-    Checkpoint,
-    Counters,
-    dials_at,
-    network_of,
-    player_of,
-)
-from tttac.learning.learner import Learner
-from tttac.learning.model import ActorCritic
+from tttac.agent.network_player import NetworkPlayer, opinion_of_boards, unfolded
+from tttac.agent.networks.q_values import EpsilonGreedy
+from tttac.agent.player import Player
+from tttac.agent.table import TablePlayer
+from tttac.errors import UserError
+from tttac.game.arrays import Host
+from tttac.game.tree import whole_game
+from tttac.learning import assembly
+from tttac.learning.aids.equal_weights import with_equal_weights
+from tttac.learning.aids.table import TablePlay
+from tttac.learning.batch import Batch
+from tttac.learning.checkpoint import LARGEST_WEIGHT, Checkpoint, Counters
+from tttac.learning.failures import diverged, explained
+from tttac.learning.memory import check_memory
+from tttac.learning.models import build_model, seeded, unwrapped
 from tttac.learning.optimiser import Optimiser
+from tttac.learning.players import player_of
+from tttac.learning.probes import Probe
+from tttac.learning.schedule import settings_at
+from tttac.learning.selfplay import SelfPlay
+from tttac.learning.settings import Settings
 from tttac.learning.transition import Transition
-from tttac.learning.workers import Workers
+from tttac.learning.update import Loss, update
 
-_DIVERGED = 1e4  # a critic loss; true values lie between −1 and +1
-
-
-@contextmanager
-def _memory_explained(device: str) -> Iterator[None]:
-    try:
-        yield
-    except (RuntimeError, MemoryError) as error:
-        # When other programs have filled a GPU, CUDA and cuBLAS say so in their own words.
-        from_cuda = any(words in str(error) for words in ("out of memory", "ALLOC_FAILED"))
-        if not (from_cuda or isinstance(error, torch.OutOfMemoryError | MemoryError)):
-            raise
-        raise UserError(
-            f"out of memory on {device}: the run is kept; resume it on another device, "
-            "or with a shorter rollout"
-        ) from None
+_LARGEST_VALUE = 100  # true values lie between −1 and +1
 
 
 class Run:
-    """A network, its optimiser, its games in flight, its counters and its history."""
+    """A network, its optimiser, its games in flight and its counters."""
 
     def __init__(self, start: Checkpoint, device: str = "cpu", opponent: Player | None = None):
-        self.settings = start.settings
-        self.counters, self.device = start.counters, device
-        self.metrics: dict[str, float] = {}
-        self._threads_before = torch.get_num_threads()
-        with _memory_explained(device):
+        self.settings, self.counters, self.device = start.settings, start.counters, device
+        if (code := self.settings.code) and not code.loaded:
+            raise UserError(
+                f"this run learns with the {code.parts} in {code.name}, and a profile never runs "
+                "code: name the file again, with --code"
+            )
+        check_memory(self.settings)
+        self._start, self._threads_before = start, torch.get_num_threads()
+        self._probe: Probe | None = None
+        try:
             self._set_up(start, opponent)
+        except (RuntimeError, MemoryError) as error:
+            raise explained(error, self.settings, device) from None
 
     def _set_up(self, start: Checkpoint, opponent: Player | None) -> None:
-        settings, device = self.settings, self.device
-        size = sum(weight.size for weight in start.weights.values())
-        flat = torch.zeros(size, dtype=torch.float32, device=device)
-        if settings.method == "a3c":
-            flat.share_memory_()  # type: ignore[no-untyped-call]
-        self.model = ActorCritic(network_of(settings), flat)
-        self.model.load(start.weights)
-        self._optimiser = Optimiser(self.model, settings)
-        if "moments" in start.state:
-            self._optimiser.moments.copy_(torch.tensor(start.state["moments"]))
-            self._optimiser.steps.copy_(torch.tensor(start.state["steps"]))
-        self._last_good = flat.clone()
-        self._candidate = flat.clone()
-        self.learner = (Workers if settings.method == "a3c" else Learner)(
-            settings, self.model, opponent
-        )
-        self.learner.restore(start.state)
+        settings = self.settings
+        self.model = build_model(settings, start.weights, settings.board).to(self.device)
+        self.games: SelfPlay = assembly.games_for(settings, self.model, opponent, self.device)
+        self.optimiser = self._optimiser()
+        self._method_loss = assembly.loss_for(settings)
+        self._loss: Loss = self._probed_loss
+        if settings.equal_weights:
+            self._loss = with_equal_weights(self._loss, self.games)
+        state = {name: torch.tensor(x) for name, x in start.state.items()}
+        self.optimiser.load(state)
+        if "games" in state:
+            self.games.in_flight = self.games.from_positions(state["games"])
+        self._tensors = unwrapped(self.model.state_dict().items())
+        self._parameters = list(self.model.parameters())
+        self._weights = self._before = self._flat_weights()
+
+    def _optimiser(self) -> Optimiser:
+        adam = assembly.adam_for(self.settings, self.model)
+        return assembly.preconditioned(adam, self.settings, self.model)
 
     def step(self) -> None:
-        """One update: play, compute the gradient, descend."""
-        began, before = time.perf_counter(), self.counters
+        """One update. If it fails, the run goes back to its last good weights."""
+        began, counters, self._probe = time.perf_counter(), self.counters, None
         if torch.get_num_threads() != self.settings.threads:
             torch.set_num_threads(self.settings.threads)  # it holds for the calling thread
-        self._candidate.copy_(self.model.flat)
-        rate_share = dials_at(self.settings, before.updates).rate_share
         try:
-            with torch.enable_grad(), _memory_explained(self.device):
-                for gradient in self.learner.gradients(before.updates):
-                    self._optimiser.step(gradient, rate_share)
-                report = self.learner.report()
-        except UserError:
-            self.model.flat.copy_(self._candidate)
-            raise
-        largest = self.model.flat.abs().max()
-        if not (report.metrics["critic_loss"] < _DIVERGED and largest < LARGEST_WEIGHT):  # or NaN
-            self._go_back()
-            raise DivergedError(
-                f"training diverged at update {before.updates + 1}: "
-                "the last good weights are kept; try a lower rate"
-            )
-        self._last_good, self._candidate = self._candidate, self._last_good
-        self.metrics = report.metrics
+            with torch.enable_grad():
+                games, wins, losses, largest_value = self._learn(counters.updates)
+        except BaseException as error:
+            self._go_back(self._weights)
+            raise explained(error, self.settings, self.device) from error.__cause__
+        weights = self._flat_weights()
+        parameters = (
+            torch.cat([x.flatten() for x in self._parameters]) if self.settings.code else weights
+        )
+        largest = parameters.detach().abs().max()
+        if not (largest_value < _LARGEST_VALUE and largest < LARGEST_WEIGHT):  # or NaN
+            self._go_back(self._before)
+            self.optimiser.load({})  # it still points the wrong way
+            raise diverged(self.settings, counters.updates + 1, bool(largest.isnan()))
+        self._before, self._weights = self._weights, weights
         self.counters = Counters(
-            before.updates + 1,
-            before.games + report.games,
-            before.wins + report.wins,
-            before.losses + report.losses,
-            before.seconds + time.perf_counter() - began,
+            counters.updates + 1,
+            counters.games + int(games),
+            counters.wins + int(wins),
+            counters.losses + int(losses),
+            counters.seconds + time.perf_counter() - began,
         )
 
-    def _go_back(self) -> None:
-        """Return to the last weights that gave a sane loss, and forget what led away from them."""
-        self.model.flat.copy_(self._last_good)
-        self._optimiser.moments.zero_()
-        self._optimiser.steps.zero_()
-        self.model.whiteners.clear()
-        self.learner.forget()
+    def _learn(self, updates: int) -> list[float]:
+        """Gives the games finished, won and lost, and the largest value that the critic gave."""
+        settings = settings_at(self.settings, updates)
+        # A seed for each update, so that a run has no random state to store or carry to a GPU.
+        seed = (settings.seed * 0x9E3779B97F4A7C15 + updates) % 2**64
+        self.games.generator.manual_seed(seed ^ (seed >> 32))  # it reads only the low 32 bits
+        self.optimiser.prepare(settings, updates)
+        if isinstance(self.model, EpsilonGreedy):
+            self.model.epsilon = settings.epsilon
+        with seeded(seed // 2, self.device) if settings.code else nullcontext():
+            batch = update(self.games, self._loss, self.optimiser, settings)
+        moves = self.games.moves
+        assert moves is not None
+        games, decided = moves.done.sum() + self.games.left, moves.reward.count_nonzero()
+        lead = moves.reward.sum()
+        counts = games, (decided + lead) / 2, (decided - lead) / 2, batch.value.detach().abs().max()
+        return torch.stack(counts).tolist()  # on a GPU, the only wait for the device
 
-    def example(self, wanted: Host | None) -> Transition | None:
-        return self.learner.example(wanted)
+    def _probed_loss(self, batch: Batch, settings: Settings) -> Tensor:
+        for x in (batch.log_prob, batch.value, batch.q):
+            if x is not None and x.requires_grad:
+                x.retain_grad()  # the inspector reads each move's weight from these
+        loss = self._method_loss(batch, settings)
+        if self._probe is None and self.games.moves:
+            self._probe = Probe(settings, self.games, self.games.moves, batch, loss.detach())
+        return loss
+
+    def _flat_weights(self) -> Tensor:
+        return torch.cat([x.flatten() for x in self._tensors.values()]).float()
+
+    def _by_name(self, flat: Tensor) -> dict[str, Tensor]:
+        parts = flat.split([x.numel() for x in self._tensors.values()])  # type: ignore[no-untyped-call]
+        return {
+            n: part.view(x.shape) for (n, x), part in zip(self._tensors.items(), parts, strict=True)
+        }
+
+    def _go_back(self, flat: Tensor) -> None:
+        for name, weights in self._by_name(flat).items():
+            self._tensors[name].copy_(weights)
+        self._weights, self._probe = flat, None
+        self.model.train()
+
+    # Looking at the run never changes it.
+
+    def _frozen(self, flat: Tensor) -> Mapping[str, Host]:
+        return {name: x.numpy() for name, x in self._by_name(flat.cpu()).items()}
+
+    def weights(self) -> Mapping[str, Host]:
+        return self._frozen(self._weights)
+
+    def _table(self) -> TablePlayer | None:
+        """Where the games come from a table, the agent's own is a moment's work."""
+        if not isinstance(self.games, TablePlay):
+            return None
+        if isinstance(self.model, EpsilonGreedy):
+            self.model.epsilon = settings_at(self.settings, self.counters.updates).epsilon
+        try:
+            table = opinion_of_boards(self.model.eval(), self.games.boards)
+        finally:
+            self.model.train()
+        board = self.settings.board
+        return TablePlayer(
+            board, unfolded(table, whole_game(board)) if self.settings.symmetric else table
+        )
 
     def player(self) -> NetworkPlayer:
         """The agent as it is now, frozen."""
-        return player_of(self.settings, self.model.frozen(), self.counters.updates)
+        return player_of(self.settings, self.weights(), self.counters.updates, self._table())
+
+    def _player_before(self) -> NetworkPlayer:
+        return player_of(self.settings, self._frozen(self._before), self.counters.updates - 1)
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The last update's losses and entropy."""
+        return self._probe.metrics() if self._probe else {}
+
+    def diagnostics(self, now: Player) -> dict[str, float]:
+        return self._probe.diagnostics(self._player_before(), now) if self._probe else {}
+
+    def example(self, wanted: Host | None) -> Transition | None:
+        return self._probe.example(self._player_before(), wanted) if self._probe else None
 
     def checkpoint(self) -> Checkpoint:
-        state = self.learner.state() | {
-            "moments": to_host(self._optimiser.moments).copy(),
-            "steps": to_host(self._optimiser.steps.max().expand(2)).copy(),
-        }
-        return Checkpoint(self.settings, self.model.frozen(), self.counters, state)
+        state = self.optimiser.state()
+        if self.games.in_flight is not None:
+            state["games"] = self.games.as_positions(self.games.in_flight)
+        return replace(
+            self._start,
+            settings=self.settings,
+            weights=self.weights(),
+            counters=self.counters,
+            state={name: x.to("cpu", copy=True).numpy() for name, x in state.items()},
+            table=self._table(),
+        )
 
     def close(self) -> None:
-        """Stop any worker processes, and give torch back its threads."""
-        self.learner.close()
+        """Give torch back its threads."""
         torch.set_num_threads(self._threads_before)

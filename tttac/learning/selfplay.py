@@ -1,155 +1,195 @@
-"""Playing the games that every method learns from."""
+"""The plain way to play a batch of games, against the network itself or a fixed opponent.
 
+Positions are int8 (cells, games), as the rules take them: +1 for the stones of the side to move.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
+from torch import Tensor, nn
+from torch.distributions import Categorical
 
-from tttac.agent.inputs import Inputs
-from tttac.agent.network import Outputs
 from tttac.agent.player import Player
-from tttac.game.arrays import Array, cast, draw, library, take
+from tttac.game.rules import Rules
 from tttac.learning.batch import Batch
-from tttac.learning.model import ActorCritic
 from tttac.learning.settings import Settings
-from tttac.learning.worlds import RulesWorld, TableWorld, World
 
-_FEW_GAMES = 64  # below this, a pass over every position costs more than it saves
+ILLEGAL = -1e30
+"""Stands in for a logit of −∞: its probability is exactly 0, but 0 · log 0 stays a number."""
 
 
-def generator_for(array: Array) -> torch.Generator:
-    """Random numbers are made where they will be used."""
-    return torch.Generator(array.device)
+class Decision(NamedTuple):
+    """A move in each game, and what the network thought of it."""
+
+    action: Tensor
+    log_prob: Tensor
+    entropy: Tensor
+    value: Tensor
+    third: Tensor | None = None  # Q(s,a) or D(s), from a network with a third output
+
+
+class Moves(NamedTuple):
+    """What happened in each game."""
+
+    position: Tensor
+    action: Tensor
+    next_position: Tensor
+    reward: Tensor
+    done: Tensor
+    real: Tensor  # False once a whole game has ended, while others go on
 
 
 class SelfPlay:
-    """Many games at once, against the network itself or a fixed opponent."""
+    def __init__(
+        self, settings: Settings, model: nn.Module, opponent: Player | None, device: str
+    ) -> None:
+        self.settings, self.model, self.opponent, self.device = settings, model, opponent, device
+        self.rules = Rules(settings.board, partial(torch.as_tensor, device=device))
+        self.generator = torch.Generator(device)
+        self.empty = self.rules.empty
+        self.openings: Callable[[], Tensor] = lambda: self.empty.repeat(1, settings.batch)
+        self.go_on_with: Callable[[Tensor], Tensor] | None = None  # by default, every game
+        self.in_flight: Tensor | None = None  # the games that the next batch goes on with
+        self.moves: Moves | None = None  # those of the last batch
+        self.left: Tensor | int = 0  # how many games it did not go on with
+        self._whole_games, self._length = settings.whole_games, settings.moves_per_update
+        self._third = "q" if settings.heads.q else "decisive"
 
-    def __init__(self, settings: Settings, model: ActorCritic, opponent: Player | None) -> None:
-        self._settings, self._model, self._device = settings, model, model.flat.device
-        kind = TableWorld if settings.board.classic else RulesWorld
-        self.world: World = kind(model.network, opponent, self._device)
-        self._everything = self.world.everything if settings.batch >= _FEW_GAMES else None
-        self._xp = library(self.world.empty)
-        self._generator = generator_for(self.world.empty)
-        self._tensor = partial(torch.as_tensor, device=self._device)
-        self.states: Array | None = None  # the games in flight
-        self.visited: list[Array] = []  # the states of the last batch, move by move
-        self.reached: Array = None  # the states after its last move
-        self.tally: Array = None  # its finished games, wins and losses
-        self._shown: list[Inputs] = []
-
-    def _noise(self, *shape: int) -> Array:
-        generator = self._generator
-        return self.world.place(
-            torch.rand(shape, generator=generator, dtype=torch.float32, device=generator.device)
-        )
-
-    def _may_be_any(self, games: Array) -> bool:
-        """On a GPU, asking would cost more than the work that the answer could save."""
-        return self._xp is not np or bool(games.any())
-
-    def _reply(self, states: Array) -> tuple[Array, Array, Array]:
-        cumulative = self.world.replies(states).cumsum(0)
-        return self.world.play(states, draw(cumulative, self._noise(states.shape[-1])))
-
-    def _new_games(self) -> Array:
-        """Starting positions with the learner to move."""
-        settings, world, where = self._settings, self.world, self._xp.where
-        exploring = self._noise(settings.batch) < settings.explore
-        states = where(exploring, world.random_states(settings.batch, self._noise), world.empty)
-        if not settings.self_play:
-            as_x = self._noise(settings.batch) < {"x": 1, "both": 0.5, "o": 0}[settings.seat]
-            for _ in range(2):  # a reply that ends the game leaves an empty board to open
-                if self._may_be_any(waiting := world.x_to_move(states) != as_x):
-                    states = where(waiting, self._reply(states)[0], states)
-        return states
-
-    def _move(self, states: Array, cells: Array) -> tuple[Array, Array, Array]:
-        """s′, r and whether the game ended. A fixed opponent's reply is part of the move."""
-        after, won, over = self.world.play(states, cells)
-        reward = cast(won, "float32")
-        if self._settings.self_play:
-            return after, reward, over
-        after, lost, ended = self._reply(after)
-        return after, reward - cast(lost & ~over, "float32"), over | ended
-
-    def _look(self, inputs: Inputs, epsilon: float) -> tuple[Outputs, Array]:
-        """The network's outputs, and the running sums of its policy for drawing moves."""
-        self._shown.append(inputs)
-        outputs = self._model.forward(inputs, epsilon)
-        return outputs, self.world.place(outputs.policy.detach().cumsum(0))
-
-    def play(self, seed: int, epsilon: float) -> Batch:
-        """Sample the moves of one update. `seed` decides all of its randomness."""
-        settings, world, xp = self._settings, self.world, self._xp
-        whole = settings.whole_games
-        self._generator.manual_seed(seed)
-        self._shown, self.visited, looks, moves = [], [], [], []
-        fresh = self._new_games()
-        states = fresh if whole or self.states is None else self.states
-        running = xp.ones(settings.batch, dtype=xp.bool, device=fresh.device)
-        if self._everything:
-            seen, everywhere = self._look(self._everything, epsilon)
-        for _ in range(settings.moves_per_update):
-            if self._everything:
-                cumulative = take(everywhere, world.rows(states), 1)
-            else:
-                outputs, cumulative = self._look(world.inputs(states), epsilon)
-                looks.append(outputs)
-            cells = draw(cumulative, self._noise(settings.batch))
-            after, reward, over = self._move(states, cells)
-            self.visited.append(states)
-            moves.append((cells, reward, over, running))
-            states = xp.where(over, fresh, after)
-            if whole and not self._may_be_any(running := running & ~over):
+    def play(self) -> Batch:
+        fresh = self.new_games()
+        positions = fresh if self.in_flight is None or self._whole_games else self.in_flight
+        real = torch.ones(self.settings.batch, dtype=torch.bool, device=self.device)
+        decisions, moves = [], []
+        for _ in range(self._length):
+            decision = self.decide(positions)
+            after, reward, done = self.step(positions, decision.action)
+            decisions.append(decision)
+            moves.append(Moves(positions, decision.action, after, reward, done, real))
+            positions = torch.where(done, fresh, after)
+            if self._whole_games and not (real := real & ~done).any():
                 break
-        cell, reward, over, counted = map(xp.stack, zip(*moves, strict=True))
+        with torch.no_grad():  # V(s′) is a target, so no gradient flows through it
+            decisions.append(self.decide(positions, decision.action))
+        if self.go_on_with:
+            kept = self.go_on_with(positions)
+            positions, self.left = torch.where(kept, positions, fresh), (~kept).sum()
+        self.in_flight = None if self._whole_games else positions
+        return self._batch(decisions, moves)
 
-        if self._everything:
-            rows = world.rows(xp.stack([*self.visited, states]))
-        else:
-            with torch.no_grad():
-                last = self._model.forward(world.inputs(states), epsilon)
-            seen = _joined([*looks, last])
-            rows = torch.arange(len(seen.value), device=self._device).view(-1, settings.batch)
-        ended = over & counted
-        self.tally = xp.stack([ended, ended & (reward > 0), ended & (reward < 0)]).sum((1, 2))
-        rows, onward = self._tensor(rows), cast(~over, "float32")
+    def decide(self, positions: Tensor, action: Tensor | None = None) -> Decision:
+        """Ask the network, and sample a move unless one is given."""
+        board = self.settings.board
+        boards = positions.T.reshape(-1, board.rows, board.columns).float()
+        logits, value, *third = self.model(boards)
+        logits = logits.masked_fill(positions.T != 0, ILLEGAL)
+        policy = Categorical(logits=logits, validate_args=False)
+        if action is None:
+            action = self.sample(policy.probs.detach())
+        third = [x.gather(1, action[:, None])[:, 0] if x.ndim == 2 else x for x in third]
+        return Decision(action, policy.log_prob(action), policy.entropy(), value, *third)  # type: ignore[no-untyped-call]
+
+    def sample(self, probabilities: Tensor) -> Tensor:
+        """As `Categorical.sample`, but from the run's own generator and with one number a game."""
+        cumulative = probabilities.cumsum(1)
+        noise = torch.rand(len(cumulative), 1, generator=self.generator, device=self.device)
+        return (cumulative < (1 - noise) * cumulative[:, -1:]).sum(1)
+
+    def step(self, positions: Tensor, action: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """s′, r and whether the game ended. A fixed opponent's reply is part of the step."""
+        after, won, done = self.move(positions, action)
+        if self.opponent is None:
+            return after, won.float(), done
+        after, lost, ended = self.move(after, self.reply(after))
+        return after, won.float() - (lost & ~done).float(), done | ended
+
+    def move(self, positions: Tensor, action: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """A finished game leaves an empty board, so nobody is ever asked about a full one."""
+        after, won, done = self.rules.play(positions, action)
+        return torch.where(done, self.empty, after), won, done
+
+    def reply(self, positions: Tensor) -> Tensor:
+        assert self.opponent is not None
+        choices = self.opponent.choices(positions.cpu().numpy())
+        return self.sample(torch.tensor(choices.T, dtype=torch.float32, device=self.device))
+
+    def stones(self, positions: Tensor) -> Tensor:
+        return positions.count_nonzero(0)
+
+    def new_games(self) -> Tensor:
+        """Starting positions with the learner to move."""
+        positions = self.openings()
+        if self.opponent is not None:
+            noise = torch.rand(self.settings.batch, generator=self.generator, device=self.device)
+            as_x = noise < {"x": 1, "both": 0.5, "o": 0}[self.settings.seat]
+            # A reply that ends the game leaves an empty board, which may need another.
+            while (waiting := (self.stones(positions) % 2 == 0) != as_x).any():
+                replied = self.move(positions, self.reply(positions))[0]
+                positions = torch.where(waiting, replied, positions)
+        return positions
+
+    def _batch(self, decisions: list[Decision], steps: list[Moves]) -> Batch:
+        """Lay the real moves end to end. A game's next move is one step, or `games` entries, on."""
+        games, self_play = self.settings.batch, self.opponent is None
+        decided, following = Decision(*_joined(decisions[:-1])), Decision(*_joined(decisions[1:]))
+        moves = Moves(*_joined(steps))
+        next_move = torch.arange(games, games + len(moves.real), device=self.device)
+        goes_on = next_move < len(moves.real)
+        next_move *= goes_on
+        if self._whole_games:
+            kept = moves.real.nonzero()[:, 0]
+            next_move = (moves.real.cumsum(0) - 1)[next_move[kept]]
+            goes_on = goes_on[kept]
+            decided, following = Decision(*_kept(decided, kept)), Decision(*_kept(following, kept))
+            moves = Moves(*_kept(moves, kept))
+        self.moves, done = moves, moves.done.float()
+        sign = done - 1 if self_play else 1 - done  # in self-play, s′ is the other side's turn
         batch = Batch(
-            seen,
-            row=rows[:-1],
-            next_row=rows[1:],
-            cell=self._tensor(cell),
-            reward=self._tensor(reward),
-            onward=self._tensor(-onward if settings.self_play else onward),
-            weight=self._tensor(self._weights(cast(counted, "float32"))),
-            turn=self._turns() if settings.factor != "off" else None,
+            log_prob=decided.log_prob,
+            entropy=decided.entropy,
+            value=decided.value,
+            reward=moves.reward,
+            done=done,
+            next_value=sign * following.value.detach(),
+            returns=moves.reward,
+            turn=self.stones(moves.position) // (1 if self_play else 2),
+            old_log_prob=decided.log_prob.detach(),
+            old_value=decided.value.detach(),
+            next_move=next_move,
+            next_sign=sign * goes_on,
+            longest=len(steps),
         )
-        self.reached = states
-        if settings.abandon and not whole:
-            dull = world.open_share(states) < settings.abandon
-            states = xp.where(dull, fresh, states)
-            self.tally[0] += dull.sum()  # as draws
-        self.states = None if whole else states
+        gamma = self.settings.gamma
+        batch.returns = batch.sum_ahead(batch.reward + gamma * batch.next_value * ~goes_on, gamma)
+        if following.third is not None:
+            setattr(batch, self._third, decided.third)
+            batch.next_decisive = (1 - done) * following.third.detach()
         return batch
 
-    def _weights(self, weight: Array) -> Array:
-        if self._settings.equal_weights:
-            rows = self.world.rows(np.stack(self.visited))
-            visits = np.bincount(rows.ravel(), weight.ravel()).astype(np.float32)
-            weight = weight / visits.clip(1).take(rows)
-        return weight / weight.sum()
+    def look_again(self, batch: Batch) -> Batch:
+        """The same moves, as the network sees them now."""
+        assert self.moves is not None
+        _, log_prob, entropy, value, third = self.decide(self.moves.position, self.moves.action)
+        batch = replace(batch, log_prob=log_prob, entropy=entropy, value=value)
+        setattr(batch, self._third, third)
+        return batch
 
-    def _turns(self) -> torch.Tensor:
-        stones = np.stack([np.count_nonzero(self.world.positions(s), 0) for s in self.visited])
-        return self._tensor(stones if self._settings.self_play else stones // 2)
+    def as_positions(self, held: Tensor) -> Tensor:
+        """Games as the rules spell them. A speed-up may hold them in a form of its own."""
+        return held
 
-    def look_again(self, epsilon: float) -> Outputs:
-        """The present network's outputs for the positions that the last batch moved in."""
-        return _joined([self._model.forward(inputs, epsilon) for inputs in self._shown])
+    def from_positions(self, positions: Tensor) -> Tensor:
+        return positions.to(self.device)
 
 
-def _joined(looks: list[Outputs]) -> Outputs:
-    fields = zip(*looks, strict=True)
-    return Outputs._make(None if field[0] is None else torch.cat(field, -1) for field in fields)
+def _joined(steps: list[Any]) -> list[Any]:
+    """Each field of several steps, end to end."""
+    if len(steps) == 1:
+        return list(steps[0])
+    return [None if x[0] is None else torch.cat(x, -1) for x in zip(*steps, strict=True)]
+
+
+def _kept(fields: Any, index: Tensor) -> list[Any]:
+    return [None if x is None else x.index_select(-1, index) for x in fields]

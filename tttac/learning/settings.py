@@ -1,198 +1,239 @@
-"""Every training setting, declared once. The flags and the app's form are made from this."""
+"""The settings of a run, each declared once. The flags and the app's form are made from this."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING, Any
 
-from tttac.errors import UserError, quoted
+from tttac.agent.networks import Heads
 from tttac.game.board import CLASSIC, Board
+from tttac.learning.code import Code
+from tttac.learning.method import WITH_ADVANTAGE, Method
+from tttac.learning.methods import METHODS
+from tttac.learning.spec import Condition, Spec, flag
 
-METHODS = ("a2c", "textbook", "reinforce", "q-critic", "q-learning", "a3c", "ppo")
-BATCHED = tuple(method for method in METHODS if method != "textbook")
-WITH_ADVANTAGE = ("a2c", "a3c", "ppo")
-WITH_ENTROPY = (*WITH_ADVANTAGE, "reinforce", "q-critic")
+__all__ = ["METHODS", "SPECS", "Settings", "Spec", "flag"]
+
 GOALS = ("unbeatable", "perfect")  # the second implies the first
-MONTE_CARLO = 225
+MONTE_CARLO = 400
 """As many steps as the longest game has."""
+WHOLE = 0
+"""The rollout that plays each game to its end."""
 
-_SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+AIDS_OFF: dict[str, Any] = {
+    "inputs": "raw",
+    "symmetry": False,
+    "reflex": False,
+    "explore": 0.0,
+    "abandon": 0.0,
+    "contempt": 0.0,
+    "equal_weights": False,
+    "precondition": False,
+}
+"""Each aid, and the value that leaves it out."""
 
-
-class Condition(NamedTuple):
-    holds: Callable[["Settings"], bool]
-    needs: str
-
-
-@dataclass(frozen=True)
-class Spec:
-    """What one setting accepts, and where it applies."""
-
-    kind: type
-    help: str
-    span: tuple[float, float] | None = None
-    choices: tuple[str, ...] = ()
-    methods: tuple[str, ...] = METHODS
-    condition: Condition | None = None
-    fixed: bool = False  # cannot change once a run has begun
-    aliases: dict[str, Any] = field(default_factory=dict)
-
-    @property
-    def words(self) -> list[str]:
-        """The values that are not numbers."""
-        return [*self.choices, *self.aliases, *(("on", "off") if self.kind is bool else ())]
-
-    @property
-    def accepts(self) -> str:
-        if self.span:
-            low, high = (f"{bound:,}" for bound in self.span)
-            return ", or ".join([f"{low} to {high}", *self.aliases])
-        return ", ".join(self.words)
-
-    def read(self, name: str, given: object) -> Any:
-        """A value, from text or from Python, checked against this declaration."""
-        text = str(given).strip()
-        if self.kind is Board:
-            return Board.parse(text)
-        if self.kind is str and not self.choices:
-            if not text or not text.isprintable():
-                raise UserError(f"{flag(name)} {quoted(text)}: must be printable text")
-            return "self" if text.lower() == "self" else text
-        words = _SWITCH if self.kind is bool else self.aliases | {c: c for c in self.choices}
-        if text.lower() in words:
-            return words[text.lower()]
-        if self.span:
-            try:
-                number = self.kind(text)
-            except ValueError:
-                number = math.nan
-            if self.span[0] <= number <= self.span[1]:
-                return number
-        noun = {int: "a whole number from", float: "a number from"}.get(self.kind, "one of")
-        raise UserError(f"{flag(name)} {quoted(text)}: must be {noun} {self.accepts}")
-
-    def spell(self, value: object) -> str:
-        """The text that `read` turns into this value."""
-        if isinstance(value, bool):
-            return "on" if value else "off"
-        return next((word for word, meant in self.aliases.items() if meant == value), str(value))
-
-
-def flag(name: str) -> str:
-    return "lambda" if name == "lam" else name.replace("_", "-")
-
-
-def _setting(default: Any, kind: type, help: str, **rest: Any) -> Any:
-    return field(default=default, metadata={"spec": Spec(kind, help, **rest)})
-
+_OF_METHODS = {name: spec for method in METHODS.values() for name, spec in method.settings.items()}
 
 _ON_3X3 = Condition(lambda s: s.board.classic, "the 3x3 board")
-_DENSE = Condition(lambda s: s.inputs != "per-cell", "a dense network (per-cell is symmetric)")
-_PER_CELL = Condition(lambda s: s.inputs == "per-cell", "per-cell inputs")
-_OPPONENT = Condition(lambda s: s.opponent != "self", "an opponent other than self")
+_BUILT_IN = Condition(lambda s: not s.own_model, "a built-in network, not a Model of your own")
+_NOT_PER_CELL = Condition(lambda s: not s.per_cell, "a dense network (per-cell is symmetric)")
+_PER_CELL = Condition(lambda s: s.per_cell, "per-cell inputs")
+_OPPONENT = Condition(lambda s: not s.self_play, "an opponent other than self")
 _N_STEP = Condition(lambda s: s.lam is None, "lambda to be off")
-_BOOTSTRAP = Condition(lambda s: not s.whole_games, "a return that bootstraps mid-game")
+_BOOTSTRAP = Condition(lambda s: not s.needs_whole_games, "a return that bootstraps mid-game")
 _CAN_BE_LEFT = Condition(
     lambda s: not (s.board.classic or s.whole_games),
     "a board beyond 3x3, and a return that bootstraps mid-game",
 )
 
 
+def _setting(default: Any, kind: type, help: str, explanation: str, **rest: Any) -> Any:
+    spec = Spec(kind, help, default=default, explanation=explanation, **rest)
+    return field(default=default, metadata={"spec": spec})
+
+
 @dataclass(frozen=True)
 class Settings:
-    """The settings of one run. The values here suit `a2c` on 3×3; `defaults` adapts them."""
+    """The values here suit `a2c` on 3×3; `defaults` adapts them."""
 
     # fmt: off
-    method: str = _setting("a2c", str, "The learning method", choices=METHODS, fixed=True)
-    board: Board = _setting(CLASSIC, Board, "Rows x columns : k in a row", fixed=True)  # noqa: RUF009
-    seed: int = _setting(0, int, "Decides the first weights and every sampled move",
-                         span=(0, 2**63 - 1), fixed=True)
-    gamma: float = _setting(0.9, float, "The discount γ", span=(0, 1))
-    steps: int = _setting(1, int, "The n of the n-step return; mc is Monte Carlo",
-                          span=(1, MONTE_CARLO), aliases={"mc": MONTE_CARLO},
-                          methods=WITH_ADVANTAGE, condition=_N_STEP)
-    lam: float | None = _setting(None, float, "Use GAE with this λ, in place of n steps",
-                                 span=(0, 1), aliases={"off": None}, methods=WITH_ADVANTAGE)
-    returns: str = _setting("to-go", str, "The whole return, or the reward-to-go",
-                            choices=("whole", "to-go"), methods=("reinforce",))
-    baseline: str = _setting("learned", str, "What is subtracted from the return",
-                             choices=("none", "mean", "learned"), methods=("reinforce",))
-    factor: str = _setting("off", str, "Where the book's I = γᵗ applies",
-                           choices=("off", "actor", "both"), methods=("textbook",))
-    entropy: float = _setting(0.18, float, "The entropy bonus at the start",
-                              span=(0, 10), methods=WITH_ENTROPY)
-    epsilon: float = _setting(0.0, float, "The share of random moves at the start",
-                              span=(0, 1), methods=("q-learning",))
-    clip: float = _setting(0.2, float, "How far the probability ratio may move from 1",
-                           span=(0.01, 10), methods=("ppo",))
-    epochs: int = _setting(1, int, "Optimiser steps on each batch", span=(1, 32), methods=("ppo",))
-    workers: int = _setting(2, int, "Worker processes", span=(1, 16), methods=("a3c",))
-    opponent: str = _setting("self", str, "Who it trains against: self, or any agent", fixed=True)
-    seat: str = _setting("both", str, "Its side against that opponent",
-                         choices=("x", "o", "both"), condition=_OPPONENT, fixed=True)
-    rate: float = _setting(0.036, float, "Adam's step size at the start", span=(1e-7, 10))
-    critic_rate: float | None = _setting(None, float, "A step size for the critic's own weights",
-                                         span=(1e-7, 10), aliases={"same": None},
-                                         methods=tuple(m for m in METHODS if m != "q-learning"))
-    momentum: float = _setting(0.7, float, "Adam's β₁", span=(0, 0.999))
-    memory: float = _setting(0.97, float, "Adam's β₂", span=(0, 0.9999))
-    schedule: int = _setting(600, int, "Updates in the schedule", span=(1, 10**9))
-    rate_decay: float = _setting(0.04, float, "Share of the step size left at the schedule's end",
-                                 span=(0.0001, 1))
-    cooling: float = _setting(0.1, float, "Share of the entropy bonus or ε left at its end",
-                              span=(0.0001, 1), methods=BATCHED)
-    batch: int = _setting(5120, int, "Games played at once",
-                          span=(1, 262_144), methods=BATCHED, fixed=True)
-    rollout: int = _setting(1, int, "Moves in each game between updates; at least n", span=(1, 64),
-                            methods=(*WITH_ADVANTAGE, "q-critic", "q-learning"),
-                            condition=_BOOTSTRAP)
-    trunk: str = _setting("shared", str, "Whether the actor and the critic share layers",
-                          choices=("shared", "separate"), methods=WITH_ENTROPY, fixed=True)
-    width: int = _setting(48, int, "Units in a hidden layer",
-                          span=(4, 512), methods=BATCHED, fixed=True)
-    rounds: int = _setting(0, int, "Rounds of messages between cells and lines",
-                           span=(0, 4), methods=BATCHED, condition=_PER_CELL, fixed=True)
-    inputs: str = _setting("lines", str, "Aid: what the network sees of the board",
-                           choices=("raw", "one-hot", "lines", "per-cell"),
-                           methods=BATCHED, fixed=True)
-    symmetry: bool = _setting(True, bool, "Aid: turn each position to one orientation",
-                              methods=BATCHED, condition=_DENSE, fixed=True)
-    explore: float = _setting(0.95, float, "Aid: share of games begun from a random position",
-                              span=(0, 1), methods=BATCHED)
-    contempt: float = _setting(0.0, float, "Aid: how much the actor dislikes a draw",
-                               span=(0, 0.9), methods=WITH_ADVANTAGE, fixed=True)
-    abandon: float = _setting(0.0, float, "Aid: leave a game below this share of open lines",
-                              span=(0, 0.9), methods=WITH_ADVANTAGE, condition=_CAN_BE_LEFT)
-    equal_weights: bool = _setting(True, bool, "Aid: count each visited position once",
-                                   methods=BATCHED, condition=_ON_3X3)
-    precondition: bool = _setting(True, bool, "Aid: whiten each layer's gradient (half of K-FAC)",
-                                  methods=BATCHED, fixed=True)
-    threads: int = _setting(1, int, "CPU threads", span=(1, 64))
+    method: str = _setting(
+        "a2c", str, "The learning method",
+        "Methods differ in the weight that they put on each move's ∇log π.",
+        choices=tuple(METHODS), fixed=True)
+    board: Board = _setting(  # noqa: RUF009
+        CLASSIC, Board, "Rows x columns : k in a row", "Where it learns.", fixed=True)
+    aids: bool = _setting(
+        True, bool, "Whether the aids start on or off",
+        "Off leaves every aid out, and takes gentler defaults. Any one can then be turned on.",
+        fixed=True)
+    seed: int = _setting(
+        0, int, "Decides the first weights and every sampled move",
+        "The same seed and settings learn the same weights.", span=(0, 2**63 - 1), fixed=True)
+    gamma: float = _setting(
+        0.9, float, "The discount γ",
+        "A reward counts γ times as much for each move that it lies ahead.", span=(0, 1))
+    steps: int = _setting(
+        1, int, "The n of the n-step return; mc is Monte Carlo",
+        "How many real moves are counted before the critic's guess takes over.",
+        span=(1, MONTE_CARLO), aliases={"mc": MONTE_CARLO}, condition=_N_STEP)
+    lam: float | None = _setting(
+        None, float, "Use GAE with this λ, in place of n steps",
+        "A blend of every n: 0 trusts the critic at once, and 1 waits for the result.",
+        span=(0, 1), aliases={"off": None})
+    entropy: float = _setting(
+        0.18, float, "The entropy bonus at the start",
+        "Entropy is how undecided the policy is. Rewarding it keeps every move being tried.",
+        span=(0, 10))
+    opponent: str = _setting(
+        "self", str, "Who it trains against: self, or any agent",
+        "A fixed opponent is part of the world, so the agent learns to exploit it.", fixed=True)
+    seat: str = _setting(
+        "both", str, "Its side against that opponent", "X moves first.",
+        choices=("x", "o", "both"), condition=_OPPONENT, fixed=True)
+    rate: float = _setting(
+        0.036, float, "Adam's step size at the start",
+        "About how far one update moves each weight.", span=(1e-7, 10))
+    critic_rate: float | None = _setting(
+        None, float, "A step size for the critic's own weights",
+        "A quicker critic gives the actor truer advantages.",
+        span=(1e-7, 10), aliases={"same": None})
+    momentum: float = _setting(
+        0.7, float, "Adam's β₁", "How much of the earlier gradients each step carries on.",
+        span=(0, 0.999))
+    memory: float = _setting(
+        0.97, float, "Adam's β₂", "How long Adam remembers the size of each weight's gradient.",
+        span=(0, 0.9999))
+    schedule: int = _setting(
+        600, int, "Updates in the schedule",
+        "The step size and the entropy bonus fall over this many updates.", span=(1, 10**9))
+    rate_decay: float = _setting(
+        0.04, float, "Share of the step size left at the schedule's end",
+        "Small steps at the end let the weights settle.", span=(0.0001, 1))
+    cooling: float = _setting(
+        0.1, float, "Share of the entropy bonus or ε left at its end",
+        "Less exploring at the end lets the policy commit.", span=(0.0001, 1))
+    batch: int = _setting(
+        5120, int, "Games played at once",
+        "More games make each gradient less noisy, and each update slower.",
+        span=(1, 262_144), fixed=True)
+    rollout: int = _setting(
+        1, int, "Moves in each game between updates; at least n",
+        "Games pause after this many moves, and the critic guesses at the rest.",
+        span=(1, 64), aliases={"whole": WHOLE}, condition=_BOOTSTRAP)
+    trunk: str = _setting(
+        "shared", str, "Whether the actor and the critic share layers",
+        "Shared layers are cheaper, but the two losses pull on the same weights.",
+        choices=("shared", "separate"), condition=_BUILT_IN, fixed=True)
+    width: int = _setting(
+        48, int, "Units in a hidden layer", "A wider network can hold more, and is slower.",
+        span=(4, 512), condition=_BUILT_IN, fixed=True)
+    rounds: int = _setting(
+        0, int, "Rounds of messages between cells and lines",
+        "Each round lets a cell hear from the cells that share a line with it.",
+        span=(0, 4), condition=_PER_CELL, fixed=True)
+    inputs: str = _setting(
+        "lines", str, "Aid: what the network sees of the board",
+        "raw is the bare stones; lines and per-cell count the open lines through each cell.",
+        choices=("raw", "one-hot", "lines", "per-cell"), condition=_BUILT_IN, fixed=True)
+    symmetry: bool = _setting(
+        True, bool, "Aid: turn each position to one orientation",
+        "What it learns in a position then holds in every turned or mirrored copy.",
+        condition=_NOT_PER_CELL, fixed=True)
+    reflex: bool = _setting(
+        False, bool, "Aid: take wins and block threats by reflex",
+        "While a line lacks one stone, two weights choose the move, and the actor has no say.",
+        fixed=True)
+    explore: float = _setting(
+        0.95, float, "Aid: share of games begun from a random position",
+        "It then meets positions that its own play would never reach.", span=(0, 1))
+    contempt: float = _setting(
+        0.0, float, "Aid: how much the actor dislikes a draw",
+        "Two careful players draw for ever, and never learn to attack.",
+        span=(0, 0.9), condition=_BUILT_IN, fixed=True)
+    abandon: float = _setting(
+        0.0, float, "Aid: leave a game below this share of open lines",
+        "A game that is all but drawn teaches little.", span=(0, 0.9), condition=_CAN_BE_LEFT)
+    equal_weights: bool = _setting(
+        True, bool, "Aid: count each visited position once",
+        "Otherwise the opening, which every game passes through, drowns out the rest.",
+        condition=_ON_3X3)
+    precondition: bool = _setting(
+        True, bool, "Aid: whiten each layer's gradient (half of K-FAC)",
+        "Rare inputs are then learned as quickly as common ones.", fixed=True)
+    threads: int = _setting(
+        1, int, "CPU threads", "These networks are too small for a second to add much.",
+        span=(1, 64))
     # fmt: on
+
+    of_methods: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that methods declare, such as PPO's `clip`. Each is an attribute too."""
+    code: Code | None = None
+    """The user's own loss or model."""
+    opponent_named: bool = field(default=False, compare=False)
+    """Whether the user has just typed `opponent`, so that it may be code; never stored."""
+
+    def __post_init__(self) -> None:
+        values = {name: self.of_methods.get(name, x.default) for name, x in _OF_METHODS.items()}
+        vars(self).update(values, of_methods=values)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+    def changed(self, values: Mapping[str, Any]) -> "Settings":
+        shared = {name: value for name, value in values.items() if name not in _OF_METHODS}
+        return replace(self, **shared, of_methods={**self.of_methods, **values})
+
+    @property
+    def declared(self) -> Method:
+        """What its method's file declares."""
+        method: Method = METHODS[self.method]
+        return method
+
+    @property
+    def heads(self) -> Heads:
+        return self.declared.heads._replace(decisive=self.contempt > 0)
 
     @property
     def self_play(self) -> bool:
         return self.opponent == "self"
 
     @property
+    def own_model(self) -> bool:
+        return self.code is not None and self.code.has_model
+
+    @property
+    def per_cell(self) -> bool:
+        return self.inputs == "per-cell" and not self.own_model
+
+    @property
+    def symmetric(self) -> bool:
+        return self.per_cell or self.symmetry
+
+    @property
+    def cores(self) -> int:
+        """How many a run keeps busy."""
+        return int(self.workers if self.declared.asynchronous else self.threads)
+
+    @property
+    def needs_whole_games(self) -> bool:
+        """On 3×3 games are so short that any return of several steps is best made exact."""
+        if self.declared.whole_games:
+            return True
+        if self.board.classic:
+            return self.lam is not None or self.steps > 1
+        return self.lam is None and self.steps >= self.board.cells
+
+    @property
     def whole_games(self) -> bool:
         """Whether each update plays its games to the end, rather than keep them in flight."""
-        if self.method == "reinforce":
-            return True
-        if self.lam is not None:
-            return self.board.classic
-        return self.steps > 1 if self.board.classic else self.steps >= self.board.cells
+        return self.needs_whole_games or self.rollout == WHOLE
 
     @property
     def moves_per_update(self) -> int:
         if self.whole_games:
             return self.board.cells
         return max(self.rollout, self.steps if self.lam is None else 1)
-
-    @property
-    def message_rounds(self) -> int:
-        """A dense network has none, though it may have inherited its board's default `rounds`."""
-        return self.rounds if _PER_CELL.holds(self) else 0
 
     def why_not(self, name: str) -> str | None:
         """Why a setting has no effect on this run; None if it has one."""
@@ -212,10 +253,29 @@ class Settings:
     def in_effect(self) -> dict[str, str]:
         return {name: text for name, text in self.spelled().items() if not self.why_not(name)}
 
+    def aids_in_use(self) -> list[str]:
+        return [x for x, off in AIDS_OFF.items() if getattr(self, x) != off and not self.why_not(x)]
 
-SPECS: dict[str, Spec] = {setting.name: setting.metadata["spec"] for setting in fields(Settings)}
 
-# How a run is driven. These never change what it learns, so a profile does not hold them.
+def _specs() -> dict[str, Spec]:
+    shared = [(x.name, x.metadata["spec"]) for x in fields(Settings) if x.metadata]
+    after = [name for name, _ in shared].index("lam") + 1
+
+    def methods_taking(name: str) -> tuple[str, ...]:
+        optional = name in WITH_ADVANTAGE or name in _OF_METHODS
+        return tuple(
+            method.name
+            for method in METHODS.values()
+            if not optional or name in (*method.takes, *method.settings)
+        )
+
+    listed = [*shared[:after], *_OF_METHODS.items(), *shared[after:]]
+    return {name: replace(spec, methods=methods_taking(name)) for name, spec in listed}
+
+
+SPECS = _specs()
+
+# How a run is driven. A profile does not hold these.
 DEVICE = Spec(str, "Where to train; auto picks the faster", choices=("auto", "cpu", "cuda"))
 GAMES = Spec(int, "Stop at this many games in total", span=(1, 10**15))
 SECONDS = Spec(float, "Stop after this many seconds of learning", span=(0.001, 10**7))

@@ -14,6 +14,7 @@ class Transition(NamedTuple):
     next_value: float
     delta: float
     weight: float  # on ∇log π(a|s); the same as δ for one-step methods
+    critic_error: float  # what the critic's loss squared; the same as δ for one-step methods
     mean_weight: float  # over the batch's copies of this move
     copies: int
     policy: Host  # π(·|s) when the move was played

@@ -1,9 +1,10 @@
-"""The profile file: a whole run as safetensors, checked before anything in it is believed."""
+"""The profile file: a run or a table as safetensors, checked before anything in it is believed."""
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,19 +12,25 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from tttac.agent.player import Opinion
+from tttac.agent.table import TablePlayer
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
-from tttac.learning.checkpoint import LARGEST_WEIGHT, Checkpoint, Counters, network_of
-from tttac.learning.defaults import checked
-from tttac.learning.history import COLUMNS, MOST_ROWS, History, Milestone
-from tttac.learning.settings import GOALS, SPECS, Settings
+from tttac.game.board import Board
+from tttac.game.tree import whole_game
+from tttac.learning.checkpoint import LARGEST_WEIGHT, Checkpoint, Counters
+from tttac.learning.settings import SPECS, Settings
+from tttac.profiles import metadata as text
 from tttac.profiles.files import explained
+from tttac.profiles.migration import migrated_metadata, migrated_tensors, old_layout
 
-VERSION = 2
-_ADDED_IN = {2: {"rounds": "0", "contempt": "0", "abandon": "0"}}
-"""The settings that each version added, with the values that earlier ones behaved by."""
+VERSION = 3
 LARGEST_FILE = 200 * 2**20
 LONGEST_METADATA = 2**20
+TABLE = "table"
+"""What a list shows as the method of a profile that is only a table."""
+
+Stored = Checkpoint | TablePlayer
 
 
 class Summary(NamedTuple):
@@ -32,27 +39,55 @@ class Summary(NamedTuple):
     path: Path
     board: str
     method: str
-    games: int
+    counters: Counters
     latest: dict[str, float]  # the last measurement before saving
+    code: str | None = None  # the name of the user's code that it learned with
 
     @property
     def name(self) -> str:
         return self.path.stem
 
+    @property
+    def games(self) -> int:
+        return self.counters.games
 
-def encode(checkpoint: Checkpoint) -> bytes:
-    history = checkpoint.history
-    parts = {
-        "settings": checkpoint.settings.spelled(),
-        "counters": checkpoint.counters._asdict(),
-        "latest": history.latest,
-        "milestones": {name: when._asdict() for name, when in history.milestones.items()},
-        "history": {name: [row.get(name) for row in history.rows] for name in history.columns()},
-    }
-    metadata = {name: json.dumps(part, separators=(",", ":")) for name, part in parts.items()}
-    tensors = {f"weights/{name}": weight for name, weight in checkpoint.weights.items()}
-    tensors |= {f"state/{name}": np.ascontiguousarray(x) for name, x in checkpoint.state.items()}
-    return save(tensors, metadata | {"format": "tttac", "version": str(VERSION)})
+
+def encode(agent: Stored, figures: Mapping[str, float] | None = None) -> bytes:
+    """A table has no history, so `figures` gives the strength that a list shows for it."""
+    metadata, tensors = _taken_apart(agent)
+    if isinstance(agent, TablePlayer):
+        metadata["latest"] = text.as_json(text.read_row(dict(figures or {})))
+    metadata["layout"] = text.as_json({name: x.shape for name, x in tensors.items()})
+    whole = {name: np.asarray(x, order="C") for name, x in tensors.items()}
+    data = save(whole, metadata | {"format": "tttac", "version": str(VERSION)})
+    if len(data) > LARGEST_FILE:  # it could not be read again
+        raise UserError(f"cannot save: a profile holds at most {LARGEST_FILE >> 20} MB")
+    return data
+
+
+def _taken_apart(agent: Stored) -> tuple[dict[str, str], dict[str, Host]]:
+    if isinstance(agent, TablePlayer):
+        about = {"board": str(agent.board), "gamma": agent.gamma}
+        about |= {"samples": agent.samples, "critic": agent.critic}
+        return {"table": text.as_json(about)}, _under("table/", agent.table._asdict())
+    agent = agent.complete()
+    metadata = text.described(agent)
+    tensors = _under("weights/", agent.weights) | _under("state/", agent.state)
+    if agent.table:
+        tensors |= _under("table/", agent.table.table._asdict())
+    if agent.opponent:
+        its_metadata, its_tensors = _taken_apart(agent.opponent)
+        metadata["opponent"] = text.as_json(its_metadata)
+        tensors |= _under("opponent/", its_tensors)
+    return metadata, tensors
+
+
+def _under(prefix: str, tensors: Mapping[str, Host]) -> dict[str, Host]:
+    return {prefix + name: x for name, x in tensors.items()}
+
+
+def _within(prefix: str, tensors: Mapping[str, Host]) -> dict[str, Host]:
+    return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}
 
 
 @contextmanager
@@ -63,6 +98,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
     try:
         if not path.is_file():
             raise UserError("it is not a file")
+        path.open("rb").close()  # safetensors would call an unreadable file missing
         if size > LARGEST_FILE:
             raise UserError(f"it is larger than {LARGEST_FILE >> 20} MB")
         with safe_open(path, "numpy") as file:
@@ -74,9 +110,10 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
             if not 1 <= (version := int(metadata["version"])) <= VERSION:
                 advice = "a newer format: upgrade tttac" if version > VERSION else "unknown"
                 raise UserError(f"its format version, {quoted(version)}, is {advice}")
-            yield file, metadata
+            yield file, metadata if version == VERSION else migrated_metadata(metadata)
     except (UserError, OSError) as error:
-        raise UserError(f"cannot load {quoted(path)}: {error}") from None
+        why = getattr(error, "strerror", None) or error
+        raise UserError(f"cannot load {quoted(path)}: {why}") from None
     except SafetensorError as error:
         why = f"it is damaged, truncated or not a profile ({quoted(error)})"
         raise UserError(f"cannot load {quoted(path)}: {why}") from None
@@ -93,86 +130,100 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
         ) from None
 
 
-def _number(value: object, kind: type = float) -> Any:
-    if not isinstance(value, int | kind) or not math.isfinite(number := kind(value)):
-        raise ValueError(f"{value} is not a number")
-    return number
-
-
-def _counts(kind: Any, stored: dict[str, object]) -> Any:
-    counts = kind._make(
-        _number(stored[name], type_) for name, type_ in kind.__annotations__.items()
-    )
-    if not 0 <= min(counts) <= max(counts) < 2**63:
-        raise ValueError("a count is out of range")
-    return counts
-
-
-def _row(stored: dict[str, object]) -> dict[str, float]:
-    return {name: _number(x) for name, x in stored.items() if name in COLUMNS and x is not None}
-
-
-def _history(metadata: dict[str, str]) -> History:
-    columns = json.loads(metadata["history"])
-    rows = [
-        _row(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
-    ]
-    if len(rows) > MOST_ROWS or not all({"updates", "games", "seconds"} <= set(r) for r in rows):
-        raise ValueError("bad history")
-    stored = json.loads(metadata["milestones"])
-    goals = [goal for goal in GOALS if goal in stored]
-    return History(tuple(rows), {goal: _counts(Milestone, stored[goal]) for goal in goals})
-
-
-def _tensors(file: Any, settings: Settings) -> dict[str, Host]:
-    shapes = network_of(settings).shapes()
-    required = {f"weights/{name}": shape for name, shape in shapes.items()}
-    allowed: dict[str, tuple[int, ...]] = {
-        **required,
-        **{f"state/whitener_{name}": (shape[1],) * 2 for name, shape in shapes.items()},
-        "state/games": (settings.board.cells, settings.batch),
-        "state/moments": (2, sum(map(math.prod, shapes.values()))),
-        "state/steps": (2,),
-    }
+def _tensors(file: Any, layout: Mapping[str, Any]) -> dict[str, Host]:
     names = set(file.keys())
-    if names & {"state/moments", "state/steps"}:
-        required |= dict.fromkeys(["state/moments", "state/steps"], (0, 0))
-    if missing := required.keys() - names:
+    if missing := layout.keys() - names:
         raise UserError(f"tensor {quoted(min(missing))} is missing")
-    tensors = {}
     for name in sorted(names):
         stored, kind = file.get_slice(name), "I8" if name == "state/games" else "F32"
-        if (tuple(stored.get_shape()), stored.get_dtype()) != (allowed.get(name), kind):
+        if (stored.get_shape(), stored.get_dtype()) != (list(layout.get(name, [-1])), kind):
             raise UserError(f"tensor {quoted(name)} does not fit its network")
-        tensors[name] = tensor = file.get_tensor(name)
-        if not np.isfinite(tensor).all():
-            raise UserError(f"tensor {quoted(name)} holds NaN or infinity")
-        limit = LARGEST_WEIGHT if name.startswith("weights/") else 1 if kind == "I8" else math.inf
-        if tensor.min() < -limit or tensor.max() > limit:
-            raise UserError(f"tensor {quoted(name)} holds values out of range")
-    return tensors
+    return {name: file.get_tensor(name) for name in sorted(names)}
+
+
+def _check_range(name: str, tensor: Host, limit: float) -> None:
+    if not np.isfinite(tensor).all():
+        raise UserError(f"tensor {quoted(name)} holds NaN or infinity")
+    if tensor.size and (tensor.min() < -limit or tensor.max() > limit):
+        raise UserError(f"tensor {quoted(name)} holds values out of range")
+
+
+def _table(board: Board, tensors: Mapping[str, Host]) -> TablePlayer:
+    policy, value = tensors["table/policy"], tensors["table/value"]
+    free = whole_game(board).played if board.listable else np.empty(0, bool)
+    if policy.shape != free.shape or value.shape != free.shape[1:]:
+        raise UserError(f"its table does not fit board {board}")
+    _check_range("table/policy", policy, 1.001)
+    _check_range("table/value", value, 1)
+    if (policy < 0).any() or policy[~free].any() or np.abs(policy.sum(0) - 1).max() > 1e-3:
+        raise UserError("its table does not hold probabilities of the free cells")
+    return TablePlayer(board, Opinion(policy, value))
+
+
+def _check_run(settings: Settings, tensors: Mapping[str, Host]) -> None:
+    if not _within("weights/", tensors):
+        raise UserError("its weights are missing")
+    games = tensors.get("state/games")
+    if games is not None and games.shape != (settings.board.cells, settings.batch):
+        raise UserError("tensor 'state/games' does not fit its settings")
+    for name, tensor in tensors.items():
+        if name.startswith("state/"):
+            _check_range(name, tensor, 1 if tensor is games else math.inf)
+        elif name.startswith("weights/") and not settings.own_model:
+            _check_range(name, tensor, LARGEST_WEIGHT)
+        elif np.isnan(tensor).any():  # a user's model may keep large counts, or a mask of −∞
+            raise UserError(f"tensor {quoted(name)} holds NaN")
+
+
+def _put_together(metadata: dict[str, str], tensors: dict[str, Host]) -> Stored:
+    if "table" in metadata:
+        about = json.loads(metadata["table"])
+        return replace(
+            _table(Board.parse(about["board"]), tensors),
+            critic=bool(about["critic"]),
+            samples=bool(about["samples"]),
+            gamma=SPECS["gamma"].read("gamma", about["gamma"]),
+        )
+    settings, opponent = text.read_settings(metadata), None
+    _check_run(settings, tensors)
+    if "opponent" in metadata:
+        opponent = _put_together(json.loads(metadata["opponent"]), _within("opponent/", tensors))
+    return Checkpoint(
+        settings,
+        _within("weights/", tensors),
+        text.read_counters(metadata),
+        _within("state/", tensors),
+        text.read_history(metadata),
+        text.read_changes(metadata),
+        _table(settings.board, tensors) if _within("table/", tensors) else None,
+        opponent,
+        text.read_run_id(metadata),
+    )
 
 
 def read_summary(path: Path) -> Summary:
     with _opened(path) as (_, metadata):
-        settings = json.loads(metadata["settings"])
-        board, method = (
-            str(SPECS[name].read(name, settings[name])) for name in ("board", "method")
-        )
-        games = _number(json.loads(metadata["counters"])["games"], int)
-        return Summary(path, board, method, games, _row(json.loads(metadata["latest"])))
+        latest = text.read_row(json.loads(metadata["latest"]))
+        if "table" in metadata:
+            board = Board.parse(json.loads(metadata["table"])["board"])
+            return Summary(path, str(board), TABLE, Counters(), latest)
+        settings, code = json.loads(metadata["settings"]), text.read_code(metadata)
+        board, method = (SPECS[name].read(name, settings[name]) for name in ("board", "method"))
+        counters = text.read_counters(metadata)
+        return Summary(path, str(board), method, counters, latest, code.name if code else None)
+
+
+def read_agent(path: Path) -> Stored:
+    """A run, or a table."""
+    with _opened(path) as (file, metadata):
+        if int(metadata["version"]) == VERSION:
+            return _put_together(metadata, _tensors(file, json.loads(metadata["layout"])))
+        settings = text.read_settings(metadata)
+        old = _tensors(file, old_layout(settings, set(file.keys())))
+        return _put_together(metadata, migrated_tensors(settings, old))
 
 
 def read(path: Path) -> Checkpoint:
-    with _opened(path) as (file, metadata):
-        stored = json.loads(metadata["settings"])
-        for version in range(int(metadata["version"]), VERSION):
-            stored |= _ADDED_IN[version + 1]
-        settings = checked(Settings(**{n: spec.read(n, stored[n]) for n, spec in SPECS.items()}))
-        counters, history = _counts(Counters, json.loads(metadata["counters"])), _history(metadata)
-        tensors = _tensors(file, settings)
-    weights, state = (
-        {name.removeprefix(part): x for name, x in tensors.items() if name.startswith(part)}
-        for part in ("weights/", "state/")
-    )
-    return Checkpoint(settings, weights, counters, state, history)
+    if isinstance(stored := read_agent(path), TablePlayer):
+        raise UserError(f"{quoted(path.stem)} is a table of moves, and has no network or run")
+    return stored

@@ -1,21 +1,8 @@
-"""One file for each method. `losses(batch, now, settings)` is all that a method defines.
+"""One file for each method. To add one, copy `a2c.py` and list it here."""
 
-`now` holds the network's present outputs, which are `batch.seen` until a step has been taken.
-"""
-
-from collections.abc import Callable
-
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
 from tttac.learning.methods import a2c, a3c, ppo, q_critic, q_learning, reinforce, textbook
-from tttac.learning.settings import Settings
 
-LOSSES: dict[str, Callable[[Batch, Outputs, Settings], Losses]] = {
-    "textbook": textbook.losses,
-    "reinforce": reinforce.losses,
-    "a2c": a2c.losses,
-    "q-critic": q_critic.losses,
-    "q-learning": q_learning.losses,
-    "a3c": a3c.losses,
-    "ppo": ppo.losses,
+METHODS = {
+    file.METHOD.name: file.METHOD
+    for file in (a2c, textbook, reinforce, q_critic, q_learning, a3c, ppo)
 }

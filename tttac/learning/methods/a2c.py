@@ -1,19 +1,31 @@
 """Advantage actor-critic: weight each move by how much better it went than the critic expected."""
 
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
-from tttac.learning.contempt import with_contempt
-from tttac.learning.returns import advantage, td_error
-from tttac.learning.settings import Settings
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tttac.learning.method import WITH_ADVANTAGE, Method
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from tttac.learning.batch import Batch
+    from tttac.learning.settings import Settings
 
 
-def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
-    value = batch.here(now.value)
-    delta = td_error(batch, value.detach(), now.value, settings.gamma)
-    weight = advantage(batch, delta, settings)
-    target = value.detach() + weight
-    critic = batch.mean((target - value).square())
-    if settings.contempt:
-        weight, critic = with_contempt(weight, critic, batch, now, settings)
-    actor = -batch.mean(batch.chosen(now.log_policy) * weight)
-    return Losses(actor, critic, weight)
+def loss(batch: Batch, settings: Settings) -> Tensor:
+    expected = batch.value.detach()  # the actor's weight must not train the critic
+    delta = batch.reward + settings.gamma * batch.next_value - expected
+    advantage = batch.advantage(delta, settings)  # with one step, δ itself
+    actor_loss = -(batch.log_prob * advantage).mean()
+    critic_loss = (expected + advantage - batch.value).square().mean()
+    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+
+
+METHOD = Method(
+    name="a2c",
+    summary="actor-critic on a batch of games",
+    loss=loss,
+    takes=WITH_ADVANTAGE,
+    defaults_beyond_3x3={"lam": 0.8},
+)

@@ -1,22 +1,51 @@
-"""Proximal policy optimisation: several steps on one batch, with the policy's change clipped."""
+"""Proximal policy optimisation: several steps on one batch, with the change of policy clipped."""
 
-import torch
+from __future__ import annotations
 
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
-from tttac.learning.contempt import with_contempt
-from tttac.learning.returns import advantage, td_error
-from tttac.learning.settings import Settings
+from typing import TYPE_CHECKING
+
+from tttac.learning.method import WITH_ADVANTAGE, Method
+from tttac.learning.spec import Spec
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from tttac.learning.batch import Batch
+    from tttac.learning.settings import Settings
 
 
-def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
-    old_value = batch.here(batch.seen.value.detach())
-    delta = td_error(batch, old_value, batch.seen.value, settings.gamma)
-    weight = advantage(batch, delta, settings)
-    critic = batch.mean((old_value + weight - batch.here(now.value)) ** 2)
-    if settings.contempt:
-        weight, critic = with_contempt(weight, critic, batch, now, settings)
-    ratio = (batch.chosen(now.log_policy) - batch.chosen(batch.seen.log_policy.detach())).exp()
+def loss(batch: Batch, settings: Settings) -> Tensor:
+    delta = batch.reward + settings.gamma * batch.next_value - batch.old_value
+    advantage = batch.advantage(delta, settings)
+    ratio = (batch.log_prob - batch.old_log_prob).exp()
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    actor = -batch.mean(torch.minimum(ratio * weight, clipped * weight))
-    return Losses(actor, critic, weight)
+    actor_loss = -(ratio * advantage).minimum(clipped * advantage).mean()
+    critic_loss = (batch.old_value + advantage - batch.value).square().mean()
+    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+
+
+METHOD = Method(
+    name="ppo",
+    summary="several clipped steps on each batch",
+    loss=loss,
+    takes=WITH_ADVANTAGE,
+    settings={
+        "clip": Spec(
+            float,
+            "How far the probability ratio may move from 1",
+            span=(0.01, 10),
+            default=0.2,
+            explanation="Once a move's probability has changed this much, it is pushed no more.",
+        ),
+        "epochs": Spec(
+            int,
+            "Optimiser steps on each batch",
+            span=(1, 32),
+            default=1,
+            explanation="More steps learn more from the same games, which grow stale as they go.",
+        ),
+    },
+    defaults={"epochs": 3, "rate": 0.02, "schedule": 300},
+    defaults_beyond_3x3={"lam": 0.8, "epochs": 2, "rate": 0.012},
+    updates_to_climb=20,
+)

@@ -1,15 +1,34 @@
 """Actor-critic with a Q critic: the advantage is Q(s,a) − V(s), with V(s) = Σ π(a|s) Q(s,a)."""
 
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
-from tttac.learning.returns import td_error
-from tttac.learning.settings import Settings
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tttac.agent.networks import Heads
+from tttac.learning.method import WITH_ACTOR, Labels, Method
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from tttac.learning.batch import Batch
+    from tttac.learning.settings import Settings
 
 
-def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
-    assert now.q is not None
-    q = batch.chosen(now.q)
-    weight = (q - batch.here(now.value)).detach()
-    actor = -batch.mean(batch.chosen(now.log_policy) * weight)
-    critic = batch.mean(td_error(batch, q, now.value, settings.gamma) ** 2)
-    return Losses(actor, critic, weight)
+def loss(batch: Batch, settings: Settings) -> Tensor:
+    assert batch.q is not None
+    advantage = (batch.q - batch.value).detach()
+    delta = batch.reward + settings.gamma * batch.next_value - batch.q
+    actor_loss = -(batch.log_prob * advantage).mean()
+    critic_loss = delta.square().mean()
+    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+
+
+METHOD = Method(
+    name="q-critic",
+    summary="actor-critic whose critic values each move",
+    loss=loss,
+    takes=(*WITH_ACTOR, "rollout"),
+    heads=Heads(q=True),
+    labels=Labels(weight=lambda _: "Q − V", estimate="Q(s,a)"),
+    updates_to_climb=50,
+)

@@ -1,16 +1,44 @@
 """Q-learning: no actor. Q(s,a) moves toward r + γ max Q(s′,·), and play is ε-greedy."""
 
-import torch
+from __future__ import annotations
 
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
-from tttac.learning.returns import td_error
-from tttac.learning.settings import Settings
+from typing import TYPE_CHECKING
+
+from tttac.agent.networks import Heads
+from tttac.learning.method import BATCHED, Labels, Method
+from tttac.learning.spec import Spec
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from tttac.learning.batch import Batch
+    from tttac.learning.settings import Settings
 
 
-def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
-    assert now.q is not None
-    best_q = now.value  # max Q(s,·), since this network has no actor
-    delta = td_error(batch, batch.chosen(now.q), best_q, settings.gamma)
-    critic = batch.mean(delta**2)
-    return Losses(torch.zeros_like(critic), critic, delta.detach())
+def loss(batch: Batch, settings: Settings) -> Tensor:
+    assert batch.q is not None
+    best_next_q = batch.next_value  # without an actor, V(s′) is max Q(s′,·)
+    delta = batch.reward + settings.gamma * best_next_q - batch.q
+    return delta.square().mean()
+
+
+METHOD = Method(
+    name="q-learning",
+    summary="no actor: ε-greedy on a learned Q",
+    loss=loss,
+    takes=(*BATCHED, "rollout"),
+    settings={
+        "epsilon": Spec(
+            float,
+            "The share of random moves at the start",
+            span=(0, 1),
+            default=0.0,
+            explanation="Without an actor it explores by playing at random, this often.",
+        )
+    },
+    defaults={"epsilon": 0.8},
+    defaults_beyond_3x3={"epsilon": 0.3, "rate": 0.005},
+    heads=Heads(actor=False, q=True),
+    labels=Labels(estimate="Q(s,a)", bootstrap="max Q(s′)"),
+    updates_to_climb=32,
+)

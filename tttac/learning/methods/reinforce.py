@@ -1,24 +1,59 @@
 """REINFORCE: weight each move by the return that really followed. Nothing bootstraps."""
 
-import torch
+from __future__ import annotations
 
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
-from tttac.learning.returns import reward_to_go
-from tttac.learning.settings import Settings
+from typing import TYPE_CHECKING
+
+from tttac.learning.method import WITH_ACTOR, Labels, Method
+from tttac.learning.spec import Spec
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from tttac.learning.batch import Batch
+    from tttac.learning.settings import Settings
 
 
-def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
-    value = batch.here(now.value)
-    to_go = reward_to_go(batch, settings.gamma)
+def loss(batch: Batch, settings: Settings) -> Tensor:
     # The only reward comes last, so the whole return is the reward-to-go times γᵗ.
-    turn = torch.arange(len(to_go), device=to_go.device)[:, None]
-    scale = settings.gamma**turn if settings.returns == "whole" else 1.0
-    weight = scale * to_go
+    scale = settings.gamma**batch.turn if settings.returns == "whole" else 1.0
+    weight: Tensor = scale * batch.returns
     if settings.baseline == "mean":
-        weight = weight - batch.mean(weight)
+        weight = weight - weight.mean()
     elif settings.baseline == "learned":
-        weight = weight - scale * value.detach()
-    actor = -batch.mean(batch.chosen(now.log_policy) * weight)
-    critic = batch.mean((to_go - value) ** 2)  # fitted in any case, for the gauge
-    return Losses(actor, critic, weight)
+        weight = weight - scale * batch.value.detach()
+    actor_loss = -(batch.log_prob * weight).mean()
+    critic_loss = (batch.returns - batch.value).square().mean()  # fitted anyway, for the gauge
+    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+
+
+METHOD = Method(
+    name="reinforce",
+    summary="policy gradient from whole games",
+    loss=loss,
+    takes=WITH_ACTOR,
+    settings={
+        "returns": Spec(
+            str,
+            "The whole return, or the reward-to-go",
+            choices=("whole", "to-go"),
+            default="to-go",
+            explanation="A move's weight is the return from the game's start, or from that move.",
+        ),
+        "baseline": Spec(
+            str,
+            "What is subtracted from the return",
+            choices=("none", "mean", "learned"),
+            default="learned",
+            explanation="Taking away what was expected anyway cuts the noise, and adds no bias.",
+        ),
+    },
+    defaults={"trunk": "separate", "schedule": 300},
+    defaults_beyond_3x3={"trunk": "separate"},
+    labels=Labels(
+        weight=lambda settings: "G" if settings.baseline == "none" else "G − b",
+        critic_error=lambda _: "G − V",
+    ),
+    whole_games=True,
+    updates_to_climb=20,
+)

@@ -1,17 +1,62 @@
 """One-step actor-critic (Sutton and Barto, section 13.5): an update for every single move."""
 
-from tttac.agent.network import Outputs
-from tttac.learning.batch import Batch, Losses
-from tttac.learning.returns import td_error
-from tttac.learning.settings import Settings
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tttac.learning.method import Labels, Method
+from tttac.learning.spec import Spec
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from tttac.learning.batch import Batch
+    from tttac.learning.settings import Settings
 
 
-def losses(batch: Batch, now: Outputs, settings: Settings) -> Losses:
-    delta = td_error(batch, batch.here(now.value), now.value, settings.gamma)
-    actor = -batch.chosen(now.log_policy) * delta.detach()
-    critic = delta**2
-    if batch.turn is not None:
-        factor = settings.gamma**batch.turn  # the book's I
-        actor = factor * actor
-        critic = factor * critic if settings.factor == "both" else critic
-    return Losses(batch.mean(actor), batch.mean(critic), delta.detach())
+def loss(batch: Batch, settings: Settings) -> Tensor:
+    delta = batch.reward + settings.gamma * batch.next_value - batch.value
+    actor_loss = -batch.log_prob * delta.detach()
+    critic_loss = delta**2
+    if settings.factor != "off":  # the book's I
+        actor_loss = settings.gamma**batch.turn * actor_loss
+    if settings.factor == "both":
+        critic_loss = settings.gamma**batch.turn * critic_loss
+    return (actor_loss + critic_loss).mean()
+
+
+METHOD = Method(
+    name="textbook",
+    summary="the lecture's agent: one move, one update",
+    loss=loss,
+    takes=("critic_rate",),
+    settings={
+        "factor": Spec(
+            str,
+            "Where the book's I = γᵗ applies",
+            choices=("off", "actor", "both"),
+            default="off",
+            explanation="The book makes late moves count for less. Most code leaves that out.",
+        )
+    },
+    defaults={
+        "aids": False,
+        "width": 256,
+        "batch": 1,
+        "opponent": "random",
+        "seat": "x",
+        "gamma": 0.95,
+        "entropy": 0.0,
+        "rate": 0.001,
+        "rate_decay": 0.1,
+        "momentum": 0.0,  # so that an update is its own move, and no echo of earlier ones
+        "memory": 0.999,
+        "schedule": 30_000,
+    },
+    defaults_beyond_3x3=None,
+    labels=Labels(
+        weight=lambda settings: "δ" if settings.factor == "off" else "I·δ",
+        critic_error=lambda settings: "I·δ" if settings.factor == "both" else "δ",
+    ),
+    updates_to_climb=4000,
+)

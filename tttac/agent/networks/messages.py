@@ -1,0 +1,32 @@
+"""Messages between cells and lines, from which a per-cell network learns how lines cross."""
+
+from torch import Tensor, nn
+from torch.nn.functional import leaky_relu_
+
+from tttac.agent.networks.cell_features import CellFeatures
+from tttac.agent.networks.layers import linear
+from tttac.agent.networks.sparse_sums import line_sums
+from tttac.game.board import Board
+
+MESSAGE = 12  # numbers in a message
+
+
+class MessageRound(nn.Module):
+    """Each open line sums its free cells' messages, reads the sum by its own kind, and answers."""
+
+    def __init__(self, board: Board, width: int) -> None:
+        super().__init__()
+        kinds = 2 * board.k - 1
+        self.over_cells, self.over_lines = line_sums(board)
+        self.send = linear(width, MESSAGE, bias=False)
+        self.receive = linear(MESSAGE, width, gain=0.5, bias=False)  # a cell trusts itself first
+        self.gate = linear(kinds, MESSAGE, bias=False)
+        self.shift = linear(kinds, MESSAGE, bias=False)
+
+    def forward(self, hidden: Tensor, features: CellFeatures) -> Tensor:
+        # 0.4 and 0.25 keep sums over k cells, and over many lines, near the size of one term.
+        kinds = features.lines.flatten(0, 1)
+        heard = self.over_cells(self.send(hidden))
+        answers = heard.flatten(0, 1) * self.gate(0.4 * kinds) + self.shift(kinds)
+        received = self.over_lines(leaky_relu_(answers).view_as(heard)) * (0.25 * features.free)
+        return leaky_relu_(hidden + self.receive(received))

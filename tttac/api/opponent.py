@@ -1,0 +1,40 @@
+"""A run's fixed opponent. A profile is copied into the run, which so always meets that one."""
+
+from dataclasses import replace
+
+from tttac.agent.player import Player
+from tttac.agent.search import split_budget
+from tttac.agent.table import TablePlayer
+from tttac.api.agents import Agent, load, load_stored
+from tttac.errors import UserError
+from tttac.learning.checkpoint import Checkpoint
+from tttac.profiles.names import BUILT_IN
+
+
+def _copy_of(agent: Agent) -> Checkpoint | TablePlayer | None:
+    """None for a built-in agent, and for one that cannot play without its code."""
+    if agent.name in BUILT_IN:
+        return None
+    if run := agent.checkpoint:
+        if run.settings.own_model and not run.table:
+            return None
+        return Checkpoint(run.settings, run.weights, run.counters, table=run.table, run_id="0")
+    is_small = isinstance(agent.player, TablePlayer) or agent.board.classic
+    return TablePlayer.of(agent.player) if is_small else None
+
+
+def with_opponent(start: Checkpoint) -> tuple[Checkpoint, Player | None]:
+    """The run with its copy, and whom it meets; None in self-play."""
+    settings = start.settings
+    if settings.self_play or start.opponent:
+        return start, start.opponent_player(settings.board)
+    try:
+        if split_budget(settings.opponent)[1]:
+            raise UserError("search never trains a network: leave out the +")
+        agent = (load if settings.opponent_named else load_stored)(
+            settings.opponent, settings.board
+        )
+    except UserError as error:
+        raise UserError(f"training opponent: {error}") from None
+    start = replace(start, opponent=_copy_of(agent))
+    return start, start.opponent_player(settings.board) or agent.player

@@ -1,0 +1,37 @@
+"""About how much memory an update needs, known before any of it is allocated."""
+
+from tttac.errors import UserError
+from tttac.learning.settings import Settings
+
+MOST_BYTES = 6e9
+_GPU_BATCHES = 16  # a GPU plays this many of the CPU's batches at once,
+_GPU_BYTES = 1.2e9  # or as many as keep the process under 2 GB when the run is resumed on a CPU
+
+
+def update_bytes(settings: Settings) -> float:
+    """Every move's activations are held until the backward pass, which adds their gradients."""
+    moves, cells = settings.batch * settings.moves_per_update, settings.board.cells
+    trunks = 2 if settings.trunk == "separate" else 1
+    if settings.board.classic and settings.aids:  # the network sees each position once
+        return 300.0 * moves
+    if settings.own_model:  # a guess: a few convolutions
+        return 1500.0 * moves * cells
+    if not settings.per_cell:
+        return 4.0 * moves * (60 * cells + 8 * trunks * settings.width)
+    features = 12 * settings.board.k + 10
+    hidden = trunks * (3 * settings.width + settings.rounds * (settings.width + 200))
+    # Looking again takes all the moves in one pass, so its gradients are all held at once too.
+    return 4.0 * moves * cells * (features + hidden) * (2 if settings.epochs > 1 else 1)
+
+
+def check_memory(settings: Settings) -> None:
+    if (needed := update_bytes(settings)) > MOST_BYTES:
+        raise UserError(
+            f"one update would need about {needed / 1e9:.0f} GB of memory, and the limit is "
+            f"{MOST_BYTES / 1e9:.0f}: lower batch, rollout or width"
+        )
+
+
+def gpu_batch(settings: Settings) -> int:
+    fitting = int(_GPU_BYTES // update_bytes(settings))
+    return settings.batch * min(max(fitting, 1), _GPU_BATCHES)
