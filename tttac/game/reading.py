@@ -50,7 +50,7 @@ def read_game(text: str, board: Board | None = None, default: Board = CLASSIC) -
 def open_game(source: object, board: Board | None = None, default: Board = CLASSIC) -> Game:
     """As `read_game`, from a file's path, a game's text, or a list of cells."""
     named = isinstance(source, os.PathLike)
-    text = str(source) if named else as_text(source)
+    text = str(source) if named else as_text(source, "a game")
     try:
         if named or os.path.isfile(text) or not ("\n" in text or is_game(text)):  # noqa: PTH113 (never raises)
             return read_game(_contents(text), board, default)

@@ -205,12 +205,12 @@ def _numbers(cells: list[str]) -> dict[str, str] | None:
     return {cell: "." if n == 0 else "X" if n == x else "O" for cell, n in numbers.items()}
 
 
-def as_text(written: object) -> str:
+def as_text(written: object, what: str = "a position") -> str:
     """A string as it is; a list, tuple, array or tensor as Python prints a list."""
     if isinstance(written, str):
         return written
     if not isinstance(items := listed(written), list):
-        raise UserError(f"a position is text, a list or an array, not {type(written).__name__}")
+        raise UserError(f"{what} is text, a list or an array, not {type(written).__name__}")
     return repr(items)
 
 
