@@ -21,7 +21,7 @@ def test_the_known_counts_of_positions():
     finished = rules.play(tree.positions[:, parents], cells)[0]
     everything = np.concatenate([tree.positions, finished], 1)
     assert (len(distinct(everything)[0]), tree.size, tree.x_to_move.sum()) == (5478, 4520, 2423)
-    assert len(distinct(Symmetries(rules).standardise(everything)[0])[0]) == 765
+    assert len(distinct(Symmetries(rules.board, np.asarray).standardise(everything)[0])[0]) == 765
     assert tree.up_to_symmetry[0].shape[1] == 627
 
 
@@ -68,10 +68,10 @@ def test_torch_and_numpy_play_alike(case):
     assert all(np.array_equal(a, b) for a, b in zip(ours, theirs, strict=True))
 
 
-@given(unfinished(15))
+@given(unfinished(20))
 def test_all_images_of_a_position_have_one_standard_form(case):
     board, here = case
-    standard, slots = Symmetries(rules_of(board)).standardise(here[images(board)].T)
+    standard, slots = Symmetries(board, np.asarray).standardise(here[images(board)].T)
     assert (standard == standard[:, :1]).all()
     assert np.array_equal(standard[slots[:, 0], 0], here)
 

@@ -14,7 +14,7 @@ from tttac.agent.player import Opinion, Player, evenly
 from tttac.agent.puct import MOST_NODES, Search, Thought, step
 from tttac.agent.turning import Turned
 from tttac.errors import UserError, quoted
-from tttac.game.arrays import Array, Host
+from tttac.game.arrays import Host
 from tttac.watching import report
 
 MOST_POSITIONS, MOST_SECONDS = 10_000_000, 3600
@@ -100,7 +100,7 @@ class SearchPlayer(Player):
     def _kept(self) -> list[Search]:
         return []
 
-    def choices_by(self, policy: Array) -> Array:
+    def choices_by(self, policy: Host) -> Host:
         return evenly(policy >= (_AS_GOOD if self.samples else 1) * policy.max(0))
 
     def choose(self, thought: Thought, generator: np.random.Generator) -> int:
