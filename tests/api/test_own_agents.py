@@ -9,8 +9,8 @@ import pytest
 import torch
 
 import tttac
-from tests.helpers import ROOT, cli
-from tttac.api.agents import Agent, load_stored, opponent_of
+from tests.helpers import ROOT, cli, cli_json
+from tttac.api.agents import Agent, load_stored, named_opponent
 from tttac.errors import CodeNotNamedError, UserError
 from tttac.game.notation import spell_positions
 from tttac.game.tree import whole_game
@@ -114,6 +114,49 @@ def test_the_example_policy_is_sound_and_a_search_mends_it():
     assert tttac.load(f"{file}+100").match("minimax", games=2).score == 0.5
 
 
+def test_a_hand_in_is_a_table_that_is_judged_as_its_function_was():
+    file = ROOT / "examples/policy.py"
+    cli_json("profiles", "import", file, "mine")
+    cli_json("profiles", "export", "mine", "hand-in.safetensors")
+    assert tttac.judge("hand-in.safetensors") == tttac.judge(file)
+    assert tttac.load("hand-in.safetensors").match("easy") == tttac.load(file).match("easy")
+    shown = cli_json("profiles", "show", "mine")
+    assert (shown["method"], shown["strength"]) == ("table", "95.2% optimal")
+    with pytest.raises(UserError, match="up to 12 cells"):
+        tttac.load(lambda _: [1] * 16, "4x4").save("large")
+
+
+def test_a_run_keeps_a_copy_of_the_file_that_it_trained_against():
+    Path("mark.py").write_text(MARKING)
+    tttac.train("pupil", opponent="mark.py", games=1)
+    Path("mark").unlink()
+    tttac.train("pupil", resume=True, games=10_000, gamma=0.5)
+    assert "critic_error" in tttac.judge("pupil")
+    assert not Path("mark").exists()
+    assert cli_json("profiles", "show", "pupil")["changes"][0]["after"] == "0.5"
+
+
+def test_a_model_of_ones_own_plays_a_large_board_only_with_its_file():
+    Path("a@b.py").write_text(
+        "import torch\n"
+        "class Model(torch.nn.Module):\n"
+        " def __init__(self, board):\n"
+        "  super().__init__()\n"
+        "  self.layer = torch.nn.Linear(board.cells, board.cells + 1)\n"
+        " def forward(self, boards):\n"
+        "  out = self.layer(boards.flatten(1))\n"
+        "  return out[:, 1:], out[:, 0]\n"
+    )
+    trained = tttac.train("mine", board="5x5:4", code="a@b.py", games=1, batch=16).agent
+    named = tttac.load("mine@a@b.py")
+    assert named.from_code
+    assert named.analyze("c3") == trained.analyze("c3")
+    with pytest.raises(UserError, match="@"):
+        tttac.load("mine").analyze("c3")
+    with pytest.raises(UserError, match="no Model of its own"):
+        tttac.load("hard@a@b.py")
+
+
 def test_prints_do_not_spoil_json():
     Path("loud.py").write_text("print('hello')\ndef policy(p):\n print(p)\n return [1] * 9")
     done = cli("eval", "loud.py", "--json")
@@ -121,7 +164,9 @@ def test_prints_do_not_spoil_json():
     assert done.stderr.startswith("hello\n")
 
 
-@pytest.mark.parametrize("text", ["mark.py", "mark.py:policy", "./mark.py+10", Path("mark.py")])
+@pytest.mark.parametrize(
+    "text", ["mark.py", "mark.py:policy", "./mark.py+10", "hard@mark.py", Path("mark.py")]
+)
 def test_stored_text_never_runs_code(text):
     Path("mark.py").write_text(MARKING)
     with pytest.raises(CodeNotNamedError):
@@ -144,7 +189,7 @@ def test_a_profile_that_mentions_a_file_never_runs_it(young):
         with pytest.raises(UserError, match="runs only when you name it"):
             attempt()
     assert not Path("mark").exists()
-    opponent_of(settings, just_named=True)
+    named_opponent(replace(settings, opponent_named=True))
     assert Path("mark").exists()
 
 

@@ -41,7 +41,7 @@ class FunctionPlayer(Player):
         value = np.zeros(len(texts))
         if self.value is not None:
             value = _answers("value", self.value, texts, 1, "one number")[0].clip(-1, 1)
-        return Opinion(policy / policy.sum(0), value)
+        return Opinion((policy / policy.sum(0)).astype(np.float32), value)  # ties as in its table
 
 
 def _answers(name: str, function: Function, texts: list[str], size: int, wanted: str) -> Host:

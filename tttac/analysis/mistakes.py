@@ -34,7 +34,7 @@ def forced_positions(board: Board, count: int, seed: int = 0) -> tuple[Host, Hos
     found: list[tuple[Host, Host, Host]] = []
     while sum(len(can_win) for _, _, can_win in found) < count:
         wins, dangers = lines_of(board).finishing_cells(positions)
-        can_win = wins.any(0)
+        can_win = np.asarray(wins.any(0))
         forced = can_win | (dangers.sum(0) == 1)
         right: Host = wins | (dangers & ~can_win)
         found.append((positions[:, forced], right[:, forced], can_win[forced]))

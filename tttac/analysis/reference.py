@@ -8,7 +8,7 @@ import numpy as np
 from tttac.agent.player import Opinion, Player, evenly
 from tttac.analysis.tablebase import tablebase
 from tttac.errors import UserError
-from tttac.game.arrays import Host, small_sum
+from tttac.game.arrays import Host, int8_sum
 from tttac.game.lines import lines_of
 
 
@@ -39,7 +39,7 @@ class LinePlayer(Scorer):
 
     def _scores(self, positions: Host) -> Host:
         k = self.board.k
-        counts = small_sum(lines_of(self.board).line_counts(positions), 1).astype(float)
+        counts = int8_sum(lines_of(self.board).line_counts(positions), 1).astype(float)
         # 1, 1.2 · 8ʲ and 8ʲ; all times five, so that ties are exact.
         worth = [5, *(6 * 8**j for j in range(1, k)), *(5 * 8**j for j in range(1, k))]
         scores = sum(each * count for each, count in zip(worth, counts, strict=True))

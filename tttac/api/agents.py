@@ -12,12 +12,13 @@ from tttac.agent.function import Function, FunctionPlayer
 from tttac.agent.player import Player
 from tttac.agent.puct import Thought
 from tttac.agent.search import Budget, SearchPlayer, split_budget
+from tttac.agent.table import TablePlayer
 from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
 from tttac.analysis.match import Match, match_between, usual_opening
 from tttac.analysis.measure import critic_error
 from tttac.api.finding import built_in, find
-from tttac.api.own import is_own_agent, own_player
+from tttac.api.own import Source, is_own_agent, own_player
 from tttac.errors import UserError, check_type, quoted
 from tttac.game.board import CLASSIC, Board
 from tttac.game.notation import parse_position, read_positions, several, shape_of, spell_positions
@@ -26,7 +27,7 @@ from tttac.game.written import as_text
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import SPECS, Settings, Spec
 from tttac.profiles import store
-from tttac.profiles.names import BUILT_IN
+from tttac.profiles.names import BUILT_IN, checked_name
 
 MATCH_GAMES = Spec(int, "Games in a match", span=(1, 100_000))
 
@@ -68,12 +69,21 @@ class Agent:
     @cached_property
     def training_opponent(self) -> Player | None:
         """Who it learned against; None for self-play."""
-        return opponent_of(self.checkpoint.settings, self.board) if self.checkpoint else None
+        if (run := self.checkpoint) is None or run.settings.self_play:
+            return None
+        stored = replace(run.settings, opponent_named=False)
+        return run.opponent_player(self.board) or named_opponent(stored, self.board).player
 
     @property
     def from_code(self) -> bool:
-        """Whether its name stands for a user's code, and so must never be stored to load again."""
-        return self.base.from_code if self.base else isinstance(self.player, FunctionPlayer)
+        """Whether it plays by a user's code, so that its name must not be stored to load again."""
+        if self.base:
+            return self.base.from_code
+        return isinstance(self.player, FunctionPlayer) or self._has_named_model
+
+    @property
+    def _has_named_model(self) -> bool:
+        return "@" in self.name and Source.parse(self.name) is not None
 
     @property
     def has_own_board(self) -> bool:
@@ -202,14 +212,18 @@ class Agent:
         return Estimators(agent.player, root, agent.training_opponent).report(gamma)
 
     def save(self, name: str, overwrite: bool = False) -> Path:
-        """Keep it as a named profile."""
+        """Keep it as a named profile. A function is kept as a table of its answers."""
         if self.base:
             raise UserError(
                 f"a search is not saved: save {quoted(self.base.name)}, and add + to it"
             )
-        if self.checkpoint is None:
+        if self.checkpoint:
+            return store.save(name, self.checkpoint, overwrite)
+        if self.name in BUILT_IN:
             raise UserError(f"{self.name} has no network to save")
-        return store.save(name, self.checkpoint, overwrite)
+        checked_name(name)  # before the function is asked about every position
+        table = TablePlayer.of(self.player)
+        return store.save(name, table, overwrite, exact.judge(table).figures())
 
 
 AgentLike: TypeAlias = str | os.PathLike[str] | Function | Agent
@@ -269,20 +283,20 @@ def _named(agent: object, board: Board | None, may_run: bool) -> Agent:
     return Agent(*find(agent, board or CLASSIC, may_run))
 
 
-def opponent_of(
-    settings: Settings, board: Board | None = None, *, just_named: bool = False
-) -> Player | None:
-    """None for self-play. A .py opponent runs only if the user has `just_named` it."""
-    if settings.self_play:
-        return None
+def named_opponent(settings: Settings, board: Board | None = None) -> Agent:
+    """The agent that `settings.opponent` names. Code runs only if the user has just typed it."""
     try:
         if split_budget(settings.opponent)[1]:
             raise UserError("search never trains a network: leave out the +")
-        return (load if just_named else load_stored)(
-            settings.opponent, board or settings.board
-        ).player
+        loader = load if settings.opponent_named else load_stored
+        return loader(settings.opponent, board or settings.board)
     except UserError as error:
         raise UserError(f"training opponent: {error}") from None
+
+
+def opponent_of(settings: Settings, just_named: bool = False) -> Player | None:
+    """None for self-play."""
+    return None if settings.self_play else named_opponent(settings).player
 
 
 def judge(

@@ -16,7 +16,7 @@ from tttac.learning.checkpoint import Checkpoint
 from tttac.paths import typed_path
 from tttac.profiles import store
 from tttac.profiles.files import SUFFIX
-from tttac.profiles.format import read
+from tttac.profiles.format import read, read_agent
 from tttac.profiles.names import BUILT_IN, LEVELS, name_key
 
 _REFERENCES: dict[str, Callable[[Board], Player]] = {
@@ -49,7 +49,9 @@ def find(agent: object, board: Board, may_run: bool) -> Found:
     text = agent if isinstance(agent, str) else str(typed_path(agent))
     if source := Source.parse(text):
         if not may_run:
-            raise CodeNotNamedError(f"{quoted(source)} is code, which runs only when you name it")
+            raise CodeNotNamedError(f"{quoted(text)} is code, which runs only when you name it")
+        if "@" in text and not os.path.lexists(source.path):
+            return _with_its_code(text, board)
         return Found(str(source), source.run())
     if text.strip():
         path = typed_path(text)
@@ -61,5 +63,18 @@ def find(agent: object, board: Board, may_run: bool) -> Found:
 
 
 def _from_file(name: str, path: Path) -> Found:
-    checkpoint = read(path)
-    return Found(name, checkpoint.player(), checkpoint)
+    stored = read_agent(path)
+    if isinstance(stored, Checkpoint):
+        return Found(name, stored.player(), stored)
+    return Found(name, stored)
+
+
+def _with_its_code(text: str, board: Board) -> Found:
+    """`NAME@FILE.py`: a profile, and the file that defines its Model. Either may hold an @."""
+    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "@"]
+    agent, file = max(splits, key=lambda split: os.path.lexists(typed_path(split[1])))
+    name, _, run = find(agent, board, may_run=False)
+    if run is None or not run.settings.own_model:
+        raise UserError(f"{quoted(name)} has no Model of its own: leave out @ and the file")
+    run = run.with_code(file)
+    return Found(f"{name}@{typed_path(file)}", run.player(), run)

@@ -3,10 +3,8 @@
 from dataclasses import replace
 
 from tttac.agent.player import Player
-from tttac.agent.search import split_budget
 from tttac.agent.table import TablePlayer
-from tttac.api.agents import Agent, load, load_stored
-from tttac.errors import UserError
+from tttac.api.agents import Agent, named_opponent
 from tttac.learning.checkpoint import Checkpoint
 from tttac.profiles.names import BUILT_IN
 
@@ -28,13 +26,6 @@ def with_opponent(start: Checkpoint) -> tuple[Checkpoint, Player | None]:
     settings = start.settings
     if settings.self_play or start.opponent:
         return start, start.opponent_player(settings.board)
-    try:
-        if split_budget(settings.opponent)[1]:
-            raise UserError("search never trains a network: leave out the +")
-        agent = (load if settings.opponent_named else load_stored)(
-            settings.opponent, settings.board
-        )
-    except UserError as error:
-        raise UserError(f"training opponent: {error}") from None
+    agent = named_opponent(settings)
     start = replace(start, opponent=_copy_of(agent))
     return start, start.opponent_player(settings.board) or agent.player

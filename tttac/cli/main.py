@@ -76,8 +76,9 @@ def tttac(
 
 
 def main() -> None:
-    # The matrices are small: more BLAS threads only start slower and fight the trainer for cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The matrices are small: more threads only start slower and fight the trainer for cores.
+    for library in ("OPENBLAS", "OMP"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     # Imports make a great many lasting objects, and collecting among them is wasted time.
     gc.set_threshold(50_000, 20, 100)
     _prepare_streams()

@@ -1,5 +1,6 @@
 """`tttac profiles`"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from tttac.cli.common import (
     AgentName,
     AsJson,
+    BoardText,
     Overwrite,
     ProfileName,
     complain,
@@ -56,26 +58,40 @@ def list_profiles(as_json: AsJson = False) -> None:
 def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's progress and settings."""
     from tttac.analysis.strength import strength_in_words
+    from tttac.learning.checkpoint import Checkpoint
     from tttac.profiles import store
-    from tttac.profiles.format import read
+    from tttac.profiles.format import read_agent, read_summary
 
     path = store.existing(name)
-    saved = read(path)
-    settings = {flag(name): text for name, text in saved.settings.in_effect().items()}
+    saved, summary = read_agent(path), read_summary(path)
+    run = saved if isinstance(saved, Checkpoint) else None
+    in_effect = run.settings.in_effect() if run else {}
+    settings = {
+        flag(n): text for n, text in in_effect.items() if n not in ("board", "method", "seed")
+    }
+    code = run.settings.code if run else None
+    changes = [change._replace(name=flag(change.name)) for change in (run.changes if run else ())]
     about = {
         "name": path.stem,
         "path": str(path),
-        "board": settings.pop("board"),
-        "method": settings.pop("method"),
-        "seed": int(settings.pop("seed")),
-        "games": saved.counters.games,
-        "updates": saved.counters.updates,
-        "strength": strength_in_words(saved.history.latest),
+        "board": summary.board,
+        "method": summary.method,
+        "seed": run.settings.seed if run else None,
+        "games": summary.counters.games,
+        "updates": summary.counters.updates,
+        "strength": strength_in_words(summary.latest),
+        "code": f"the {code.parts} of {code.name}" if code else None,
     }
     if as_json:
-        print_json(about | {"settings": settings})
-    else:
-        print_table([*about.items(), ("", ""), *settings.items()], 2)
+        print_json(about | {"settings": settings, "changes": [x._asdict() for x in changes]})
+        return
+    sections: list[Sequence[tuple[str, object]]] = [
+        [(label, fact) for label, fact in about.items() if fact is not None and (run or fact)],
+        list(settings.items()),
+        [(f"at update {x.updates:,}", f"{x.name} {x.before} → {x.after}") for x in changes],
+    ]
+    rows = [row for section in sections if section for row in [("", ""), *section]]
+    print_table([(label, printable(str(fact))) for label, fact in rows[1:]], 2)
 
 
 @app.command()
@@ -120,11 +136,22 @@ def export(
 
 @app.command("import")
 def import_file(
-    file: File, name: NewName, overwrite: Overwrite = False, as_json: AsJson = False
+    file: Annotated[str, typer.Argument(help="A .safetensors file, or FILE.py or FILE.py:NAME.")],
+    name: NewName,
+    board: BoardText = None,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Check a file and keep it as a profile."""
-    from tttac.profiles import store
-    from tttac.profiles.format import read
+    """Check a file and keep it as a profile.
 
-    path = store.save(name, read(typed_path(file)), overwrite)
+    A .py file is run, with your rights, and its answers are kept as a table.
+    """
+    from tttac.agent.network_player import NetworkPlayer
+    from tttac.api.agents import load
+
+    agent = load(typed_path(file), board)
+    run = agent.checkpoint
+    if run and isinstance(agent.player, NetworkPlayer) and not run.settings.own_model:
+        agent.player.network.on(agent.board)  # building it refuses weights that do not fit
+    path = agent.save(name, overwrite)
     _done(f"Imported as {path.stem}", path, as_json)

@@ -1,12 +1,11 @@
 """The user's named profiles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from tttac.errors import NameTakenError, UserError, check_type, quoted
-from tttac.learning.checkpoint import Checkpoint
 from tttac.profiles.files import (
     SUFFIX,
     check_writable,
@@ -17,7 +16,7 @@ from tttac.profiles.files import (
     try_lock,
     write_atomically,
 )
-from tttac.profiles.format import Summary, encode, read, read_summary
+from tttac.profiles.format import Stored, Summary, encode, read_agent, read_summary
 from tttac.profiles.names import checked_name, name_key
 
 
@@ -85,20 +84,23 @@ def claimed(name: str, overwrite: bool = False) -> Iterator[Path]:
         yield file_to_use()
 
 
-def write(path: Path, checkpoint: Checkpoint) -> None:
-    write_atomically(path, encode(checkpoint))
+def write(path: Path, agent: Stored, figures: Mapping[str, float] | None = None) -> None:
+    """`figures` are the strength that lists show for a table."""
+    write_atomically(path, encode(agent, figures))
 
 
-def save(name: str, checkpoint: Checkpoint, overwrite: bool = False) -> Path:
+def save(
+    name: str, agent: Stored, overwrite: bool = False, figures: Mapping[str, float] | None = None
+) -> Path:
     with claimed(name, overwrite) as path:
-        write(path, checkpoint)
+        write(path, agent, figures)
     return path
 
 
 def export(name: str, target: Path, overwrite: bool = False) -> None:
-    checkpoint = read(existing(name))
+    source = existing(name)
     check_writable(target, overwrite)
-    write(target, checkpoint)
+    write(target, read_agent(source), read_summary(source).latest)
 
 
 def rename(old: str, new: str) -> Path:

@@ -1,3 +1,0 @@
-from tttac.watching import report, watching
-
-__all__ = ["report", "watching"]
