@@ -109,6 +109,16 @@ async def test_a_search_shows_its_progress_and_moves_now_when_told(launch):
         await app.sees("O hard+3600s")
 
 
+async def test_the_screen_says_when_the_reflex_chose(launch):
+    async with launch(board="9x9", agent="hard") as app:
+        app.app.post_message(events.Paste("a1 i9 b1 i7 c1 g9 d1"))
+        await app.sees("the reflex, not the actor, chooses here")
+        await app.press("left_square_bracket")
+        await app.sees("policy: how the actor would move")
+        await app.burst("e", "p", *["up"] * 4, "left", "enter")
+        await app.sees("Last: reflex chose e1", "O e1  reflex: blocks")
+
+
 async def test_search_needs_a_critic(launch):
     async with launch(agent="lines") as app:
         await app.burst(*"hhhh")

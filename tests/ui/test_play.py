@@ -151,14 +151,13 @@ async def test_gomoku_fits_the_small_screen(launch):
         await app.sees("a  b  c  d  e  f  g  h  i  j  k  l  m  n  o", "15 ", "X h8", "not solved")
 
 
-@pytest.mark.parametrize(
-    ("key", "words"),
-    [("p", "To play"), ("t", "A network is learning"), ("l", "The Lab"), ("a", "Profiles")],
-)
-async def test_help_explains_each_tab(launch, key, words):
+@pytest.mark.parametrize("tab", ["play", "train", "lab", "agents"])
+async def test_help_explains_the_words_of_each_tab_ahead_of_its_keys(launch, tab):
     async with launch() as app:
-        await app.press(key, "?")
-        await app.sees(words, "Help:")
+        await app.press(tab[0], "?")
+        await app.sees(f"Help: {tab.title()}", app.pane(tab).glossary()[0][0])
+        await app.press("end")
+        await app.sees("Quit; training is kept")
 
 
 async def test_the_command_palette_runs_a_command(launch):

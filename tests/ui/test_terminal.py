@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pexpect
+import psutil
 import pytest
 
 import tttac
@@ -36,6 +37,16 @@ def test_it_quits_in_the_middle_of_a_search_that_takes_an_hour(way):
         app.expect_exact(LEAVES_THE_SCREEN)
         app.expect(pexpect.EOF)
         assert app.wait() == 0
+
+
+def test_a_game_on_3x3_with_its_search_and_review_never_loads_torch():
+    with shell(f"exec {APP} --agent hard+100") as app:
+        app.expect(r"\d%")
+        app.send("5")
+        app.expect_exact("Last: search chose")
+        app.send("\x1b[200~5 2 1 3 4 6 9\x1b[201~")  # a paste
+        app.expect_exact("1 blunder")
+        assert not any("torch" in part.path for part in psutil.Process(app.pid).memory_maps())
 
 
 def test_nothing_that_an_agent_prints_reaches_the_screen():

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
+from tttac.agent.table import TablePlayer
 from tttac.errors import NameTakenError, UserError
+from tttac.learning.checkpoint import Checkpoint
 from tttac.profiles import store
 from tttac.profiles.names import checked_name
 from tttac.ui.guard import sentence, show_error
@@ -32,9 +33,11 @@ def write_with_care(
 
 
 def save_as(
-    panel: Panel, checkpoint: Callable[[], Any], then: Callable[[Path], object] = str
+    panel: Panel,
+    checkpoint: Callable[[], Checkpoint | TablePlayer],
+    then: Callable[[Path], object] = str,
 ) -> None:
-    """Ask for a name, and save what `checkpoint` gives: anything that `store.save` takes."""
+    """Ask for a name, and save what `checkpoint` gives."""
 
     def saved(path: Path) -> None:
         panel.tell(f"Saved as {path.stem}")

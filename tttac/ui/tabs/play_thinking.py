@@ -59,7 +59,7 @@ def _training_opponent(agent: Agent) -> Player | None:
 def appraise(agent: Agent, position: Host, each_move: bool = False) -> Appraisal:
     player, batch = bare(agent), position[:, None]
     policy, value = player.think(batch)
-    found = Appraisal(policy[:, 0], None, False)
+    found = Appraisal(policy[:, 0], None, bool(player.by_reflex(batch)[0]))
     if not player.has_critic:
         return found
     values = move_values(player, position, _training_opponent(agent)) if each_move else None
