@@ -56,8 +56,8 @@ class TerminalApp(App[None]):
     """Quits in good order on a signal or when its terminal is gone, and suspends on Ctrl+Z."""
 
     BINDINGS = [
-        Binding("ctrl+c", "quit", show=False, priority=True),
-        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+        Binding("ctrl+c,ctrl+q", "quit", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True, tooltip="Suspend"),
     ]
 
     def __init__(self) -> None:
