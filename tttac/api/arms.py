@@ -1,6 +1,7 @@
 """The arms of a comparison, as people write them: `a2c steps=3 code="my loss.py"`."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tttac.errors import UserError, quoted
@@ -11,6 +12,7 @@ from tttac.learning.settings import Settings
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _WORD = re.compile(rf"""(?:(?P<name>[^\s,="']+)\s*=\s*)?(?P<value>{_QUOTED}|[^\s,]+)""")
 _LONGEST = 2000
+ArmGiven = str | Mapping[str, object]
 
 
 class Arm(NamedTuple):
@@ -23,27 +25,39 @@ def split_arms(text: str) -> list[str]:
     return [arm for arm in re.findall(rf"(?:=\s*(?:{_QUOTED})|[^;])+", text) if arm.strip()]
 
 
-def read_arm(text: object, board: Board) -> Arm:
-    if not isinstance(text, str) or len(text) > _LONGEST:
-        raise UserError(f'arm {quoted(text)}: must be short text, such as "a2c steps=3"')
-    words = [(word["name"] or "method", word["value"]) for word in _WORD.finditer(text)]
-    given = {name.lower(): _unquoted(value) for name, value in words}
-    if not words or len(given) < len(words) or given.keys() & {"seed", "board"}:
-        raise UserError(
-            f"arm {quoted(text)}: give one method, then settings other than seed or board; "
-            "put quotes round a value with spaces"
-        )
-    if not all(value.isprintable() for value in given.values()):
-        raise UserError(f"arm {quoted(text)}: must be printable text")
-    settings = choose_settings(given | {"board": board})
+def read_arm(arm: object, board: Board) -> Arm:
+    if isinstance(arm, Mapping):
+        given = {str(name): value for name, value in arm.items() if value is not None}
+    elif isinstance(arm, str) and len(arm) <= _LONGEST:
+        given = _read_words(arm)
+    else:
+        raise UserError(f'arm {quoted(arm)}: must be short text, such as "a2c steps=3"')
+    if given.keys() & {"seed", "board"}:
+        raise UserError(f"arm {quoted(arm)}: all arms share the seeds and the board")
     changes = [f"{name}={_spelled(value)}" for name, value in given.items() if name != "method"]
+    if not all(change.isprintable() for change in changes):
+        raise UserError(f"arm {quoted(arm)}: must be printable text")
+    settings = choose_settings(given | {"board": board})
     return Arm(" ".join([settings.method, *changes]), settings)
 
 
-def _unquoted(value: str) -> str:
-    return value[1:-1] if re.fullmatch(_QUOTED, value) else value
+def _read_words(text: str) -> dict[str, object]:
+    words = [(word["name"] or "method", word["value"]) for word in _WORD.finditer(text)]
+    given: dict[str, object] = {
+        name.lower(): value[1:-1] if re.fullmatch(_QUOTED, value) else value
+        for name, value in words
+    }
+    if not words or len(given) < len(words):
+        raise UserError(
+            f"arm {quoted(text)}: give one method, then settings as name=value; "
+            "put quotes round a value with spaces"
+        )
+    return given
 
 
-def _spelled(value: str) -> str:
-    quote = "'" if '"' in value else '"'
-    return f"{quote}{value}{quote}" if re.search(r"[\s,;]", value) else value
+def _spelled(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    text = str(getattr(value, "__name__", value))
+    quote = "'" if '"' in text else '"'
+    return f"{quote}{text}{quote}" if re.search(r"[\s,;]", text) else text

@@ -10,7 +10,7 @@ from tttac.analysis.comparison import Comparison as Comparison
 from tttac.analysis.comparison import Trial
 from tttac.analysis.quantities import read_quantities
 from tttac.api.agents import opponent_of
-from tttac.api.arms import read_arm
+from tttac.api.arms import ArmGiven, read_arm
 from tttac.api.experiments import Experiment, experiment_named
 from tttac.api.session import Session
 from tttac.api.training import StopRule, drive
@@ -56,7 +56,7 @@ class Race:
     @classmethod
     def plan(
         cls,
-        arms: Sequence[str] = (),
+        arms: Sequence[ArmGiven] = (),
         board: str | Board | None = None,
         seeds: object = 5,
         first_seed: object = 0,
@@ -109,7 +109,7 @@ class Race:
             for seed in self.seeds
             for arm, settings in self.arms.items()
         }
-        cores = max(s.workers if s.method == "a3c" else s.threads for s in self.arms.values())
+        cores = max(settings.cores for settings in self.arms.values())
         standings = self.before_start()
         with closing(
             on_executor(jobs, executor) if executor else on_own_cores(jobs, cores)
@@ -125,7 +125,7 @@ def usual_seconds(board: Board) -> float:
 
 
 def compare(
-    arms: Sequence[str] = (),
+    arms: Sequence[ArmGiven] = (),
     *,
     seeds: int = 5,
     games: int | None = None,
@@ -136,8 +136,9 @@ def compare(
     show: str | Sequence[str] = (),
     executor: Executor | None = None,
 ) -> Comparison:
-    """Train each arm, such as "a2c steps=mc", from `seeds` seeds on an equal budget.
+    """Train each arm from `seeds` seeds, on an equal budget of `games` or `seconds`.
 
+    An arm is text, such as "a2c steps=mc", or the settings of `train`, such as {"loss": my_loss}.
     The trials run on this machine's cores, or on `executor`: any `concurrent.futures.Executor`,
     such as Dask's `client.get_executor()`. If the race fails or is interrupted, the exception's
     `finished` is the comparison of the trials that had ended.

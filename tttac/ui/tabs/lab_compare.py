@@ -34,7 +34,7 @@ _MENU = [*EXPERIMENTS, _OWN]
 def settings_in(arms: tuple[str, ...]) -> dict[str, str]:
     """What each setting that these arms name means."""
     named = [word.partition("=")[0] for arm in arms for word in arm.split() if "=" in word]
-    meanings = {flag(name): spec.help for name, spec in SPECS.items()}
+    meanings = {flag(name): f"{spec.help}. {spec.explanation}" for name, spec in SPECS.items()}
     return {name: meanings[name] for name in named if name in meanings}
 
 
@@ -47,7 +47,7 @@ def _description(experiment: Experiment) -> list[Piece]:
         "",
         *(f"  {label}" for label in labels.values()),
         *(
-            (f"{name}: {meaning[0].lower()}{meaning[1:]}.", MUTED)
+            (f"{name}: {meaning[0].lower()}{meaning[1:]}", MUTED)
             for name, meaning in varied.items()
         ),
         "",
