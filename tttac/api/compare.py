@@ -89,7 +89,7 @@ class Race:
         if len(read) < len(arms):
             raise UserError("two arms are the same")
         for settings in read.values():
-            opponent_of(settings, just_named=True)
+            opponent_of(settings)
         return cls(read, stop, seed_range, about, chosen)
 
     def with_next_seeds(self) -> "Race":
