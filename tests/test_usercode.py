@@ -24,6 +24,13 @@ def test_an_edit_within_the_same_second_is_seen_in_the_file_and_in_its_sibling(t
     assert not (tmp_path / "__pycache__").exists()
 
 
+def test_a_neighbour_that_a_function_imports_is_reloaded_too(tmp_path):
+    (tmp_path / "mine.py").write_text("def f():\n import late\n return late.N")
+    for number in (1, 22):
+        (tmp_path / "late.py").write_text(f"N = {number}")
+        assert run_file(tmp_path / "mine.py").f() == number
+
+
 def test_a_file_saved_on_windows_with_a_dataclass_runs_but_not_as_main(tmp_path):
     lines = [
         "from __future__ import annotations",

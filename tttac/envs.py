@@ -48,7 +48,7 @@ class _Game:
     """One game at a time, by the rules that everything else uses."""
 
     def __init__(self, board: Board, render_mode: str | None) -> None:
-        if render_mode not in (None, "ansi", "human"):
+        if render_mode is not None and str(render_mode) not in ("ansi", "human"):
             raise UserError(f"render_mode {quoted(render_mode)}: must be ansi, human or None")
         self.board, self._render_mode = board, render_mode
         self.turn = _Turn(bytes(board.cells), over=True)

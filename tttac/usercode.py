@@ -18,6 +18,7 @@ from tttac.paths import typed_path
 
 _LONGEST_MESSAGE = 300
 _one_file_at_a_time = threading.RLock()
+_known_before: dict[Path, set[str]] = {}
 
 
 class UserCode:
@@ -103,7 +104,8 @@ def run_file(file: object) -> ModuleType:
 @contextmanager
 def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
     """Nothing is cached afterwards, so an edit is seen and two folders' `helper.py` never mix."""
-    known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    _forget_neighbours(folder)  # those that a function imported since the last run
+    wrote_bytecode = sys.dont_write_bytecode
     sys.modules[module.__name__] = module  # dataclasses look their module up
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
@@ -117,13 +119,19 @@ def _importable(module: ModuleType, folder: Path) -> Iterator[None]:
         if str(folder) not in sys.path:
             sys.path.append(str(folder))  # for an import inside a function; last, to shadow nothing
         sys.modules.pop(module.__name__, None)
-        for name in [name for name in set(sys.modules) - known if _lives_in(folder, name)]:
-            del sys.modules[name]
+        _forget_neighbours(folder)
+
+
+def _forget_neighbours(folder: Path) -> None:
+    """What the program had imported before it first ran a file there stays."""
+    known = _known_before.setdefault(folder, set(sys.modules))
+    for name in [name for name in set(sys.modules) - known if _lives_in(folder, name)]:
+        del sys.modules[name]
 
 
 def _lives_in(folder: Path, module_name: str) -> bool:
     package = module_name.partition(".")[0]
-    spec = vars(sys.modules[package]).get("__spec__") if sys.modules.get(package) else None
+    spec = getattr(sys.modules.get(package), "__dict__", {}).get("__spec__")
     if spec is None or package == "tttac":
         return False
     places = spec.submodule_search_locations or [spec.origin or ""]
