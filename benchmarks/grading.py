@@ -12,6 +12,13 @@ from benchmarks.tools import TTTAC, run, seconds
 POLICY = "def policy(position):\n    return [1 + (cell * {0}) % 11 for cell in range(9)]\n"
 
 
+def timed(what, *arguments, repeats=3):
+    """The whole command. Processor time includes its children, and suits a busy machine."""
+    before = sum(os.times()[2:4])
+    wall = seconds(lambda: run(TTTAC, *arguments), repeats)
+    return {"what": what, "seconds": wall, "processor s": (sum(os.times()[2:4]) - before) / repeats}
+
+
 def tournaments():
     folder = Path(os.environ["TTTAC_HOME"])
     for count in (10, 100):
@@ -20,8 +27,7 @@ def tournaments():
             file.write_text(POLICY.format(number))
             tttac.load(file).save(file.stem, overwrite=True)
         for kind, entries in (("tables", [folder / "profiles"]), (".py files", files)):
-            took = seconds(lambda entries=entries: run(TTTAC, "tournament", *entries, "--json"), 3)
-            yield {"what": f"tournament of {count} {kind}", "seconds": took}
+            yield timed(f"tournament of {count} {kind}", "tournament", *entries, "--json")
 
 
 def turn_by_turn(env, generator):
@@ -42,7 +48,7 @@ def against_an_agent(env, generator):
 
 
 def environments(games=3000):
-    """Processor time for a step of random play, with its observation, from a cold start."""
+    """Processor time for a step of random play, with its observation."""
     import gymnasium
     from pettingzoo.classic.tictactoe import tictactoe
 
@@ -64,5 +70,4 @@ def environments(games=3000):
 def measure(options):
     yield from environments()
     yield from tournaments()
-    took = seconds(lambda: run(TTTAC, "eval", "minimax", "--board", "4x4"), 3)
-    yield {"what": "eval minimax --board 4x4", "seconds": took}
+    yield timed("eval minimax --board 4x4", "eval", "minimax", "--board", "4x4")

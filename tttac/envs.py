@@ -5,6 +5,8 @@ An action is a cell, in reading order from 0. Playing a taken cell loses the gam
 
 import operator
 from bisect import bisect
+from collections import defaultdict
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -29,12 +31,12 @@ except ModuleNotFoundError as missing:
 _SEAT = Spec(
     str, "The learner's side; with both, a coin decides each game", choices=("x", "o", "both")
 )
-_REMEMBERED = 2**15  # every move of 3×3
+_REMEMBERED = 2**13  # enough for all of 3×3
 _IS_ZERO = bytes([1] + [0] * 255)
 
 
 class _Turn(NamedTuple):
-    """A position for the side to move. Bytes, so that a move made before is only looked up."""
+    """A position for the side to move. Bytes, so that it can be looked up."""
 
     stones: bytes
     lost: bool = False
@@ -52,6 +54,7 @@ class _Game:
             raise UserError(f"render_mode {quoted(render_mode)}: must be ansi, human or None")
         self.board, self._render_mode = board, render_mode
         self.turn = _Turn(bytes(board.cells), over=True)
+        self.early_moves = _early_moves(board)
 
     def restart(self) -> None:
         self.turn = _Turn(bytes(self.board.cells))
@@ -69,7 +72,10 @@ class _Game:
         if self.turn.stones[cell]:
             self.turn = self.turn._replace(over=True)
             return -1.0
-        self.turn = _after(self.board, self.turn.stones, cell)
+        if known := self.early_moves.get(self.turn.stones):
+            self.turn = known[cell]
+        else:
+            [self.turn] = _turns_after(self.board, self.turn.position()[:, None], np.array([cell]))
         return float(self.turn.lost)
 
     def seen_by(self, x: bool) -> Host:
@@ -88,12 +94,27 @@ class _Game:
         return picture if self._render_mode == "ansi" else None
 
 
-@lru_cache(_REMEMBERED)
-def _after(board: Board, stones: bytes, cell: int) -> _Turn:
-    after, won, over = rules_of(board).play(
-        np.frombuffer(stones, np.int8)[:, None], np.array([cell])
-    )
-    return _Turn(after.tobytes(), bool(won[0]), bool(over[0]))
+def _turns_after(board: Board, positions: Host, cells: Host) -> list[_Turn]:
+    after, won, over = rules_of(board).play(positions, cells)
+    return list(map(_Turn, map(np.ndarray.tobytes, after.T), won.tolist(), over.tolist()))
+
+
+def _batch(positions: Collection[bytes]) -> Host:
+    return np.frombuffer(b"".join(positions), np.int8).reshape(len(positions), -1).T
+
+
+@lru_cache(maxsize=4)
+def _early_moves(board: Board) -> dict[bytes, dict[int, _Turn]]:
+    """The first plies, played in bulk, because the rules are slow for one game at a time."""
+    moves: dict[bytes, dict[int, _Turn]] = defaultdict(dict)
+    ply = [bytes(board.cells)]
+    while ply and len(ply) * ply[0].count(0) <= _REMEMBERED:
+        cells, parents = (_batch(ply) == 0).nonzero()
+        turns = _turns_after(board, _batch(ply)[:, parents], cells)
+        for parent, cell, turn in zip(parents.tolist(), cells.tolist(), turns, strict=True):
+            moves[ply[parent]][cell] = turn
+        ply = list({turn.stones for turn in turns if not turn.over})
+    return dict(moves)
 
 
 class GameEnv(gymnasium.Env[Host, Any]):
@@ -115,7 +136,11 @@ class GameEnv(gymnasium.Env[Host, Any]):
         self.board, self.render_mode = self._opponent.board, render_mode
         self._game, self._is_x = _Game(self.board, render_mode), True
         self._replies: dict[bytes, list[float]] = {}
-        self._most_replies = _REMEMBERED // 4 if is_repeatable(self._opponent) else 0
+        self._most_replies = _REMEMBERED if is_repeatable(self._opponent) else 0
+        if self._opponent.instant:
+            early = self._game.early_moves
+            running_sums = self._opponent.choices(_batch(early)).cumsum(0).T.tolist()
+            self._replies = dict(zip(early, running_sums, strict=True))
         self.observation_space = spaces.Box(-1, 1, (self.board.cells,), np.float32)
         self.action_space = spaces.Discrete(self.board.cells)
 

@@ -18,6 +18,10 @@ class Scorer(Player):
 
     samples: bool = field(default=True, kw_only=True)
 
+    @property
+    def instant(self) -> bool:
+        return True
+
     def _scores(self, positions: Host) -> Host:
         return np.zeros(positions.shape, np.float32)
 

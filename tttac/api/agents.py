@@ -294,7 +294,7 @@ def named_opponent(settings: Settings, board: Board | None = None) -> Agent:
         raise UserError(f"training opponent: {error}") from None
 
 
-def opponent_of(settings: Settings, just_named: bool = False) -> Player | None:
+def opponent_of(settings: Settings) -> Player | None:
     """None for self-play."""
     return None if settings.self_play else named_opponent(settings).player
 
