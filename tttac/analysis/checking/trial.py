@@ -1,0 +1,158 @@
+"""A batch in which nothing is sampled, from a "network" that is two tables.
+
+Every order of play from one position is played once. That gives each move its true frequency
+under the uniform policy, so a plain mean over the batch is an exact expectation.
+"""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tttac.agent.networks.layers import positions_of
+from tttac.agent.networks.q_values import ActorAndQ, EpsilonGreedy
+from tttac.errors import UserCodeError
+from tttac.game.arrays import Host
+from tttac.game.board import CLASSIC
+from tttac.game.tree import index_among, tree_below
+from tttac.learning.batch import Batch
+from tttac.learning.failures import explained
+from tttac.learning.own_code import guarded_loss
+from tttac.learning.selfplay import SelfPlay
+from tttac.learning.settings import WHOLE, Settings
+
+# XO./..X/... with O to move. Wins, losses and draws all follow, and none at once.
+ROOT = np.array([-1, 1, 0, 0, 0, -1, 0, 0, 0], np.int8)
+TREE = tree_below(CLASSIC, ROOT.tobytes())
+UNIFORM = TREE.played / TREE.played.sum(0)
+EVERY_GAME = np.array(list(permutations(np.flatnonzero(ROOT == 0))))
+
+_WITH_GRADIENTS = ("log_prob", "entropy", "value", "q")
+_IN_REWARDS = ("reward", "returns", "value", "old_value", "next_value", "q")
+
+
+def noise(*shape: int) -> Host:
+    """The same numbers every time, between −1 and 1."""
+    return np.random.default_rng(0).uniform(-1, 1, shape)
+
+
+def cosine(a: Host, b: Host) -> float:
+    lengths = np.linalg.norm(a) * np.linalg.norm(b)
+    return float((a * b).sum() / lengths) if lengths else 0.0
+
+
+class _Tables(nn.Module):
+    def __init__(self, logits: Host, critic: Host) -> None:
+        super().__init__()
+        self.logits = nn.Parameter(torch.tensor(logits.T, dtype=torch.float32))
+        self.critic = nn.Parameter(torch.tensor(critic.T, dtype=torch.float32))
+
+    def forward(self, boards: Tensor) -> tuple[Tensor, Tensor]:
+        index = torch.tensor(index_among(TREE.positions, positions_of(boards).numpy()))
+        return self.logits[index], self.critic[index]
+
+
+class _Scripted(SelfPlay):
+    """Plays the given games, and lays them out as training does."""
+
+    def __init__(self, settings: Settings, model: nn.Module, games: Host) -> None:
+        super().__init__(settings, model, None, "cpu")
+        self.openings = lambda: torch.tensor(ROOT[:, None]).repeat(1, len(games))
+        self._plies: Iterator[Tensor] = iter(torch.tensor(games.T))
+
+    def sample(self, probabilities: Tensor) -> Tensor:
+        return next(self._plies)
+
+
+class Pulls(NamedTuple):
+    """Which way a step down the loss moves each of a batch's entries: minus its gradient."""
+
+    log_prob: Tensor
+    entropy: Tensor
+    value: Tensor
+    q: Tensor
+
+
+class Trial:
+    """A user's loss on one batch. Tables have the tree's layout, with positions last."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        *,
+        critic_error: float = 0.0,
+        logits: Host | None = None,
+        games: Host = EVERY_GAME,
+    ) -> None:
+        self.settings = settings.changed(
+            {"batch": len(games), "rollout": WHOLE, "opponent": "self"}
+        )
+        heads = settings.heads
+        if heads.actor:
+            q, value = TREE.expect(UNIFORM, settings.gamma)
+        else:
+            q, value = TREE.back_up(
+                lambda q, layer: np.where(TREE.played[:, layer], q, -1).max(0), settings.gamma
+            )
+        self.true_advantage: Host = (q - value) * TREE.played
+        truth = q if heads.q else value
+        self.critic_error: Host = critic_error * noise(*truth.shape)
+        self._tables = _Tables(0 * q if logits is None else logits, truth + self.critic_error)
+        model: nn.Module = self._tables
+        if heads.q:
+            self.critic_error *= TREE.played
+            model = ActorAndQ(model) if heads.actor else EpsilonGreedy(model, 1.0)
+        play = _Scripted(self.settings, model, games)
+        self.batch = play.play()
+        assert play.moves is not None
+        self.position: Host = index_among(TREE.positions, play.moves.position.numpy())
+        self.action: Host = play.moves.action.numpy()
+        self.visits: Host = np.bincount(self.position, minlength=TREE.size)
+
+    def scaled(self, factor: float) -> Batch:
+        """The same games, played for other stakes."""
+        held = {name: getattr(self.batch, name) for name in _IN_REWARDS}
+        return replace(self.batch, **{n: factor * x for n, x in held.items() if x is not None})
+
+    def pulls(self, batch: Batch | None = None) -> Pulls:
+        """Runs the loss, on a copy that it may change as it likes."""
+        batch, code = batch or self.batch, self.settings.code
+        assert code is not None
+        held = {field.name: getattr(batch, field.name) for field in fields(batch)}
+        leaves = {
+            name: x.detach().requires_grad_(x.requires_grad)
+            for name, x in held.items()
+            if isinstance(x, Tensor)
+        }
+        copy = replace(batch, **{name: x.clone() for name, x in leaves.items()})  # type: ignore[arg-type]
+        total = guarded_loss(code)(copy, self.settings)
+        try:
+            total.backward()  # type: ignore[no-untyped-call]
+        except RuntimeError as error:
+            raise explained(error, self.settings, "cpu") from error
+        gradients = [getattr(leaves.get(name), "grad", None) for name in _WITH_GRADIENTS]
+        pulls = Pulls(*(torch.zeros_like(batch.reward) if x is None else -x for x in gradients))
+        if not all(pull.isfinite().all() for pull in pulls):
+            raise UserCodeError(
+                f"{code.name}: the loss is a number, but its gradient is NaN or infinite: "
+                "look for a square root, a logarithm or a division at 0"
+            )
+        return pulls
+
+    def on_logits(self, pull_on_log_prob: Host) -> Host:
+        """Σ pull · ∇log π(a|s), under the uniform policy."""
+        total = np.zeros(TREE.played.shape)
+        np.add.at(total, (self.action, self.position), pull_on_log_prob)
+        return np.asarray(total - UNIFORM * total.sum(0))
+
+    def on_critic(self, pulls: Pulls) -> Host:
+        """The mean pull on each entry of the critic's table."""
+        pairs = [(self.batch.value, pulls.value), (self.batch.q, pulls.q)]
+        total = sum((x * pull).sum() for x, pull in pairs if x is not None and x.requires_grad)
+        assert isinstance(total, Tensor)
+        (gradient,) = torch.autograd.grad(total, self._tables.critic, retain_graph=True)
+        return np.asarray(gradient.numpy().T / np.maximum(self.visits, 1))
