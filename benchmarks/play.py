@@ -37,8 +37,9 @@ def first_frames(board):
         with fresh("--board", board, "--agent", "hard") as app:
             began = time.perf_counter()
             frames.append(app.launch)
-            stones.append(app.answer("\r", "open lines"))
-            app.answer("", ["Last: O", "Last: reflex"])
+            stones.append(app.answer("\r", ["is thinking", "Last: O"]))
+            if app.app.after == "is thinking":
+                app.answer("", "Last: O")
             replies.append(app.launch + time.perf_counter() - began)
     yield row(f"{board}: launch to the board", median(frames))
     yield row(f"{board}: a move at once, to its stone", median(stones))

@@ -21,6 +21,7 @@ from tttac.game.proof import Solution
 from tttac.game.record import Record
 from tttac.game.rules import x_to_move
 from tttac.ui.jobs import Job
+from tttac.ui.preload import preload_torch
 from tttac.ui.truth import solve
 
 OVERLAY_BUDGET = Budget(400)
@@ -50,6 +51,11 @@ def bare(agent: Agent) -> Player:
     return (agent.base or agent).player
 
 
+def _prepare(agent: Agent) -> None:
+    if agent.checkpoint and not bare(agent).instant:
+        preload_torch()
+
+
 def _training_opponent(agent: Agent) -> Player | None:
     with suppress(UserError):  # it may have been deleted since
         return agent.training_opponent
@@ -57,6 +63,7 @@ def _training_opponent(agent: Agent) -> Player | None:
 
 
 def appraise(agent: Agent, position: Host, each_move: bool = False) -> Appraisal:
+    _prepare(agent)
     player, batch = bare(agent), position[:, None]
     policy, value = player.think(batch)
     found = Appraisal(policy[:, 0], None, bool(player.by_reflex(batch)[0]))
@@ -104,9 +111,13 @@ def think_ahead(agent: Agent, position: Host, job: Job) -> Searching:
 def look_back(agent: Agent, record: Record, job: Job) -> Review:
     """`hard` judges every game alike; the critic's own curve is the agent's, to hold against it."""
     positions, moves = record.positions, record.moves
-    judge = load_stored("hard", record.board).player
-    unknown = np.full(len(moves), np.nan)
-    found = review(judge, positions, moves, job, lambda x: job.report(x._replace(critic=unknown)))
+    judge, unknown = load_stored("hard", record.board), np.full(len(moves), np.nan)
+
+    def report(so_far: Review) -> None:
+        job.report(so_far._replace(critic=unknown))
+        _prepare(judge)  # only now, because the first report needs no network
+
+    found = review(judge.player, positions, moves, job, report)
     critic = unknown
     if bare(agent).has_critic:
         before = np.stack(positions[:-1], 1)
