@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import tttac
 from tttac.analysis.mistakes import find_mistakes
@@ -39,8 +40,11 @@ async def test_a_tournament_ranks_the_profiles_and_names_the_damaged(launch, you
     expected = tttac.tournament(["young", "easy", "medium", "hard"])
     async with launch() as app:
         await app.press("a", "o")
-        await app.sees("Exact.", "Not graded: broken")
+        await app.sees("Exact.", "Not graded: broken", "4 easy")
         for rank, agent in enumerate(expected.agents, 1):
             assert re.search(rf"{rank} {agent.name} +{agent.score:.1%}", app.text)
+        await app.press("s", "enter")
+        await app.sees("Wrote")
+        assert Path("tournament.csv").read_text().splitlines()[1].startswith("hard,")
         await app.press("escape")
         await app.sees("Profiles")

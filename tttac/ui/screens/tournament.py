@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.widgets import DataTable, ProgressBar
 
 from tttac.api.agents import AgentLike
@@ -15,6 +16,7 @@ from tttac.tables import percent
 from tttac.ui.guard import sentence
 from tttac.ui.jobs import Job
 from tttac.ui.screens.dialogs import Dialog
+from tttac.ui.screens.export import export_csv
 from tttac.ui.widgets.text import Label, line
 
 _MOST_RIVALS = 30  # columns of the cross-table
@@ -29,12 +31,14 @@ def _figures(agent: Standing, result: Tournament) -> dict[str, str]:
 
 
 class TournamentScreen(Dialog[None]):
-    keys_help = "arrows scroll · Esc closes"
+    BINDINGS = [Binding("s", "export", show=False)]
+    keys_help = "arrows scroll · s saves a CSV · Esc closes"
     AUTO_FOCUS = "DataTable"
 
     def __init__(self, entries: Sequence[AgentLike], board: Board) -> None:
         super().__init__(f"Tournament on {board}")
         self._entries, self._board = entries, board
+        self._result: Tournament | None = None
 
     def contents(self) -> ComposeResult:
         yield ProgressBar(1, show_eta=False)
@@ -57,7 +61,12 @@ class TournamentScreen(Dialog[None]):
     def _show_error(self, error: UserError) -> None:
         self.query_one("#problem", Label).update(sentence(error))
 
+    def action_export(self) -> None:
+        if self._result:
+            export_csv(self, self._result.to_csv, "tournament.csv", "A row for every entry")
+
     def _show(self, result: Tournament) -> None:
+        self._result = result
         self.query_one(ProgressBar).display = False
         how = "Exact." if result.exact else "± is a 95% interval."
         self.query_one(".note", Label).update(
