@@ -48,3 +48,28 @@ async def test_a_tournament_ranks_the_profiles_and_names_the_damaged(launch, you
         assert Path("tournament.csv").read_text().splitlines()[1].startswith("hard,")
         await app.press("escape")
         await app.sees("Profiles")
+
+
+async def test_an_agent_in_a_file_is_opened_judged_and_kept_as_a_table(launch):
+    Path("first.py").write_text("def policy(position):\n    return range(9, 0, -1)\n")
+    async with launch() as app:
+        await app.press("a", "f")
+        await app.type("first.py")
+        await app.sees("Opened", "Your own code")
+        await app.press("s")
+        await app.type("handed in")
+        await app.sees("A table: a policy for every position", "% optimal")
+        await app.press("c")
+        await app.sees("has no network to train")
+        await app.press("v")
+        await app.sees("distinct positions")
+        await app.press("enter")
+        await app.sees("O handed in")
+
+
+async def test_a_runs_changes_of_settings_are_shown(launch):
+    first = tttac.train("changed", games=2000, gamma=0.8)
+    tttac.train("changed", resume=True, games=4000, gamma=0.5)
+    async with launch() as app:
+        await app.press("a")
+        await app.sees(f"At update {first.updates}: gamma 0.8 → 0.5")

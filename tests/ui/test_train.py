@@ -4,15 +4,20 @@ import multiprocessing
 import shutil
 import threading
 
+import numpy as np
 import pytest
 
 import tttac
 from tests.helpers import same_weights
 from tttac.agent.player import Player
 from tttac.api.session import Session
+from tttac.game.board import CLASSIC
+from tttac.learning.settings import SPECS
 from tttac.profiles import store
 from tttac.profiles.autosaves import list_autosaves
 from tttac.profiles.format import read
+from tttac.ui.presets import CALM
+from tttac.ui.snapshot import Outline
 
 
 async def settled(app):
@@ -26,7 +31,9 @@ async def settled(app):
 async def test_the_tab_starts_and_pauses_the_worker(launch):
     async with launch() as app:
         await app.press("t")
-        await app.sees("running", "games/s on cpu", "optimal")
+        await app.sees("running", "games/s on cpu", "calm run · aids: lines, symmetry, explore ")
+        await app.press("c")
+        await app.sees("quick run", "precondition")
         await app.press("f")
         await app.sees("4,520 perfect")
         await app.press("p")
@@ -53,9 +60,8 @@ async def test_watching_changes_nothing_and_a_saved_agent_plays_after_a_restart(
         await app.press("n", "g")
         await app.sees("O trainee")
     saved = tttac.load("mine").checkpoint
-    assert same_weights(
-        saved.weights, tttac.train(games=saved.counters.games).agent.checkpoint.weights
-    )
+    unwatched = tttac.train(games=saved.counters.games, **CALM[CLASSIC]).agent.checkpoint
+    assert same_weights(saved.weights, unwatched.weights)
     async with launch() as app:
         await app.press("a")
         await app.sees("mine", "Autosaves")
@@ -97,7 +103,7 @@ async def test_the_inspector_on_the_textbook_method(launch):
 
 async def test_the_form_refuses_a_bad_value(launch):
     async with launch() as app:
-        await app.press("t", "n", "down", "down")
+        await app.press("t", "n", "down", "down", "down")
         await app.type("1.5")
         await app.sees("must be a number from 0 to 1", "New run")
 
@@ -129,7 +135,7 @@ async def test_a3c_runs_inside_the_app_and_ends_with_it(launch):
 
 async def test_divergence_is_shown_and_the_app_carries_on(launch):
     async with launch() as app:
-        await app.press("t", "n", *["down"] * 7)
+        await app.press("t", "c", "n", *["down"] * 8)
         await app.type("10")
         await app.press("space")
         await app.sees("diverged", "stopped")
@@ -177,7 +183,7 @@ def endless_update(monkeypatch):
 
 async def test_a_stuck_update_is_named_and_holds_up_nothing(launch, endless_update):
     async with launch() as app:
-        await app.press("t", "f")
+        await app.press("t")
         await app.sees("making update 4… 1 s")
         await app.press("5")
         await app.sees("Value for O", "exact")
@@ -193,7 +199,7 @@ async def test_a_stuck_update_is_named_and_holds_up_nothing(launch, endless_upda
 
 async def test_quitting_during_a_stuck_update_keeps_every_finished_one(launch, endless_update):
     async with launch() as app:
-        await app.press("t", "f")
+        await app.press("t")
         await app.sees("making update 4…")
     assert [read(saved.path).counters.updates for saved in list_autosaves().profiles] == [3]
 
@@ -208,10 +214,10 @@ async def test_a_run_that_cannot_be_saved_is_not_replaced(launch, home):
         home.mkdir(exist_ok=True)
         (home / "autosaves").write_text("in the way")
         await app.press("u")
-        await app.sees("cannot write")
+        await app.sees("Cannot write")
         await app.press("r")
         await app.type("7")
-        await app.sees("stopped", "cannot write", "seed 0", "update 1")
+        await app.sees("stopped", "Cannot write", "seed 0", "update 1")
         (home / "autosaves").unlink()
     assert [read(saved.path).counters.updates for saved in list_autosaves().profiles] == [1]
 
@@ -232,3 +238,46 @@ async def test_no_agent_thinks_on_the_ui_thread(launch, monkeypatch):
         await app.press("a")
         await app.sees("gamma=")
     assert threads and threading.main_thread() not in threads
+
+
+def test_in_the_calm_run_the_critic_closes_steadily_on_the_truth():
+    history = tttac.train(games=350_000, **CALM[CLASSIC]).history
+    errors = np.interp([0, 25, 50, 100, 200, 300], history["updates"], history["critic_error"])
+    assert (np.diff(errors) < 0).all() and errors[-1] < errors[0] / 8
+    assert history["critic_loss"][-1] < history["critic_loss"][1] / 8
+
+
+def test_an_outline_keeps_the_shape_of_a_long_series_in_little_room():
+    outline = Outline()
+    for value in range(4096):
+        outline.add(value)
+    assert outline.means == tuple(np.arange(4096).reshape(128, 32).mean(1))
+
+
+async def test_a_save_typed_before_the_run_has_started_is_made(launch):
+    async with launch() as app:
+        await app.burst(*"tsquick", "enter")
+        await app.sees("Saved as quick")
+    assert tttac.load("quick").checkpoint.settings.board == CLASSIC
+
+
+async def test_the_reflex_is_named_where_it_chooses(launch):
+    async with launch(board="4x4") as app:
+        await app.press("t", "space")
+        await app.sees("Policy π now", "reflex")
+        for cell in (0, 4, 1, 5, 2):
+            app.pane("pinned").play(cell)
+        await app.sees("Reflex, not actor")
+        await app.press("backspace")
+        await app.sees("Policy π now")
+
+
+async def test_the_form_and_the_help_explain_each_setting(launch):
+    async with launch(size=(100, 30)) as app:
+        await app.press("t")
+        await app.sees("running")
+        await app.press("n", "down", "down", "down")
+        await app.sees(f"gamma: {SPECS['gamma'].explanation}")
+        await app.press("escape", "question_mark")
+        words = " ".join(str(app.app.screen.query_one("VerticalScroll Label").content).split())
+        assert words.index(SPECS["trunk"].explanation) < words.index("Pause or go on")

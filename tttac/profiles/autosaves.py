@@ -58,12 +58,11 @@ def _in_order_of_claim(board: Board) -> list[Summary]:
 
 
 def _prune(board: Board) -> None:
-    small: list[tuple[float, int, Path]] = []
-    for saved in _saved_on(board):
-        with suppress(UserError):
-            counters = read(saved.path).counters
-            if counters.seconds < EFFORT_SECONDS and counters.games < EFFORT_GAMES:
-                small.append((counters.seconds, counters.games, saved.path))
+    small = [
+        (saved.counters.seconds, saved.games, saved.path)
+        for saved in _saved_on(board)
+        if saved.counters.seconds < EFFORT_SECONDS and saved.games < EFFORT_GAMES
+    ]
     for *_, path in set(small[KEPT + 1 :]) - set(sorted(small)[-KEPT:]):
         with suppress(UserError):  # in use by another copy
             store.delete(path)
@@ -73,6 +72,8 @@ class Autosave:
     """One run's file. Holding its lock keeps every other copy of the app from writing to it."""
 
     def __init__(self) -> None:
+        self.passed_over: str | None = None
+        """The user's code that the latest run needs, which is why it was not taken."""
         self._family = os.urandom(2).hex()
         self._path: Path | None = None
         self._claim: BaseFileLock | None = None
@@ -82,7 +83,9 @@ class Autosave:
 
     def take_latest(self, board: Board) -> Checkpoint | None:
         """The run to go on with on a board. If another copy has it, this one saves apart."""
-        for saved in _in_order_of_claim(board):
+        saves = _in_order_of_claim(board)
+        self.passed_over = saves[0].code if saves else None
+        for saved in (saved for saved in saves if not saved.code):
             claim = None
             with suppress(UserError):
                 claim = try_lock(saved.path)

@@ -1,33 +1,57 @@
-"""The ways in which a run in the Train tab can begin."""
+"""The ways in which a run in the Train tab can begin. Each does its work on the run's thread."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from tttac.api.devices import new_run
+from tttac.api.devices import new_run, why_the_cpu
 from tttac.api.session import Session
 from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.settings import Settings
 from tttac.profiles.autosaves import Autosave
-from tttac.ui.worker import Beginning
+from tttac.ui.presets import CALM
+from tttac.ui.worker import Beginning, Opening, Remark
 
 
-def continuing(start: Checkpoint, device: str) -> Beginning:
-    return lambda autosave: Session(start, device, autosave.save)
+def continuing(start: Checkpoint, device: str, file: str | None = None) -> Beginning:
+    """A run that learned with a user's code needs them to have named the `file` again."""
+
+    def begin(autosave: Autosave) -> Opening:
+        return _open(start.with_code(file) if file else start, device, device, autosave)
+
+    return begin
 
 
 def afresh(choices: Mapping[str, object], device: str) -> Beginning:
-    return lambda autosave: continuing(*new_run(choices, device))(autosave)
+    def begin(autosave: Autosave) -> Opening:
+        return _open(*new_run(choices, device), device, autosave)
+
+    return begin
 
 
-def again(settings: Settings, device: str) -> Beginning:
-    return lambda autosave: Session(Checkpoint.new(settings), device, autosave.save)
+def with_seed(run: Checkpoint, seed: int, device: str) -> Beginning:
+    return continuing(Checkpoint(replace(run.settings, seed=seed), opponent=run.opponent), device)
 
 
 def latest_on(board: Board, device: str) -> Beginning:
     """The autosave to go on with, or else the first run that a newcomer sees."""
 
-    def begin(autosave: Autosave) -> Session:
-        start = autosave.take_latest(board)
-        return (continuing(start, device) if start else afresh({"board": board}, device))(autosave)
+    def begin(autosave: Autosave) -> Opening:
+        start, passed_over = autosave.take_latest(board), autosave.passed_over
+        first = {"board": board, **CALM.get(board, {})}
+        session, remarks = (continuing(start, device) if start else afresh(first, device))(autosave)
+        if passed_over:
+            words = (
+                f"Your last run used {passed_over}, and code runs only when you name it. To go on "
+                "with that run, press a and then c on its autosave; n begins a new one."
+            )
+            remarks.append(Remark(words, "warning"))
+        return Opening(session, remarks)
 
     return begin
+
+
+def _open(start: Checkpoint, device: str, requested: str, autosave: Autosave) -> Opening:
+    remarks = []
+    if note := why_the_cpu(requested, start.settings):
+        remarks.append(Remark(note, "warning"))
+    return Opening(Session(start, device, autosave.save), remarks)

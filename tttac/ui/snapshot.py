@@ -23,6 +23,12 @@ class Example(NamedTuple):
 
     move: Transition
     after: Opinion
+    by_reflex: bool
+
+    @classmethod
+    def of(cls, move: Transition, player: Player) -> "Example":
+        positions = move.position[:, None]
+        return cls(move, player.think(positions), bool(player.by_reflex(positions)[0]))
 
 
 class Outline:
@@ -50,7 +56,7 @@ class Snapshot:
     device: str
     opponent: Player | None
     frames: tuple[Frame, ...]  # the last one is the present
-    training_losses: tuple[float, ...]
+    critic_losses: tuple[float, ...]
     example: Example | None  # these two only while they are in view
     mistakes: list[Mistake] | None
 

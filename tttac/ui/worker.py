@@ -23,6 +23,7 @@ from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import thinned
 from tttac.profiles.autosaves import Autosave
+from tttac.ui.jobs import interrupt_user_code
 from tttac.ui.snapshot import Example, Frame, Outline, Snapshot
 from tttac.watching import watching
 
@@ -30,9 +31,21 @@ MOST_FRAMES = 80
 PATIENCE = 0.4  # seconds that the thread has to answer, before its last checkpoint stands in
 _SNAPSHOT_EVERY = 0.1  # seconds
 _FLAT_OUT_EVERY = 0.33  # drawing competes with learning for the interpreter
+_AT_RISK = 0.05  # seconds of learning flat out that an update which never ends may cost
 _MEASURING_SHARE = 0.04  # of the time, at most
 
-Beginning = Callable[[Autosave], Session]
+
+class Remark(NamedTuple):
+    text: str
+    tone: str  # "success", "warning" or "error"
+
+
+class Opening(NamedTuple):
+    session: Session
+    remarks: list[Remark]
+
+
+Beginning = Callable[[Autosave], Opening]
 """Sets up a run that saves to the given file. It is called on the run's thread."""
 
 
@@ -69,6 +82,7 @@ class Trainer:
     ) -> None:
         self.board, self.replaces, self._post = board, replaces, post
         self.activity: Activity | None = None
+        self.remarks: list[Remark] = []
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._autosave = Autosave()
         self._latest: Checkpoint | None = None
@@ -79,8 +93,10 @@ class Trainer:
         self._running, self._pace = False, math.inf
         self._detail = ""
         self._pinned: Host | None = None
-        self._stepped = self._posted = self._measured = 0.0
+        self._stepped = self._remembered = self._posted = self._measured = 0.0
         self._thread = threading.Thread(target=self._work, args=[beginning], daemon=True)
+        if replaces:
+            replaces.give_way()
         self._thread.start()
 
     @property
@@ -123,11 +139,23 @@ class Trainer:
             raise UserError("the run did not start, so there is nothing to save")
         return latest
 
+    def give_way(self) -> None:
+        """Pause. A user's code that is still not done in a moment is interrupted."""
+        self.drive(False, self._pace)
+        paused = threading.Event()
+        self._orders.put(paused.set)
+
+        def insist() -> None:
+            while not paused.wait(PATIENCE / 2) and self._thread.is_alive():
+                interrupt_user_code(self._thread)
+
+        threading.Thread(target=insist, daemon=True).start()
+
     def close(self) -> None:
         """Save and stop. If the save fails, the run is only paused."""
         if replaced := self.replaces:
             replaced.close()
-        self.drive(False, self._pace)
+        self.give_way()
         latest = self._caught_up() if self.has_begun and not self._closed else None
         if latest and latest.counters.updates > self._first_update:
             self._autosave.save(latest)
@@ -171,7 +199,8 @@ class Trainer:
             self._post(Failed(self, error))
 
     def _begin(self, beginning: Beginning) -> None:
-        self._session = session = beginning(self._autosave)
+        session, self.remarks = beginning(self._autosave)
+        self._session = session
         try:
             session.measure()
             if self.replaces:
@@ -209,11 +238,12 @@ class Trainer:
             self._publish()
 
     def _step(self) -> None:
-        run = self._session.run
-        self._remember()
-        with self._busy(f"making update {run.counters.updates + 1:,}"):
+        if math.isfinite(self._pace) or time.monotonic() - self._remembered > _AT_RISK:
+            self._remember()
+        with self._busy(f"making update {self._session.run.counters.updates + 1:,}"):
             self._session.step()
-        self._losses.add(run.metrics["loss"])
+        run = self._session.run
+        self._losses.add(run.metrics["critic_loss"])
         updates = run.counters.updates
         if updates - self._frames[-1].updates >= max(updates // 8, 1):
             self._keep_frame()
@@ -225,7 +255,7 @@ class Trainer:
             self._frames = thinned(frames, [frame.updates for frame in frames], MOST_FRAMES)
 
     def _remember(self) -> Checkpoint:
-        self._latest = self._session.checkpoint()
+        self._latest, self._remembered = self._session.checkpoint(), time.monotonic()
         return self._latest
 
     def _measure(self) -> None:
@@ -253,7 +283,7 @@ class Trainer:
                 session.opponent,
                 self._frames,
                 self._losses.means,
-                Example(move, player.think(move.position[:, None])) if move else None,
+                Example.of(move, player) if move else None,
                 find_mistakes(player) if self._detail == "mistakes" else None,
             )
         self._posted = time.monotonic()

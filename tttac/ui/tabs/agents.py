@@ -14,7 +14,7 @@ from tttac.ui.guard import shown_errors
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, TrainingRequested
 from tttac.ui.screens.dialogs import Confirm, Prompt
-from tttac.ui.screens.saving import save_as
+from tttac.ui.screens.save_agent import save_agent
 from tttac.ui.state import Shared
 from tttac.ui.tabs.agents_about import VIEWS, About, Request
 from tttac.ui.tabs.agents_list import PROFILES, AgentList, Entry, stored_entries
@@ -125,7 +125,7 @@ class AgentsTab(Pane):
 
     def action_save_as(self) -> None:
         entry, board = self._chosen(), self.shared.board
-        save_as(self, lambda: _run_of(entry.load(board)), self._reload)
+        save_agent(self, lambda: entry.load(board), self._reload)
 
     def action_rename(self) -> None:
         if (entry := self._chosen()).group != PROFILES:

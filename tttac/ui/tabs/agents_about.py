@@ -1,6 +1,7 @@
 """About one agent: how it was trained, or the positions that it gets wrong."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from textual.app import ComposeResult
@@ -8,6 +9,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.reactive import var
 
+from tttac.agent.table import TablePlayer
 from tttac.analysis.mistakes import Mistake, find_mistakes
 from tttac.api.agents import Agent
 from tttac.errors import UserError, printable
@@ -45,8 +47,24 @@ def _gather(request: Request) -> Facts:
 
 
 def _run_in_words(run: Checkpoint) -> list[Piece]:
-    settings = run.settings.in_effect().items()
-    return [Content(" ").join(line((f"{flag(name)}=", MUTED), text) for name, text in settings)]
+    """What sets it apart comes first, because the panel may cut the rest off."""
+    settings, lines = run.settings, list[Piece]()
+    if code := settings.code:
+        lines.append((f"Learned with the {code.parts} in {code.name}, not run unasked.", "$accent"))
+    for updates, changes in groupby(run.changes, key=lambda change: change.updates):
+        made = ", ".join(f"{flag(x.name)} {x.before} → {x.after}" for x in changes)
+        lines.append((f"At update {updates:,}: {made}", "$accent"))
+    pairs = (line((f"{flag(name)}=", MUTED), text) for name, text in settings.in_effect().items())
+    return [*lines, Content(" ").join(pairs)]
+
+
+def _runless_in_words(agent: Agent) -> str:
+    if isinstance(agent.player, TablePlayer):
+        critic = "a policy and a value" if agent.player.has_critic else "a policy"
+        return f"A table: {critic} for every position. It runs no code, and cannot train on."
+    if agent.from_code:
+        return "Your own code. On a board of up to 12 cells, s keeps it as a table."
+    return "It has no training run."
 
 
 def _marks(mistake: Mistake) -> dict[int, Mark]:
@@ -106,7 +124,7 @@ class About(Horizontal, Panel):
             words.update(Content("\n").join(map(line, _run_in_words(run))))
         else:
             self._reveal(VerticalScroll)
-            words.update("It has no training run. It can be played, judged and saved as a table.")
+            words.update(_runless_in_words(facts.agent))
 
     watch_facts = watch_mistake = watch_numpad = _show
 

@@ -26,7 +26,7 @@ from tttac.ui.widgets.gauge import Gauge, Reading
 from tttac.ui.widgets.marks import policy_marks
 from tttac.ui.widgets.text import entitle, line, side_style
 
-_WORKING = "working…"
+_WORKING, _STRESS = "working…", "bold $accent"
 
 
 class Subject(NamedTuple):
@@ -36,8 +36,14 @@ class Subject(NamedTuple):
     opponent: Player | None
 
 
-def _opinion(subject: Subject) -> Opinion:
-    return subject.frame.player.think(subject.position[:, None])
+class Choice(NamedTuple):
+    opinion: Opinion
+    by_reflex: bool
+
+
+def _opinion(subject: Subject) -> Choice:
+    player, positions = subject.frame.player, subject.position[:, None]
+    return Choice(player.think(positions), bool(player.by_reflex(positions)[0]))
 
 
 def _exact_value(subject: Subject) -> float | None:
@@ -109,19 +115,26 @@ class PinnedPosition(Vertical, Panel):
     def watch_reading(self, reading: Reading) -> None:
         self.query_one(Gauge).show(reading)
 
-    def _show_opinion(self, subject: Subject, opinion: Opinion | UserError) -> None:
+    def _show_opinion(self, subject: Subject, choice: Choice | UserError) -> None:
         (updates, player), is_present, position, _ = subject
         if position is not self.record.position:
             return
         view, marks = self.query_one(BoardView), {}
-        if isinstance(opinion, UserError):
+        title = line("Policy π now, in %" if is_present else (f"At update {updates:,}", _STRESS))
+        if isinstance(choice, UserError):
             self.reading = self.reading._replace(critic=None, note="failed")
         else:
-            marks = policy_marks(position, opinion.policy[:, 0])
-            self.reading = self.reading._replace(critic=float(opinion.value[0]), gamma=player.gamma)
-        view.show(Picture(player.board, switch_view(position), marks, numpad=self.numpad))
-        past = line((f"At update {updates:,}", "bold $accent"))
-        entitle(view, "Policy π now, in %" if is_present else past, "e pin · ←→ scrub")
+            policy, value = choice.opinion
+            marks = policy_marks(position, policy[:, 0])
+            self.reading = self.reading._replace(critic=float(value[0]), gamma=player.gamma)
+            if choice.by_reflex:
+                when = "" if is_present else f", at {updates:,}"
+                title = line((f"Reflex, not actor{when}", _STRESS))
+        last = self.record.moves[self.record.ply - 1] if self.record.ply else None
+        view.show(
+            Picture(player.board, switch_view(position), marks, last=last, numpad=self.numpad)
+        )
+        entitle(view, title, "e pin · ←→ scrub")
 
     def _show_exact_value(self, subject: Subject, value: float | UserError | None) -> None:
         if subject.position is self.record.position:

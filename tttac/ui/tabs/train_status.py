@@ -5,6 +5,7 @@ import time
 
 from textual.reactive import var
 
+from tttac.learning.settings import flag
 from tttac.tables import short_count
 from tttac.ui.snapshot import Snapshot
 from tttac.ui.widgets.text import MUTED, Label, Piece, line
@@ -17,6 +18,7 @@ _SLOW = 0.5  # seconds; work that has lasted longer is named, with its time so f
 
 class RunStatus(Label):
     snapshot: var[Snapshot | None] = var(None)
+    preset: var[str | None] = var(None)
     state = var("running")
     pace = var(math.inf)
     activity: var[Activity | None] = var(None, always_update=True)
@@ -24,7 +26,7 @@ class RunStatus(Label):
     def _compose_lines(self) -> None:
         self.show(line(*self._doing()), line(*self._recipe()))
 
-    watch_snapshot = watch_state = watch_pace = watch_activity = _compose_lines
+    watch_snapshot = watch_preset = watch_state = watch_pace = watch_activity = _compose_lines
 
     def _slow_work(self) -> str:
         activity = self.activity
@@ -36,7 +38,7 @@ class RunStatus(Label):
     def _doing(self) -> list[Piece]:
         if not self.snapshot:
             if self.state == "stopped":
-                return [("Could not start: press n for a new run", "$error")]
+                return [("Not started: n sets up a new run", "$error")]
             return [(self._slow_work() or "setting up…", "$accent")]
         settings, counters = self.snapshot.settings, self.snapshot.counters
         pace = "flat out" if math.isinf(self.pace) else f"{self.pace:g}/s"
@@ -61,4 +63,11 @@ class RunStatus(Label):
         if not self.snapshot:
             return []
         settings = self.snapshot.settings
-        return [("self-play" if settings.self_play else f"against {settings.opponent}", MUTED)]
+        if settings.code:
+            source = line((settings.code.name, "bold"), f": your {settings.code.parts}")
+        elif self.preset:
+            source = line((f"{self.preset} run", "bold"))
+        else:
+            source = line("self-play" if settings.self_play else f"against {settings.opponent}")
+        aids = [settings.inputs if x == "inputs" else flag(x) for x in settings.aids_in_use()]
+        return [source, _DOT, (f"aids: {', '.join(aids) or 'none'}", MUTED)]

@@ -1,10 +1,13 @@
 """A run's strength, and one pane of detail: its charts, one update, or its mistakes."""
 
+from dataclasses import replace
+
 import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
 from textual.reactive import var
 
+from tttac.learning.history import History
 from tttac.tables import short_count
 from tttac.ui.snapshot import Snapshot
 from tttac.ui.widgets.chart import Chart, Plot, Series, number
@@ -27,6 +30,7 @@ _CHARTS = {
     "entropy": ("entropy", "how spread out π is; 0 is certainty"),
     "critic_error": ("critic error", "true mean gap between ● and ▲"),
 }
+_GREY = 6  # among the palette's series
 _ROOM_FOR_MEANINGS = 90  # columns
 
 
@@ -44,6 +48,7 @@ class RunFigures(Vertical):
     snapshot: var[Snapshot | None] = var(None)
     detail = var(DETAILS[0])
     scrubbed: var[int | None] = var(None)
+    earlier: var[History | None] = var(None)
     mistake = var(-1)
     numpad = var(False)
 
@@ -67,7 +72,7 @@ class RunFigures(Vertical):
             strength = self.query_one(Strength)
             row, counters, tally = snapshot.history.latest, snapshot.counters, _tally(snapshot)
             strength.set_class(bool(tally), "tallied")
-            strength.show(Standing(row, snapshot.training_losses, tally))
+            strength.show(Standing(row, snapshot.critic_losses, tally))
             speed = short_count(counters.games / max(counters.seconds, 1e-9))
             title = "Strength, exact" if "optimal" in row else "Strength"
             entitle(strength, title, f"{speed} games/s on {snapshot.device}")
@@ -88,12 +93,19 @@ class RunFigures(Vertical):
             browse = Browse(snapshot.settings.board, snapshot.mistakes, self.mistake, self.numpad)
             self.query_one(MistakeList).show(browse)
 
-    watch_scrubbed = watch_mistake = watch_numpad = on_resize = _show_detail
+    watch_scrubbed = watch_earlier = watch_mistake = watch_numpad = on_resize = _show_detail
 
     def _plots(self, snapshot: Snapshot) -> dict[str, Plot]:
         history, is_roomy = snapshot.history, self.size.width >= _ROOM_FOR_MEANINGS
         markers = [] if self.scrubbed is None else [(self.scrubbed, "")]
-        plots = {"strength": (strength := strength_plot(history, markers))}
+        strength = strength_plot(history, markers)
+        if self.earlier:
+            earlier = strength_plot(self.earlier)
+            behind = earlier.series[0]._replace(label="last run", colour=_GREY, spread=None)
+            axis = earlier if earlier.log_x else strength
+            series = [behind, *strength.series]
+            strength = replace(strength, series=series, log_x=axis.log_x, x_label=axis.x_label)
+        plots = {"strength": strength}
         for name, (title, meaning) in _CHARTS.items():
             values, updates = history.column(name), history.column("updates")
             last = "" if np.isnan(values[-1]) else number(values[-1])
@@ -102,6 +114,7 @@ class RunFigures(Vertical):
                 [Series(updates, values, last, int("critic" in name))],
                 meaning if is_roomy else strength.x_label,
                 markers,
+                low=0,
                 log_x=strength.log_x,
                 empty="no exact V" if name == "critic_error" else "no data yet",
             )

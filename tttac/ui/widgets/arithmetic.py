@@ -8,6 +8,15 @@ from tttac.learning.transition import Transition
 from tttac.ui.snapshot import Example
 from tttac.ui.widgets.drawing import signed
 
+_MEANINGS = {
+    "δ": "the critic's surprise; γ discounts the future",
+    "advantage": "gain over V(s)",
+    "G": "the return that followed",
+    "G − b": "return less baseline",
+    "Q − V": "this move less the mean",
+    "w": "your weight on log π",
+}
+
 
 class Equation(NamedTuple):
     formula: str
@@ -16,63 +25,73 @@ class Equation(NamedTuple):
     meaning: str = ""
 
 
-def _terms(settings: Settings) -> tuple[str, str]:
-    """What the critic estimated, and what it bootstrapped from."""
-    estimate = "Q(s,a)" if settings.method.startswith("q-") else "V(s)"
-    return estimate, "max Q(s′)" if settings.method == "q-learning" else "V(s′)"
-
-
-def _weight_name(settings: Settings) -> str:
-    if settings.method == "reinforce":
-        return "G" if settings.baseline == "none" else "G − b"
-    if settings.method == "q-critic":
-        return "Q − V"
-    return "δ" if settings.steps == 1 and settings.lam is None else "advantage"
-
-
 def _factor(value: float) -> str:
     return f"({signed(value, 3)})"
 
 
+def _grouped(term: str) -> str:
+    return f"({term})" if " " in term or "·" in term else term
+
+
+def weight_name(settings: Settings) -> str:
+    """A user's loss is not read: its weight w is found from the gradient that it left."""
+    own_loss = settings.code and settings.code.has_loss
+    return "w" if own_loss else settings.declared.labels.weight(settings)
+
+
 def equations(settings: Settings, move: Transition) -> list[Equation]:
-    (estimate, bootstrap), weight = _terms(settings), _weight_name(settings)
+    labels, weight = settings.declared.labels, weight_name(settings)
+    error = "e" if weight == "w" else labels.critic_error(settings)
     sign = "−" if settings.self_play else "+"
     target = f"{move.reward:g} {sign} {settings.gamma:g}×{_factor(move.next_value)}"
     found = [
         Equation(
-            f"δ = r {sign} γ {bootstrap} − {estimate}",
+            f"δ = r {sign} γ {labels.bootstrap} − {labels.estimate}",
             f"{target} − {_factor(move.value)}".replace("-", "−"),
             signed(move.delta, 3),
+            _MEANINGS["δ"],
         )
     ]
-    if weight != "δ":
-        found.append(Equation(weight, "", signed(move.weight, 3)))
-    log_prob = math.log(max(move.policy[move.cell], 1e-30))
-    found.append(
-        Equation(
-            f"actor loss = −{weight}·log π(a|s)",
-            f"−{_factor(move.weight)}×{_factor(log_prob)}",
-            signed(-move.weight * log_prob, 3),
+    if settings.heads.actor:
+        if weight != "δ":
+            found.append(Equation(weight, "", signed(move.weight, 3), _MEANINGS.get(weight, "")))
+        log_prob = math.log(max(move.policy[move.cell], 1e-30))
+        found.append(
+            Equation(
+                f"actor loss = −{_grouped(weight)}·log π(a|s)",
+                f"−{_factor(move.weight)}×{_factor(log_prob)}",
+                signed(-move.weight * log_prob, 3),
+            )
         )
-    )
-    found.append(Equation("critic loss = δ²", f"{_factor(move.delta)}²", f"{move.delta**2:.3f}"))
-    return found
+    squared = f"{_factor(move.critic_error)}²", f"{move.critic_error**2:.3f}"
+    return [*found, Equation(f"critic loss = {_grouped(error)}²", *squared)]
 
 
 def batch_mean(settings: Settings, move: Transition) -> Equation | None:
     """π follows the mean over every copy of the move in the batch."""
     if move.copies == 1:
         return None
-    words = f"mean {_weight_name(settings)} of {move.copies:,} such moves"
+    words = f"mean {weight_name(settings)} of {move.copies:,} such moves"
     return Equation(words, "", signed(move.mean_weight, 3))
 
 
 def explanations(settings: Settings, example: Example) -> list[str]:
     """The most needed first."""
     move, is_better = example.move, example.move.mean_weight > 0
-    verdict, push = ("Better", "up") if is_better else ("Worse", "down")
-    found = [f"{verdict} than expected, so π(a|s) is pushed {push}."]
-    if (example.after.policy[move.cell, 0] > move.policy[move.cell]) != is_better:
+    if example.by_reflex:
+        return ["The reflex chose here, not the actor."]
+    if not settings.heads.actor:
+        return ["No actor: Q(s,a) moves toward its target.", "π is ε-greedy on Q."]
+    push, weight = "up" if is_better else "down", weight_name(settings)
+    if weight == "w":
+        found = [f"Your loss pushes π(a|s) {push}.", "w and e are read from its gradients."]
+    elif weight == "G":  # nothing was expected
+        found = [f"The return is {'' if is_better else 'not '}above 0: π(a|s) is pushed {push}."]
+    else:
+        found = [f"{'Better' if is_better else 'Worse'} than expected, so π(a|s) is pushed {push}."]
+    if not move.mean_weight:
+        found[0] = "A weight of 0 leaves π(a|s) alone."
+    elif (example.after.policy[move.cell, 0] > move.policy[move.cell]) != is_better:
         rest = "The critic's step" if settings.batch == 1 else "The rest of the batch"
         found.append(f"{rest} pushed harder.")
     return found

@@ -95,7 +95,7 @@ def _equation(sheet: Sheet, y: int, equation: Equation, palette: Palette) -> int
 
 
 def _whole_policies(sheet: Sheet, y: int, model: Update, example: Example, palette: Palette) -> int:
-    (move, after), board, muted = example, model.settings.board, ink(palette.muted)
+    (move, after, _), board, muted = example, model.settings.board, ink(palette.muted)
     span = _CELL * board.columns + 2
     for x, title, policy in (
         (0, "π before, %", move.policy),
@@ -120,7 +120,7 @@ def _whole_policies(sheet: Sheet, y: int, model: Update, example: Example, palet
 def _likeliest_moves(
     sheet: Sheet, y: int, model: Update, example: Example, palette: Palette
 ) -> int:
-    (move, after), board, muted = example, model.settings.board, ink(palette.muted)
+    (move, after, _), board, muted = example, model.settings.board, ink(palette.muted)
     rivals = [int(c) for c in (-move.policy).argsort() if c != move.cell and not move.position[c]]
     changes = [("V(s)", signed(move.position_value, 3), signed(float(after.value[0]), 3))]
     for cell in [move.cell, *rivals[: 4 * (sheet.height >= _ROOMY)]]:

@@ -1,4 +1,4 @@
-"""How good the agent in training is, and how its training loss has gone."""
+"""How good the agent in training is, and how its critic's loss has fallen."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -62,14 +62,13 @@ class Strength(Drawing[Standing]):
 
     def _sparkline(self, sheet: Sheet, y: int, losses: Sequence[float], palette: Palette) -> None:
         """The whole run, as the means of equal stretches of it."""
-        left = sheet.put(0, y, "training loss " if sheet.width >= 60 else "loss ")
-        width = sheet.width - left - (20 if sheet.width >= 40 else 8)
+        left = sheet.put(0, y, "critic loss ")
+        width = sheet.width - left - (16 if sheet.width >= 44 else 7)
         if not losses or width < 1:
             return
         means = np.array([part.mean() for part in np.array_split(losses, min(width, len(losses)))])
-        low, high = means.min(), means.max()
-        levels = (7.999 * (means - low) / max(high - low, 1e-12)).astype(int)
+        levels = (7.999 * means / max(means.max(), 1e-12)).astype(int)
         sheet.put(left, y, "".join("▁▂▃▄▅▆▇█"[level] for level in levels), ink(palette.accent))
         x = sheet.put(left + width + 1, y, number(means[-1]), ink(bold=True))
-        if len(span := f" {number(low)}…{number(high)}") <= sheet.width - x:
+        if len(span := f" from {number(means[0])}") <= sheet.width - x:
             sheet.put(x, y, span, ink(palette.muted))
