@@ -7,6 +7,7 @@ from tttac.errors import UserError
 
 if TYPE_CHECKING:
     from tttac.api.agents import Agent, Analysis, judge, load
+    from tttac.api.check import Verdict, check
     from tttac.api.compare import Comparison, compare
     from tttac.api.figures import plot
     from tttac.api.games import review
@@ -22,6 +23,8 @@ __all__ = [
     "Tournament",
     "Trained",
     "UserError",
+    "Verdict",
+    "check",
     "compare",
     "judge",
     "load",
@@ -31,6 +34,8 @@ __all__ = [
     "train",
 ]
 _MODULES = {
+    "Verdict": "check",
+    "check": "check",
     "Tournament": "grades",
     "tournament": "tournament",
     "Trained": "training",

@@ -12,10 +12,12 @@ import typer
 from tttac import __version__
 from tttac.cli import (
     analyze,
+    check,
     compare,
     engine,
     estimators,
     evaluate,
+    new,
     play,
     plot,
     profiles,
@@ -37,6 +39,8 @@ _STREAM_FAILURES = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.E
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("train")(train.train)
+app.command("new")(new.new)
+app.command("check")(check.check)
 app.command("eval")(evaluate.evaluate)
 app.command("analyze", context_settings=TAKES_POSITIONS)(analyze.analyze)
 app.command("estimators", context_settings=TAKES_POSITIONS)(estimators.estimators)
