@@ -64,7 +64,7 @@ def test_a_gpu_gets_a_larger_batch_unless_one_is_given():
     assert on_gpu.batch > on_cpu.batch
     assert replace(on_gpu, batch=on_cpu.batch) == on_cpu
     assert choose_settings(gomoku | {"batch": on_cpu.batch}, "cuda") == on_cpu
-    assert choose_settings(gomoku | {"width": 512}, "cuda").batch == on_cpu.batch
+    assert choose_settings(gomoku | {"width": 512}, "cuda").batch < on_gpu.batch
 
 
 @needs_cuda

@@ -99,7 +99,7 @@ def test_equal_weights_count_each_position_once():
 def test_entropy_with_one_legal_move_is_zero_and_has_a_gradient():
     run = new_run(aids="off")
     last_move = torch.tensor([[1, -1, 1, 1, -1, -1, -1, 1, 0]], dtype=torch.int8).T
-    entropy = run.games.decide(last_move).entropy
+    entropy = run.games.with_gradients(run.games.look(last_move), torch.tensor([8]))["entropy"]
     assert entropy.item() == 0
     assert torch.autograd.grad(entropy, run.model.actor.weight)[0].isfinite().all()
 

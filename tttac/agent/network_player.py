@@ -48,10 +48,17 @@ def opinion_of(model: "nn.Module", board: Board, positions: Host, device: str = 
 def opinion_of_boards(model: "nn.Module", boards: "Tensor") -> Opinion:
     import torch
 
-    with torch.no_grad():
-        logits, values, *_ = model(boards)
-        policy = logits.masked_fill(boards.flatten(1) != 0, -torch.inf).T.softmax(0)
-        return Opinion(policy.cpu().numpy(), values.clamp(-1, 1).cpu().numpy())
+    threads = torch.get_num_threads()
+    if threads > 1:  # for so little work, a second thread only waits for a busy core
+        torch.set_num_threads(1)
+    try:
+        with torch.no_grad():
+            logits, values, *_ = model(boards)
+            policy = logits.masked_fill(boards.flatten(1) != 0, -torch.inf).T.softmax(0)
+            return Opinion(policy.cpu().numpy(), values.clamp(-1, 1).cpu().numpy())
+    finally:
+        if threads > 1:
+            torch.set_num_threads(threads)
 
 
 @dataclass(frozen=True, eq=False)

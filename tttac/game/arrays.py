@@ -54,6 +54,3 @@ def draw(cumulative: Host, noise: Host) -> Host:
     """
     below: Host = cumulative < (1 - noise) * cumulative[-1]
     return np.asarray(int8_sum(below) if len(below) < 128 else below.sum(0), np.int64)
-
-
-small_sum = int8_sum

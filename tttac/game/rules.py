@@ -41,7 +41,11 @@ class Rules(Generic[Array]):
 
     def along_lines(self, marks: Array) -> Array:
         """The sum of int8 `marks` over each line: (lines, games)."""
-        sums: Array = marks[self.lines].sum(0, dtype=marks.dtype)
+        cells = self.lines.reshape(-1)
+        taken = (
+            marks.take(cells, 0) if isinstance(marks, np.ndarray) else marks.index_select(0, cells)
+        )
+        sums: Array = taken.reshape(*self.lines.shape, *marks.shape[1:]).sum(0, dtype=marks.dtype)
         return sums
 
     def completed_lines(self, positions: Array) -> Array:

@@ -131,7 +131,7 @@ class Run:
         return loss
 
     def _flat_weights(self) -> Tensor:
-        return torch.cat([x.flatten() for x in self._tensors.values()]).float()
+        return torch.cat(list(map(torch.flatten, self._tensors.values()))).float()
 
     def _by_name(self, flat: Tensor) -> dict[str, Tensor]:
         parts = flat.split([x.numel() for x in self._tensors.values()])  # type: ignore[no-untyped-call]

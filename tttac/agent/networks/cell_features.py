@@ -23,10 +23,10 @@ FINISHING = 2
 
 
 class CellFeatures(NamedTuple):
-    cells: Tensor  # (cells, games, features); all 0 on a taken cell
+    cells: Tensor  # (features, cells, games); all 0 on a taken cell
     peaks: Tensor  # (games, features): each feature's maximum over the cells
-    lines: Tensor  # (lines, games, 2k − 1): 1 at each open line's kind; empty without messages
-    free: Tensor  # (cells, games, 1)
+    lines: Tensor  # (2k − 1, lines, games): 1 at each open line's kind; empty without messages
+    free: Tensor  # (cells, games)
 
 
 class CellEncoder(Encoder):
@@ -45,10 +45,10 @@ class CellEncoder(Encoder):
         quarters = counter.planes(positions, lines, crossings=not self.for_messages)
         peaks = library(quarters).amax(quarters, 1)
         return CellFeatures(
-            torch.as_tensor(quarters).float().mul_(0.25).permute(1, 2, 0),
+            torch.as_tensor(quarters).float().mul_(0.25),
             0.25 * torch.as_tensor(peaks).T,
-            torch.as_tensor(lines if self.for_messages else lines[:0]).float().permute(1, 2, 0),
-            torch.as_tensor(positions == 0).float()[..., None],
+            torch.as_tensor(lines if self.for_messages else lines[:0]).float(),
+            torch.as_tensor(positions == 0).float(),
         )
 
 

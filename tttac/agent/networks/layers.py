@@ -6,11 +6,28 @@ HEAD_GAIN = 0.1
 """Small heads start near the uniform policy and a value of 0."""
 
 
+class CellLinear(nn.Linear):
+    """The same layer at every cell, for inputs with features first: (features, cells, games).
+
+    With so few features, that product is about twice as fast as one with features last.
+    """
+
+    def forward(self, input: Tensor) -> Tensor:
+        return (self.weight @ input.flatten(1)).view(-1, *input.shape[1:])
+
+
 def linear(inputs: int, outputs: int, gain: float = 1.0, bias: bool = True) -> nn.Linear:
-    """A layer whose outputs start at `gain` times the size of its inputs."""
-    layer = nn.Linear(inputs, outputs, bias)
-    nn.init.normal_(layer.weight, std=gain / inputs**0.5)
-    if bias:
+    return _started(nn.Linear(inputs, outputs, bias), gain)
+
+
+def cell_linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
+    return _started(CellLinear(inputs, outputs, bias=False), gain)
+
+
+def _started(layer: nn.Linear, gain: float) -> nn.Linear:
+    """Its outputs start at `gain` times the size of its inputs."""
+    nn.init.normal_(layer.weight, std=gain / layer.in_features**0.5)
+    if layer.bias is not None:
         nn.init.zeros_(layer.bias)
     return layer
 

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu_
 
 from tttac.agent.networks.cell_features import CellFeatures
-from tttac.agent.networks.layers import linear
+from tttac.agent.networks.layers import cell_linear
 from tttac.agent.networks.sparse_sums import line_sums
 from tttac.game.board import Board
 
@@ -17,16 +17,15 @@ class MessageRound(nn.Module):
     def __init__(self, board: Board, width: int) -> None:
         super().__init__()
         kinds = 2 * board.k - 1
-        self.over_cells, self.over_lines = line_sums(board)
-        self.send = linear(width, MESSAGE, bias=False)
-        self.receive = linear(MESSAGE, width, gain=0.5, bias=False)  # a cell trusts itself first
-        self.gate = linear(kinds, MESSAGE, bias=False)
-        self.shift = linear(kinds, MESSAGE, bias=False)
+        self.over_cells, self.over_lines = line_sums(board, MESSAGE)
+        self.send = cell_linear(width, MESSAGE)
+        self.receive = cell_linear(MESSAGE, width, gain=0.5)  # a cell trusts itself first
+        self.gate = cell_linear(kinds, MESSAGE)
+        self.shift = cell_linear(kinds, MESSAGE)
 
     def forward(self, hidden: Tensor, features: CellFeatures) -> Tensor:
         # 0.4 and 0.25 keep sums over k cells, and over many lines, near the size of one term.
-        kinds = features.lines.flatten(0, 1)
         heard = self.over_cells(self.send(hidden))
-        answers = heard.flatten(0, 1) * self.gate(0.4 * kinds) + self.shift(kinds)
-        received = self.over_lines(leaky_relu_(answers).view_as(heard)) * (0.25 * features.free)
+        answers = self.shift(features.lines).addcmul(heard, self.gate(features.lines), value=0.4)
+        received = self.over_lines(leaky_relu_(answers)) * (0.25 * features.free)
         return leaky_relu_(hidden + self.receive(received))

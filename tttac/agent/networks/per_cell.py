@@ -1,15 +1,15 @@
 """The per-cell network: every cell goes through the same layers, so it fits any board with its k.
 
-Inside, cells come first: (cells, games, width). Sums over cells then run along long rows.
+Inside, what is known of the cells has the shape (features, cells, games).
 """
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu_
+from torch.nn.functional import leaky_relu, leaky_relu_
 
 from tttac.agent.networks import Heads
 from tttac.agent.networks.cell_features import FINISHING, CellEncoder, CellFeatures
-from tttac.agent.networks.layers import HEAD_GAIN, linear
+from tttac.agent.networks.layers import HEAD_GAIN, cell_linear, linear
 from tttac.agent.networks.messages import MessageRound
 from tttac.game.board import Board
 
@@ -19,23 +19,24 @@ class Trunk(nn.Module):
 
     def __init__(self, board: Board, inputs: int, width: int, rounds: int, moves: bool) -> None:
         super().__init__()
-        self.first = linear(inputs, width, bias=False)
+        self.first = cell_linear(inputs, width)
         self.rounds = nn.ModuleList(MessageRound(board, width) for _ in range(rounds))
         self.summary = linear(width + inputs, width)
         self.rates_moves = moves
         if moves:
-            self.second = linear(width, width, bias=False)
+            self.second = cell_linear(width, width)
             self.context = linear(width, width, bias=False)
 
     def forward(self, features: CellFeatures) -> tuple[Tensor, Tensor]:
-        cells, games, _ = features.cells.shape
-        hidden = leaky_relu_(self.first(features.cells.flatten(0, 1))).view(cells, games, -1)
+        hidden = leaky_relu(self.first(features.cells))
         for message_round in self.rounds:
             hidden = message_round(hidden, features)
-        mean = hidden.sum(0) * (4 / cells)  # scaled up, because most cells are quiet
+        mean = hidden.sum(1).T * (4 / hidden.shape[1])  # scaled up, because most cells are quiet
         summary = leaky_relu_(self.summary(torch.cat([mean, features.peaks], 1)))
         if self.rates_moves:
-            hidden = leaky_relu_(self.second(hidden) + self.context(summary))
+            hidden = leaky_relu_(
+                self.second(hidden) + self.context(summary).T.contiguous()[:, None]
+            )
         return hidden, summary
 
 
@@ -45,10 +46,10 @@ class PerCellNetwork(nn.Module):
         self.encoder = CellEncoder(board, for_messages=rounds > 0)
         inputs = self.encoder.count
         self.trunk = Trunk(board, inputs, width, rounds, moves=True)
-        self.actor = linear(width, 1, HEAD_GAIN, bias=False) if heads.actor else None
+        self.actor = cell_linear(width, 1, HEAD_GAIN) if heads.actor else None
         self.critic_trunk = Trunk(board, inputs, width, rounds, heads.q) if separate else None
-        self.critic = linear(width, 1, HEAD_GAIN, bias=not heads.q)
-        self.critic_direct = linear(FINISHING, 1, HEAD_GAIN, bias=False) if heads.q else None
+        self.critic = (cell_linear if heads.q else linear)(width, 1, HEAD_GAIN)
+        self.critic_direct = cell_linear(FINISHING, 1, HEAD_GAIN) if heads.q else None
         self.critic_decisive = linear(width, 1, HEAD_GAIN) if heads.decisive else None
 
     def forward(self, boards: Tensor) -> tuple[Tensor, ...]:
@@ -57,11 +58,11 @@ class PerCellNetwork(nn.Module):
         if self.critic_trunk:
             critic_cells, summary = self.critic_trunk(features)
         if self.critic_direct:  # Q, with a short cut from the cells that finish a line
-            q = self.critic(critic_cells) + self.critic_direct(features.cells[..., :FINISHING])
-            values = q.squeeze(2).T
+            q = self.critic(critic_cells) + self.critic_direct(features.cells[:FINISHING])
+            values = q.squeeze(0).T
         else:
             values = self.critic(summary).squeeze(1)
-        logits = self.actor(cells).squeeze(2).T if self.actor else values
+        logits = self.actor(cells).squeeze(0).T if self.actor else values
         if self.critic_decisive:
             return logits, values, self.critic_decisive(summary).squeeze(1)
         return logits, values

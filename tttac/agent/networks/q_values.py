@@ -27,7 +27,7 @@ class EpsilonGreedy(Wrapper):
         free = boards.flatten(1) == 0
         legal_q = q.detach().masked_fill(~free, -torch.inf)
         values = legal_q.amax(1)
-        best = legal_q == values[:, None]
+        best = legal_q >= values[:, None] - 1e-6  # rounding must not part equivalent moves
         policy = (1 - self.epsilon) * best / best.sum(1, keepdim=True)
         policy += self.epsilon * free / free.sum(1, keepdim=True)
         return (policy + 1e-30).log(), values, q

@@ -15,24 +15,25 @@ from tttac.game.rules import winning_lines
 
 
 class RowSums(nn.Module):
-    """`matrix @ x`, over the first dimension of x."""
+    """`matrix @ x`, for an x of `depth` matrices."""
 
     matrix: Tensor
 
-    def __init__(self, matrix: Tensor) -> None:
+    def __init__(self, matrix: Tensor, depth: int) -> None:
         super().__init__()
         self.register_buffer("matrix", matrix, persistent=False)
-        self._bags = _bags(matrix), _bags(matrix.T)
+        self._bags = _bags(matrix, depth), _bags(matrix.T, depth)
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.flatten(1)
-        sums: Tensor = _Sparse.apply(rows, *self._bags) if x.is_cpu else self.matrix @ rows  # type: ignore[no-untyped-call]
-        return sums.view(-1, *x.shape[1:])
+        if not x.is_cpu:
+            return self.matrix @ x
+        sums: Tensor = _Sparse.apply(x, *self._bags)  # type: ignore[no-untyped-call]
+        return sums
 
 
-def line_sums(board: Board) -> tuple[RowSums, RowSums]:
+def line_sums(board: Board, depth: int) -> tuple[RowSums, RowSums]:
     """From cells to lines, and from lines to cells."""
-    return RowSums(_incidence(board)), RowSums(_incidence(board).T)
+    return RowSums(_incidence(board), depth), RowSums(_incidence(board).T, depth)
 
 
 @cache
@@ -42,23 +43,26 @@ def _incidence(board: Board) -> Tensor:
     return torch.zeros(len(lines), board.cells).scatter_(1, lines, 1.0)
 
 
-def _bags(matrix: Tensor) -> tuple[Tensor, Tensor]:
+def _bags(matrix: Tensor, depth: int) -> tuple[Tensor, Tensor]:
     """The rows to add, and where each sum's rows start."""
-    counts = matrix.count_nonzero(1)
-    return matrix.nonzero()[:, 1].contiguous(), counts.cumsum(0) - counts
+    rows = matrix.shape[1] * torch.arange(depth)[:, None] + matrix.nonzero()[:, 1]
+    counts = matrix.count_nonzero(1).repeat(depth)
+    return rows.flatten(), counts.cumsum(0) - counts
 
 
-def _added(rows: Tensor, bags: tuple[Tensor, Tensor]) -> Tensor:
-    return nn.functional.embedding_bag(bags[0], rows.detach().contiguous(), bags[1], mode="sum")
+def _added(x: Tensor, bags: tuple[Tensor, Tensor]) -> Tensor:
+    rows = x.detach().flatten(0, 1).contiguous()
+    sums = nn.functional.embedding_bag(bags[0], rows, bags[1], mode="sum")
+    return sums.view(len(x), -1, x.shape[2])
 
 
 class _Sparse(torch.autograd.Function):
     """The gradient is the transpose's product; `embedding_bag`'s own would sort on every call."""
 
     @staticmethod
-    def forward(context: Any, rows: Tensor, bags: Any, transposed: Any) -> Tensor:
+    def forward(context: Any, x: Tensor, bags: Any, transposed: Any) -> Tensor:
         context.transposed = transposed
-        return _added(rows, bags)
+        return _added(x, bags)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:

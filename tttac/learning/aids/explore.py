@@ -10,6 +10,7 @@ from tttac.learning.selfplay import SelfPlay
 
 SHORT_OPENING = 8
 CROWDED_SHARE = 0.1
+ROW_SHARE = 0.3
 
 
 def with_exploring_starts(games: SelfPlay) -> Callable[[], Tensor]:
@@ -34,24 +35,37 @@ def _any_position(games: SelfPlay) -> Callable[[], Tensor]:
     positions = tree.up_to_symmetry[0] if settings.symmetric else tree.positions
     pool = games.from_positions(torch.tensor(positions))
     count = pool.shape[-1]
-    return lambda: pool.index_select(-1, (_noise(games, settings.batch) * count).long() % count)
+    return lambda: pool.index_select(-1, (_noise(games, settings.batch) * (count - 1e-3)).long())
 
 
 def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
-    """A few random moves, and now and then enough to crowd the board."""
+    """A few random moves; now and then enough to crowd the board, or with one side's in a row.
+
+    Good players never lay a bare row along an edge, so self-play alone never learns to stop one.
+    """
     board, count = games.settings.board, games.settings.batch
     down, across = (torch.linspace(-1.3, 1.3, side) for side in (board.rows, board.columns))
     remoteness = torch.hypot(down[:, None], across).flatten().to(games.device)
-    plies = torch.arange(board.cells, device=games.device)
+    rank = torch.arange(board.cells, device=games.device)
+    lines, along = games.rules.lines.T, rank[: board.k]
 
     def positions() -> Tensor:
-        crowded = _noise(games, count, 1) < CROWDED_SHARE
-        moves = _noise(games, count, 1) * torch.where(crowded, 0.7 * board.cells, SHORT_OPENING)
-        moves = moves.long()
-        # The order in which cells are taken; in some games, central cells come first.
-        order = (_noise(games, count, board.cells) + remoteness * _noise(games, count, 1)).argsort()
-        stones = ((plies < moves) * (1 - 2 * ((moves - plies) % 2))).char()
-        started = torch.zeros_like(stones).scatter_(1, order, stones).T.contiguous()
+        kind, length, pull, line, side, size = _noise(games, 6, count, 1)
+        crowded, with_row = kind < CROWDED_SHARE, kind > 1 - ROW_SHARE
+        row = (board.k - 2 - (size < 0.25).long()) * with_row  # its stones; mostly k − 2
+        moves = (length * torch.where(crowded, 0.7 * board.cells, SHORT_OPENING)).long()
+        moves = torch.where(with_row, 2 * row - 1 + (4 * length**2).long(), moves).clamp(0)
+        # Cells are taken in the order of these keys: the row's first, and often central ones next.
+        keys = _noise(games, count, board.cells) + remoteness * pull
+        in_line = lines[(line[:, 0] * (len(lines) - 0.01)).long()]
+        shuffled = in_line.gather(1, _noise(games, count, board.k).argsort())
+        keys.scatter_add_(1, shuffled, -10.0 * (along < row))
+        # The row's cells go to every second ply, so that they are one side's.
+        owner = ((side < 0.25) & (moves >= 2 * row)).long()
+        ply = torch.where(rank < 2 * row, 2 * (rank - row) + 1 - owner, rank)
+        ply = torch.where(rank < row, 2 * rank + owner, ply)
+        stones = ((ply < moves) * (1 - 2 * ((moves - ply) & 1))).char()
+        started = torch.zeros_like(stones).scatter_(1, keys.argsort(), stones).T.contiguous()
         finished = (games.rules.along_lines(started).abs() == board.k).any(0)
         return torch.where(finished, games.empty, started)
 

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
+from tttac.agent.networks.layers import CellLinear
 from tttac.learning.optimiser import Optimiser
 from tttac.learning.settings import Settings
 
@@ -30,10 +31,11 @@ class Whitened:
             for name, layer in self._layers.items():
                 self._hooks[name] = layer.register_forward_pre_hook(partial(self._measure, name))
 
-    def _measure(self, name: str, _layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+    def _measure(self, name: str, layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
         """Runs once, on the layer's next input."""
         self._hooks.pop(name).remove()
-        inputs = arguments[0].detach().reshape(-1, arguments[0].shape[-1])
+        x = arguments[0].detach()
+        inputs = x.flatten(1).T if isinstance(layer, CellLinear) else x.reshape(-1, x.shape[-1])
         moments = inputs.T @ inputs
         moments /= moments.diagonal().mean() + 1e-12
         moments.diagonal().add_(DAMPING)

@@ -15,7 +15,7 @@ GAIN = 8.0  # so that two weights grow as fast as a whole network's logits
 
 
 class FinishingCells(Encoder):
-    """Which cells would win for the mover, and which for either side: (2, games, cells).
+    """Which cells would win for the mover, and which for either side: (2, cells, games).
 
     Not "for the other side": a win would then have to outweigh a block, which draws seldom teach.
     """
@@ -29,7 +29,7 @@ class FinishingCells(Encoder):
         wins, dangers = lines.finishing_cells(native(boards))
         either = wins | dangers
         cells = torch.stack([torch.as_tensor(wins), torch.as_tensor(either)])
-        return cells.float().mT, torch.as_tensor(either.any(0))
+        return GAIN * cells, torch.as_tensor(either.any(0))
 
 
 class Reflex(Wrapper):
@@ -41,5 +41,5 @@ class Reflex(Wrapper):
     def forward(self, boards: Tensor) -> tuple[Tensor, ...]:
         logits, *rest = self.wrapped(boards)
         cells, urgent = self.finishing(boards)
-        reflex_logits = (GAIN * self.reflex[:, None, None] * cells).sum(0)
-        return torch.where(urgent[:, None], reflex_logits, logits), *rest
+        reflex_logits = (self.reflex[None] @ cells.flatten(1)).view_as(cells[0])
+        return torch.where(urgent, reflex_logits, logits.T).T, *rest

@@ -15,7 +15,7 @@ from tttac.agent.player import Player
 from tttac.game.arrays import Host, draw
 from tttac.game.tree import OVER, index_in_game, whole_game
 from tttac.learning.batch import Batch
-from tttac.learning.selfplay import ILLEGAL, Decision, SelfPlay
+from tttac.learning.selfplay import ILLEGAL, Look, SelfPlay
 from tttac.learning.settings import Settings
 
 FEWEST_GAMES = 64
@@ -62,7 +62,6 @@ class TablePlay(SelfPlay):
         self._mask = torch.tensor(np.where(shown != 0, ILLEGAL, 0), dtype=torch.float32)
         self.boards = torch.tensor(shown.T, dtype=torch.float32, device=device)
         self.boards = self.boards.reshape(-1, board.rows, board.columns)
-        self._answers: _Answers | None = None
         for module in model.modules():
             if isinstance(module, Encoder):
                 module.forward = _remembering(module.forward)
@@ -83,18 +82,29 @@ class TablePlay(SelfPlay):
         self._ask()
         return super().look_again(batch)
 
-    def decide(self, positions: Tensor, action: Tensor | None = None) -> Decision:
-        assert self._answers is not None
-        log_policy, cumulative, entropy, value, third = self._answers
-        index = positions.numpy()
-        rows, first = self.rows.take(index), index * self._cells
-        if action is None:
-            slots = self._draw(cumulative.take(rows, 1))
-            action = torch.from_numpy(self._cell_of_slot.take(first + slots))
-        row, entry = map(torch.from_numpy, (rows, self._entry.take(first + action.numpy())))
-        third = [x.T.flatten().gather(0, entry) if x.ndim == 2 else x.gather(0, row) for x in third]
-        at_row = entropy.gather(0, row), value.gather(0, row)
-        return Decision(action, log_policy.gather(0, entry), *at_row, *third)
+    def look(self, positions: Tensor) -> Look:
+        """In place of their logits, the positions themselves, by which those are looked up."""
+        _, _, _, value, third = self._answers
+        rows = torch.from_numpy(self.rows.take(positions.numpy()))
+        decisive = third[0].gather(0, rows) if third and third[0].ndim == 1 else None
+        return Look(positions, value.gather(0, rows), decisive)
+
+    def choose(self, look: Look) -> Tensor:
+        index = look.logits.numpy()
+        slots = self._draw(self._answers.cumulative.take(self.rows.take(index), 1))
+        return torch.from_numpy(self._cell_of_slot.take(index * self._cells + slots))
+
+    def with_gradients(self, look: Look, action: Tensor) -> dict[str, Any]:
+        log_policy, _, entropy, _, third = self._answers
+        index = look.logits.numpy()
+        entry = torch.from_numpy(self._entry.take(index * self._cells + action.numpy()))
+        return {
+            "log_prob": log_policy.gather(0, entry),
+            "entropy": entropy.gather(0, torch.from_numpy(self.rows.take(index))),
+            "value": look.value,
+            "q": third[0].T.flatten().gather(0, entry) if third and look.third is None else None,
+            "decisive": look.third,
+        }
 
     def _draw(self, cumulative: Host) -> Host:
         return draw(cumulative, torch.rand(cumulative.shape[1], generator=self.generator).numpy())
