@@ -22,7 +22,7 @@ _WITH_MESSAGES = {"rounds": 2, "batch": 64, "gamma": 0.9, "entropy": 0.045}
 _AGAINST_DRAWS = {"contempt": 0.5, "abandon": 0.4, "gamma": 0.985}
 # The long steps above rely on whitening. These suit plain Adam.
 _GENTLE = {"rate": 0.003, "rate_decay": 0.2, "momentum": 0.9, "memory": 0.99}
-_PLAIN_3X3 = {"batch": 512, "schedule": 2000, "entropy": 0.3, "cooling": 0.3}
+_PLAIN_3X3 = {"rate": 0.008, "batch": 512, "schedule": 2000, "entropy": 0.15, "cooling": 0.3}
 # fmt: on
 
 
@@ -146,7 +146,3 @@ def change_settings(settings: Settings, given: Mapping[str, object]) -> Settings
         had = f"its own {settings.code.parts}" if settings.code else "no code of its own"
         raise UserError(f"this run has {had}, and {quoted(code.name)} gives a {code.parts}")
     return _checked(_laid_over(settings, values | {"code": code or settings.code}), values)
-
-
-def updates_to_climb(settings: Settings) -> int:
-    return settings.declared.updates_to_climb
