@@ -58,7 +58,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
         super().__init__()
         self.shared, self.tab = shared, "play"
         shared.complain = partial(show_error, self)
-        self._play = PlayTab(shared, "play")
+        self._play, self._where = PlayTab(shared, "play"), Label(id="where")
         self._panes: dict[str, Pane] = {"play": self._play}
         self.animation_level = "none"
         for palette in (DARK, LIGHT):
@@ -74,7 +74,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
             tabs = Tabs(*(Tab(f"[u]{tab[0].upper()}[/]{tab[1:]}", id=f"to-{tab}") for tab in TABS))
             tabs.can_focus = False
             yield tabs
-            yield Label(id="where")
+            yield self._where
         yield Container(self._play, id="panes")
         yield Footer(compact=True, show_command_palette=False)
 
@@ -146,8 +146,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
 
     def on_board_changed(self) -> None:
         self.shared.prefer("board", str(self.shared.board))
-        where = self.screen_stack[0].query_one("#where", Label)
-        where.show(
+        self._where.show(
             line(
                 ("b", "bold $accent"),
                 f" board {self.shared.board}  ",
@@ -170,7 +169,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
         )
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget and event.widget.id == "where":
+        if event.widget is self._where:
             self.action_choose_board()
 
     def action_choose_board(self) -> None:
