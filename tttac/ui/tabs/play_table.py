@@ -62,6 +62,7 @@ class Table(Panel):
         self.scene = Scene(game, self.scene.overlay, cursor, self.scene.sampling, banner)
         self._early.clear()
         self.cancel_job("review")
+        self.cancel_job("defeat")
         self.run_by_itself(game.watched and game.at_end)
         if self.app.screen.is_mounted or game.adviser.player.instant:
             self._arrive()
@@ -84,6 +85,7 @@ class Table(Panel):
             self._early.clear()
             self.say("That cell is taken.")
         elif not record.over:
+            self.cancel_job("defeat")
             self.say("")
             self._make(cell)
 
@@ -92,6 +94,7 @@ class Table(Panel):
 
     def go_to(self, ply: int, spotlight: bool = False) -> None:
         self._early.clear()
+        self.cancel_job("defeat")
         self.game.record.go_to(ply)
         banner = self.scene.banner * (self.game.scripted and not self.game.at_end)
         self.scene = replace(self.scene, spotlight=spotlight, banner=banner)
@@ -110,7 +113,7 @@ class Table(Panel):
 
     def _arrive(self) -> None:
         """The position has changed: forget the last one, and let whoever is next move."""
-        for group in ("move", "appraisal", "exact", "search", "defeat"):
+        for group in ("move", "appraisal", "exact", "search"):
             self.cancel_job(group)
         self.scene = replace(
             self.scene, appraisal=None, exact=None, searching=None, failure="", thinking=False
