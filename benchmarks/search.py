@@ -58,11 +58,11 @@ def engine():
 
 
 def memory():
-    agent = tttac.load("hard+300000", "9x9")
+    agent = tttac.load("hard+150000", "9x9")
     agent.base.analyze("e5")
     tracemalloc.start()
     agent.search("e5")
-    yield row("peak of hard+300000 on 9x9", tracemalloc.get_traced_memory()[1] / 1e6, "MB")
+    yield row("peak of hard+150000 on 9x9", tracemalloc.get_traced_memory()[1] / 1e6, "MB")
     tracemalloc.stop()
 
 

@@ -40,8 +40,9 @@ class _Descent(NamedTuple):
 class Search:
     """Nodes are found by their stones, so that every order of the same moves meets in one."""
 
-    def __init__(self, board: Board) -> None:
-        self.board, self._tactics = board, tactics_of(board)
+    def __init__(self, board: Board, forward: bool = True) -> None:
+        """`forward` says that the game goes on, and that what cannot follow may be dropped."""
+        self.board, self._tactics, self._forward = board, tactics_of(board), forward
         self._nodes: dict[tuple[int, int], Node] = {}
         self._waiting: list[_Descent] = []
         self.positions = 0
@@ -49,6 +50,9 @@ class Search:
     def start(self, position: Host) -> None:
         """Turn to an unfinished position. What was learned before is kept."""
         self._sides = self._tactics.sides(position)
+        if self._forward:
+            taken = self._sides[0][0] | self._sides[1][0]
+            self._nodes = {k: n for k, n in self._nodes.items() if (k[0] | k[1]) & taken == taken}
         self._root = root = self._node(*self._sides)
         self.positions = 0
         for index, cell in enumerate(root.moves[: len(root.tries)]):
@@ -105,11 +109,9 @@ class Search:
                 return
 
     def _forget(self) -> None:
-        """Keep the most visited half, and none that lie far behind the game."""
-        stones = (self._sides[0][0] | self._sides[1][0]).bit_count()
-        ahead = [item for item in self._nodes.items() if sum(item[0]).bit_count() >= stones]
-        ahead.sort(key=lambda item: -item[1].visits)
-        self._nodes = dict(ahead[: MOST_NODES // 2])
+        """Keep the most visited half."""
+        ranked = sorted(self._nodes.items(), key=lambda item: -item[1].visits)
+        self._nodes = dict(ranked[: MOST_NODES // 2])
         self._nodes[self._sides[0][0], self._sides[1][0]] = self._root
 
     def thought(self) -> Thought:

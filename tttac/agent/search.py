@@ -1,9 +1,11 @@
 """A player that thinks ahead: `hard+400`, `mine+1s`."""
 
+import gc
 import math
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,6 +22,7 @@ from tttac.watching import report
 MOST_POSITIONS, MOST_SECONDS = 10_000_000, 3600
 _SUFFIX = re.compile(r"(.*\S)\s*\+\s*([0-9]*\.?[0-9]+)\s*(s|ms)?\s*", re.IGNORECASE | re.ASCII)
 _REPORT_SECONDS = 0.1
+_BRIEF_SECONDS = 5
 _AS_GOOD = 0.85  # of the favourite's share: a sampling player varies among such moves
 
 
@@ -126,8 +129,9 @@ class SearchPlayer(Player):
             if progress:
                 progress(turned.back(search.thought()), spent)
 
-        self.grow(search, turned.standard, budget, stop, tell)
-        thought = turned.back(search.thought())
+        with _unswept() if budget.seconds < _BRIEF_SECONDS else nullcontext():
+            self.grow(search, turned.standard, budget, stop, tell)
+            thought = turned.back(search.thought())
         if self.budget.timed:
             self._kept[:] = [search]
         return thought
@@ -178,6 +182,18 @@ class SearchPlayer(Player):
         thoughts = [each.back(known[each.standard.tobytes()]) for each in turned]
         shares = np.stack([thought.shares for thought in thoughts], 1)
         return Opinion(shares, np.array([thought.value for thought in thoughts]))
+
+
+@contextmanager
+def _unswept() -> Iterator[None]:
+    """A garbage collection over all of torch takes over 0.1 s, which would make a move late."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _finished(search: Search, budget: Budget) -> bool:

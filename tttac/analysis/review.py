@@ -131,7 +131,7 @@ class _Reviewer:
         if over[0]:
             self.findings[-1] = _Finding(-int(won[0]), -int(won[0]), [])
         self.critic = np.full(len(moves), np.nan)
-        self.search = Search(board)
+        self.search = Search(board, forward=False)
 
     def unproved(self) -> list[int]:
         plies = reversed(range(len(self.findings)))

@@ -1,6 +1,5 @@
 """An agent as a Gomocup engine, for Piskvork and c-gomoku-cli."""
 
-import gc
 import math
 import re
 import time
@@ -80,7 +79,6 @@ class Engine:
         self._stones = np.zeros(width * height, np.int8)
         # The clock for moves starts after OK, so torch is loaded and run once before it.
         self._choose(self._stones, Budget(positions=50))
-        gc.freeze()  # a sweep over all of torch in mid-search could overrun a turn
         return "OK"
 
     def _position(self) -> Host:
