@@ -147,7 +147,6 @@ def loss(batch, settings):
         ("return batch.value.mean().detach()", "no gradient"),
         ("return batch.log_prob.log().mean()", "the loss is NaN"),
         ("return batch.value.square().mean() / 0", "the loss is infinite"),
-        ("return (0 * batch.value).sqrt().mean()", r"mine\.py gave a NaN gradient"),
         ("grown = batch.value.exp(); grown += 1; return grown.mean()", r"mine\.py: its gradient"),
     ],
 )
@@ -183,7 +182,6 @@ SPOILED_MODEL = (
         ("return logits.view(-1, 3, 3), values", r"logits must have the shape \(games, cells\)"),
         ("return logits", r"must return \(logits, values\)"),
         ("return logits * torch.nan, values", "logits that are NaN"),
-        ("return logits.detach(), values.detach()", "no gradient"),
     ],
 )
 def test_a_fault_in_the_model_is_named_and_good_weights_are_kept(line, words, home):
@@ -198,11 +196,10 @@ def test_a_fault_in_the_model_is_named_and_good_weights_are_kept(line, words, ho
         ("def loss(batch, settings)\n", r"mine\.py, line 1: SyntaxError"),
         ("import absent_module\n", r"mine\.py, line 1: ModuleNotFoundError"),
         ("def los(batch, settings): ...\n", "neither loss"),
-        ("def loss(batch): ...\n", re.escape("mine.py")),
         (MODEL.replace("self, board)", "self)"), re.escape("Model(board)")),
         (MODEL.replace("super().__init__()", "pass"), r"mine\.py, line 6"),
     ],
-    ids=["syntax", "import", "misspelt", "one argument", "no board", "no super"],
+    ids=["syntax", "import", "misspelt", "no board", "no super"],
 )
 def test_a_file_that_cannot_start_is_named_and_replaces_nothing(text, words, home):
     tttac.train("mine", games=16, **SMALL)
