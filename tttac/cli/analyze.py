@@ -88,16 +88,18 @@ def analyze(
     if "-" in positions and len(positions) > 1:
         raise UserError("give either positions or -, not both")
     bare = load(analyst.base or analyst, board)
-    describe = _after_search if analyst.base else _at_a_glance
     given = [[Entry(0, text) for text in positions]]
     for arrived in _piped(analyst) if positions == ["-"] else given:
         answers = bare.try_analyze([text for _, text in arrived])
+        good = [answer for answer in answers if not isinstance(answer, UserError)]
         for (line, _), answer in zip(arrived, answers, strict=True):
             if isinstance(answer, UserError):
                 complain(f"line {line}: {answer}" if line else answer)
                 failed = True
-            else:
-                print(describe(analyst, as_json, answer), flush=bool(analyst.base))
-        print(end="", flush=True)
+        if analyst.base:  # a search is slow, so each is shown as it ends
+            for answer in good:
+                print(_after_search(analyst, as_json, answer), flush=True)
+        elif good:
+            print("\n".join(_at_a_glance(analyst, as_json, answer) for answer in good), flush=True)
     if failed:
         raise typer.Exit(1)
