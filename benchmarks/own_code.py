@@ -17,16 +17,16 @@ import tttac
 from benchmarks.grading import timed
 from benchmarks.tools import FIRST_SEED, typical
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import format_position
-from tttac.game.tree import whole_game
+from tttac.game.notation import spell_positions
 from tttac.game.rules import winning_lines
+from tttac.game.tree import whole_game
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 LOSS = runpy.run_path(EXAMPLES / "loss.py")["loss"]
 MODEL = runpy.run_path(EXAMPLES / "model.py")["Model"]
 SEEDS = range(FIRST_SEED, FIRST_SEED + 3)
 PATIENCE = 15  # seconds
-POSITIONS = [format_position(x, CLASSIC) for x in whole_game(CLASSIC).positions.T]
+POSITIONS = spell_positions(whole_game(CLASSIC).positions, CLASSIC)
 
 
 def plain_script(board, games, seed):
