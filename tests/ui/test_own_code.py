@@ -25,7 +25,7 @@ async def has_learned(app, updates=2):
 
 async def test_edit_press_see(launch, mine):
     async with launch(code="mine.py") as app:
-        await app.sees("mine.py: your loss", "r Reload")
+        await app.sees("mine.py (loss)", "r Reload", "passes all")
         await has_learned(app)
         mine.write_text(LOSS.replace("batch.value", "batch.value +"))
         await app.press("r")
@@ -36,7 +36,9 @@ async def test_edit_press_see(launch, mine):
         await app.sees("mine.py, line 6: AttributeError", "update 0")
         mine.write_text(LOSS.replace("(-batch", "(batch"))
         await app.press("r", "v")
-        await app.sees("running", "Your loss pushes")
+        await app.sees("running", "✗", "minus")
+        await app.press("escape")
+        await app.sees("Your loss pushes")
         move = app.pane("train").snapshot.example.move
         assert move.weight == pytest.approx(-move.delta, abs=1e-5)
         await app.press("v", "v")
@@ -64,7 +66,7 @@ async def test_the_form_runs_a_file_only_when_the_run_begins(launch, mine):
         await app.press("ctrl+u", *"mine.py", "down", "down")
         assert not Path("marks").exists()
         await app.press("enter")
-        await app.sees("mine.py: your loss", "paused", "update 0")
+        await app.sees("mine.py (loss)", "paused", "update 0")
 
 
 async def test_a_stored_run_never_runs_its_code_unless_the_file_is_named_again(launch, mine):
@@ -86,6 +88,6 @@ async def test_a_stored_run_never_runs_its_code_unless_the_file_is_named_again(l
         await app.press("enter")
         assert not Path("marks").exists()
         await app.type("mine.py")
-        await app.sees("mine.py: your loss")
+        await app.sees("mine.py (loss)")
         assert app.pane("train").snapshot.counters.updates >= saved.counters.updates
     assert Path("marks").exists()

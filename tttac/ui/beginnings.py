@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from tttac.api.check import check
 from tttac.api.devices import new_run, why_the_cpu
 from tttac.api.session import Session
 from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.settings import Settings
 from tttac.profiles.autosaves import Autosave
 from tttac.ui.presets import CALM
 from tttac.ui.worker import Beginning, Opening, Remark
@@ -16,14 +18,15 @@ def continuing(start: Checkpoint, device: str, file: str | None = None) -> Begin
     """A run that learned with a user's code needs them to have named the `file` again."""
 
     def begin(autosave: Autosave) -> Opening:
-        return _open(start.with_code(file) if file else start, device, device, autosave)
+        return _open(start.with_code(file) if file else start, device, device, file, autosave)
 
     return begin
 
 
-def afresh(choices: Mapping[str, object], device: str) -> Beginning:
+def afresh(board: Board, choices: Mapping[str, str], device: str) -> Beginning:
     def begin(autosave: Autosave) -> Opening:
-        return _open(*new_run(choices, device), device, autosave)
+        start, chosen = new_run({**choices, "board": board}, device)
+        return _open(start, chosen, device, choices.get("code"), autosave)
 
     return begin
 
@@ -37,8 +40,8 @@ def latest_on(board: Board, device: str) -> Beginning:
 
     def begin(autosave: Autosave) -> Opening:
         start, passed_over = autosave.take_latest(board), autosave.passed_over
-        first = {"board": board, **CALM.get(board, {})}
-        session, remarks = (continuing(start, device) if start else afresh(first, device))(autosave)
+        first = afresh(board, CALM.get(board, {}), device)
+        session, remarks = (continuing(start, device) if start else first)(autosave)
         if passed_over:
             words = (
                 f"Your last run used {passed_over}, and code runs only when you name it. To go on "
@@ -50,8 +53,20 @@ def latest_on(board: Board, device: str) -> Beginning:
     return begin
 
 
-def _open(start: Checkpoint, device: str, requested: str, autosave: Autosave) -> Opening:
-    remarks = []
+def _open(
+    start: Checkpoint, device: str, requested: str, file: str | None, autosave: Autosave
+) -> Opening:
+    remarks = [_verdict(file, start.settings)] if file else []
     if note := why_the_cpu(requested, start.settings):
         remarks.append(Remark(note, "warning"))
     return Opening(Session(start, device, autosave.save), remarks)
+
+
+def _verdict(file: str, settings: Settings) -> Remark:
+    """The check gets its own copy of the code, so that it leaves no trace in what will train."""
+    verdict = check(file, method=settings.method, board=settings.board)
+    if verdict.ok:
+        return Remark(f"✓ It passes all {len(verdict.findings)} checks. Esc hides this.", "success")
+    worst, *others = verdict.faults
+    more = f" tttac check finds {len(others)} more." if others else ""
+    return Remark(f"✗ {worst.message}{more}", "warning")

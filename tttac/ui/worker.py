@@ -24,6 +24,7 @@ from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import thinned
 from tttac.profiles.autosaves import Autosave
 from tttac.ui.jobs import interrupt_user_code
+from tttac.ui.preload import preload_torch
 from tttac.ui.snapshot import Example, Frame, Outline, Snapshot
 from tttac.watching import watching
 
@@ -177,6 +178,7 @@ class Trainer:
     def _work(self, beginning: Beginning) -> None:
         try:
             with self._busy("setting up"):
+                preload_torch()
                 self._begin(beginning)
         except Exception as error:
             self._autosave.release()

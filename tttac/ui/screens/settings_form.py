@@ -32,6 +32,13 @@ ROWS = {
 _BASIS = ("code", "method", "aids")  # the other defaults follow from these
 
 
+def settings_glossary(settings: Settings) -> list[tuple[str, str]]:
+    return [
+        (f"{flag(name)}={value}", f" {SPECS[name].help}. {SPECS[name].explanation}")
+        for name, value in settings.in_effect().items()
+    ]
+
+
 def existing_file(text: str) -> None:
     if not os.path.isfile(typed_path(text)):  # noqa: PTH113 (never raises)
         raise UserError(f"there is no file called {quoted(text.strip())}")

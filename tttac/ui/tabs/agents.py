@@ -15,8 +15,9 @@ from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, TrainingRequested
 from tttac.ui.screens.dialogs import Confirm, Prompt
 from tttac.ui.screens.save_agent import save_agent
+from tttac.ui.screens.settings_form import settings_glossary
 from tttac.ui.state import Shared
-from tttac.ui.tabs.agents_about import VIEWS, About, Request
+from tttac.ui.tabs.agents_about import VIEWS, About, Facts, Request
 from tttac.ui.tabs.agents_list import PROFILES, AgentList, Entry, stored_entries
 from tttac.ui.tabs.base import Pane
 from tttac.ui.widgets.text import entitle
@@ -60,6 +61,11 @@ class AgentsTab(Pane):
         entitle(self.query_one(AgentList), "Agents", "Enter plays · r renames · x deletes")
         self.redraw()
         self._reload()
+
+    def glossary(self) -> list[tuple[str, str]]:
+        facts = self.query_one(About).facts
+        run = facts.agent.checkpoint if isinstance(facts, Facts) else None
+        return super().glossary() + (settings_glossary(run.settings) if run else [])
 
     def redraw(self) -> None:
         self.query_one(About).numpad = self.shared.preferences.numpad

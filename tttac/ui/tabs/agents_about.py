@@ -133,7 +133,7 @@ class About(Horizontal, Panel):
             child.display = isinstance(child, kinds)
 
     def _show_mistakes(self, board: Board, mistakes: list[Mistake]) -> None:
-        self.set_class(board.rows > 10, "tall")
+        self.set_class(board.rows > 10 and bool(mistakes), "tall")
         self._reveal(MistakeList, *[BoardView] * bool(mistakes))
         self.query_one(MistakeList).show(Browse(board, mistakes, self.mistake, self.numpad))
         for mistake in mistakes[self.mistake : self.mistake + 1]:

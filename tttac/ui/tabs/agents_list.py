@@ -87,6 +87,9 @@ class AgentList(OptionList):
     def entry(self) -> Entry | None:
         return None if self.highlighted is None else self.entries[self.highlighted]
 
+    def on_resize(self) -> None:
+        self.scroll_to_highlight()
+
     def fill(self, entries: list[Entry], prefer: Path | str | None = None) -> None:
         prefer = prefer or (self.entry.key if self.entry else None)
         table = [(_shortened(entry.name), *entry.columns) for entry in entries]

@@ -10,7 +10,7 @@ from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.defaults import departures
-from tttac.learning.settings import SPECS, flag
+from tttac.learning.settings import SPECS
 from tttac.ui import beginnings, keys
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested
@@ -18,7 +18,7 @@ from tttac.ui.presets import CALM, PACES
 from tttac.ui.screens.dialogs import Prompt
 from tttac.ui.screens.editor import Editor
 from tttac.ui.screens.save_agent import save_agent
-from tttac.ui.screens.settings_form import SettingsForm, existing_file
+from tttac.ui.screens.settings_form import SettingsForm, existing_file, settings_glossary
 from tttac.ui.snapshot import Snapshot
 from tttac.ui.tabs.train_pinned import PinnedPosition
 from tttac.ui.tabs.train_run import RunPane
@@ -92,12 +92,8 @@ class TrainTab(RunPane):
         self.numpad = self.shared.preferences.numpad
 
     def glossary(self) -> list[tuple[str, str]]:
-        in_effect = self.snapshot.settings.in_effect() if self.snapshot else {}
-        settings = [
-            (f"{flag(name)}={value}", f" {SPECS[name].help}. {SPECS[name].explanation}")
-            for name, value in in_effect.items()
-        ]
-        return super().glossary() + settings
+        snapshot = self.snapshot
+        return super().glossary() + (settings_glossary(snapshot.settings) if snapshot else [])
 
     def begin(self, start: Checkpoint) -> None:
         device = self.shared.device
@@ -133,6 +129,7 @@ class TrainTab(RunPane):
 
     def watch_remarks(self, remarks: tuple[Remark, ...]) -> None:
         lines = [line((text, f"${tone}")) for text, tone in remarks]
+        self.set_class(any(remark.tone != "success" for remark in remarks), "warned")
         self.query_one("#notice").display = bool(lines)
         self.query_one("#notice Label", Label).update(Content("\n").join(lines))
 

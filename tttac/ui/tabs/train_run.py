@@ -83,7 +83,7 @@ class RunPane(Pane):
         self.tell_what_is_in_view()
 
     def start_afresh(self, choices: Choices, state: str) -> None:
-        beginning = beginnings.afresh({**choices, "board": self.shared.board}, self.shared.device)
+        beginning = beginnings.afresh(self.shared.board, choices, self.shared.device)
         self.start(beginning, state, choices)
 
     def tell_what_is_in_view(self) -> None:
@@ -132,7 +132,8 @@ class RunPane(Pane):
         if event.trainer is self.trainer:
             advice = " · mend it and press r" * bool(self.code_file)
             self._forget_errors()
-            self.remarks = (Remark(sentence(event.error) + advice, "error"), *self.remarks)
+            others = (remark for remark in self.remarks if str(event.error) not in remark.text)
+            self.remarks = (Remark(sentence(event.error) + advice, "error"), *others)
             self.state = "stopped"
             if not event.trainer.has_begun:
                 self.trainer = event.trainer.replaces

@@ -18,20 +18,20 @@ from tttac.ui.widgets.plots import strength_plot
 from tttac.ui.widgets.strength import Standing, Strength
 from tttac.ui.widgets.text import entitle, switcher
 
-_CAPTIONS = {
-    "charts": "entropy: spread of π · error: from ● to ▲",
-    "update": "δ: critic's surprise · γ: discount a move",
-    "mistakes": "↑↓ pins one",
+_CAPTIONS = {  # the longest that fits is shown
+    "charts": ("entropy: spread of π · error: from ● to ▲", "entropy: spread of π"),
+    "update": ("δ: the critic's surprise · γ: discount", "δ: surprise · γ: discount"),
+    "mistakes": ("↑↓ pins one",),
 }
 DETAILS = tuple(_CAPTIONS)
 _CHARTS = {
-    "actor_loss": ("actor loss", "−advantage · log π; it need not fall"),
-    "critic_loss": ("critic loss", "squared miss of its sampled targets"),
-    "entropy": ("entropy", "how spread out π is; 0 is certainty"),
-    "critic_error": ("critic error", "true mean gap between ● and ▲"),
+    "actor_loss": ("actor loss", "−advantage · log π"),
+    "critic_loss": ("critic loss", "its sampled miss, squared"),
+    "entropy": ("entropy", "how spread out π is"),
+    "critic_error": ("critic error", "true mean gap from ● to ▲"),
 }
 _GREY = 6  # among the palette's series
-_ROOM_FOR_MEANINGS = 90  # columns
+_ROOM_FOR_MEANINGS = 84  # columns
 
 
 def _tally(snapshot: Snapshot) -> str:
@@ -75,12 +75,17 @@ class RunFigures(Vertical):
             strength.show(Standing(row, snapshot.critic_losses, tally))
             speed = short_count(counters.games / max(counters.seconds, 1e-9))
             title = "Strength, exact" if "optimal" in row else "Strength"
-            entitle(strength, title, f"{speed} games/s on {snapshot.device}")
+            entitle(
+                strength,
+                title,
+                f"{speed} games/s " * bool(counters.games) + f"on {snapshot.device}",
+            )
         self._show_detail()
 
     def _show_detail(self) -> None:
         snapshot, detail = self.snapshot, self.detail
-        entitle(self.query_one("#detail"), switcher(DETAILS, detail), _CAPTIONS[detail])
+        caption = next((x for x in _CAPTIONS[detail] if len(x) + 6 <= self.size.width), "")
+        entitle(self.query_one("#detail"), switcher(DETAILS, detail), caption)
         if snapshot is None:
             for drawing in self.query(Drawing):
                 drawing.show(None)

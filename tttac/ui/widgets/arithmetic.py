@@ -8,21 +8,29 @@ from tttac.learning.transition import Transition
 from tttac.ui.snapshot import Example
 from tttac.ui.widgets.drawing import signed
 
-_MEANINGS = {
-    "δ": "the critic's surprise; γ discounts the future",
+_WEIGHTS = {
     "advantage": "gain over V(s)",
     "G": "the return that followed",
     "G − b": "return less baseline",
     "Q − V": "this move less the mean",
+    "I·δ": "δ, less for a late move",
     "w": "your weight on log π",
 }
+_SURPRISE = (
+    "δ is the critic's surprise: the reward r, and the next position's value discounted by γ, "
+    "less the value that it had guessed."
+)
+_SIDES = " The next position is the other side's, so its value counts against the mover."
+_ACTOR = "Lowering it makes the move likelier if its weight is above 0, and rarer if it is below."
+_CRITIC = "Lowering it moves the critic's guess toward what followed."
 
 
 class Equation(NamedTuple):
     formula: str
     numbers: str
     result: str
-    meaning: str = ""
+    gloss: str = ""  # a few words beside it
+    lesson: str = ""  # a sentence below it, where there is room
 
 
 def _factor(value: float) -> str:
@@ -49,30 +57,31 @@ def equations(settings: Settings, move: Transition) -> list[Equation]:
             f"δ = r {sign} γ {labels.bootstrap} − {labels.estimate}",
             f"{target} − {_factor(move.value)}".replace("-", "−"),
             signed(move.delta, 3),
-            _MEANINGS["δ"],
+            lesson=_SURPRISE + _SIDES * settings.self_play,
         )
     ]
     if settings.heads.actor:
         if weight != "δ":
-            found.append(Equation(weight, "", signed(move.weight, 3), _MEANINGS.get(weight, "")))
+            found.append(Equation(weight, "", signed(move.weight, 3), _WEIGHTS.get(weight, "")))
         log_prob = math.log(max(move.policy[move.cell], 1e-30))
         found.append(
             Equation(
                 f"actor loss = −{_grouped(weight)}·log π(a|s)",
                 f"−{_factor(move.weight)}×{_factor(log_prob)}",
                 signed(-move.weight * log_prob, 3),
+                lesson=_ACTOR,
             )
         )
     squared = f"{_factor(move.critic_error)}²", f"{move.critic_error**2:.3f}"
-    return [*found, Equation(f"critic loss = {_grouped(error)}²", *squared)]
+    return [*found, Equation(f"critic loss = {_grouped(error)}²", *squared, lesson=_CRITIC)]
 
 
 def batch_mean(settings: Settings, move: Transition) -> Equation | None:
-    """π follows the mean over every copy of the move in the batch."""
     if move.copies == 1:
         return None
     words = f"mean {weight_name(settings)} of {move.copies:,} such moves"
-    return Equation(words, "", signed(move.mean_weight, 3))
+    lesson = "Several games of the batch made this move, and π follows their mean."
+    return Equation(words, "", signed(move.mean_weight, 3), lesson=lesson)
 
 
 def explanations(settings: Settings, example: Example) -> list[str]:

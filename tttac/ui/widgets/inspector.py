@@ -12,7 +12,7 @@ from tttac.ui.snapshot import Example
 from tttac.ui.widgets.arithmetic import Equation, batch_mean, equations, explanations
 from tttac.ui.widgets.drawing import Drawing, Sheet, signed
 
-_ROOMY = 24  # rows, from which the parts are set apart
+_ROOMY = 28  # rows, from which the parts are set apart
 _CELL = 6  # columns for one probability
 
 
@@ -53,7 +53,7 @@ def _transition(sheet: Sheet, model: Update, move: Transition, palette: Palette)
     board, muted, bold = model.settings.board, ink(palette.muted), ink(bold=True)
     action = f"a: {mover(move.position)} plays {board.cell_name(move.cell, model.numpad)}"
     reward = f"r: {move.reward:g}".replace("-", "−")
-    if board.rows + 11 > sheet.height or 4 * board.columns + 28 > sheet.width:
+    if board.rows + 10 > sheet.height or 4 * board.columns + 28 > sheet.width:
         sheet.put(0, 0, f"s: {(move.position != 0).sum()} stones; Enter pins it", muted)
         sheet.put(0, 1, f"{action}   {reward}", bold)
         return 2
@@ -81,7 +81,7 @@ def _transition(sheet: Sheet, model: Update, move: Transition, palette: Palette)
 
 
 def _equation(sheet: Sheet, y: int, equation: Equation, palette: Palette) -> int:
-    formula, numbers, result, meaning = equation
+    formula, numbers, result, gloss, lesson = equation
     numbers, result = f" = {numbers}" if numbers else "", f" = {result}"
     x = sheet.put(0, y, formula, ink(bold=bool(numbers)))
     if x + len(numbers + result) > sheet.width:
@@ -89,9 +89,10 @@ def _equation(sheet: Sheet, y: int, equation: Equation, palette: Palette) -> int
     if x + len(numbers + result) > sheet.width:
         x, numbers, result = 0, numbers.replace(" ", ""), result.replace(" ", "")
     x = sheet.put(sheet.put(x, y, numbers), y, result, ink(palette.accent, bold=True))
-    if x + 3 + len(meaning) <= sheet.width:
-        sheet.put(x + 3, y, meaning, ink(palette.muted))
-    return y + 1
+    if x + 3 + len(gloss) <= sheet.width:
+        sheet.put(x + 3, y, gloss, ink(palette.muted))
+    is_roomy = sheet.height >= _ROOMY and sheet.width >= 70
+    return _paragraph(sheet, y + 1, lesson, palette) if is_roomy else y + 1
 
 
 def _whole_policies(sheet: Sheet, y: int, model: Update, example: Example, palette: Palette) -> int:

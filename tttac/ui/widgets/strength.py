@@ -63,7 +63,7 @@ class Strength(Drawing[Standing]):
     def _sparkline(self, sheet: Sheet, y: int, losses: Sequence[float], palette: Palette) -> None:
         """The whole run, as the means of equal stretches of it."""
         left = sheet.put(0, y, "critic loss ")
-        width = sheet.width - left - (16 if sheet.width >= 44 else 7)
+        width = sheet.width - left - (18 if sheet.width >= 44 else 7)
         if not losses or width < 1:
             return
         means = np.array([part.mean() for part in np.array_split(losses, min(width, len(losses)))])
