@@ -1,6 +1,7 @@
 import asyncio
 import math
 import multiprocessing
+import re
 import shutil
 import threading
 
@@ -8,15 +9,16 @@ import numpy as np
 import pytest
 
 import tttac
-from tests.helpers import same_weights
+from tests.helpers import ROOT, same_weights
 from tttac.agent.player import Player
 from tttac.api.session import Session
 from tttac.game.board import CLASSIC
+from tttac.learning.defaults import choose_settings
 from tttac.learning.settings import SPECS
 from tttac.profiles import store
 from tttac.profiles.autosaves import list_autosaves
 from tttac.profiles.format import read
-from tttac.ui.presets import CALM
+from tttac.ui.presets import CALM, preset_of
 from tttac.ui.snapshot import Outline
 
 
@@ -281,3 +283,9 @@ async def test_the_form_and_the_help_explain_each_setting(launch):
         await app.press("escape", "question_mark")
         words = " ".join(str(app.app.screen.query_one("VerticalScroll Label").content).split())
         assert words.index(SPECS["trunk"].explanation) < words.index("Pause or go on")
+
+
+def test_the_manual_gives_the_calm_runs_settings():
+    page = (ROOT / "docs/watching.md").read_text(encoding="utf-8")
+    flags = re.findall(r"--(\S+) (\S+)", page.split("tttac train calm")[1].split("```")[0])
+    assert preset_of(choose_settings(dict(flags))) == "calm"
