@@ -1,6 +1,6 @@
 """An agent of your own, with no learning. This one likes the centre: teach it to win and block.
 
-tttac eval policy.py                    its exact strength, and its mistakes
+tttac eval policy.py                    give its exact strength
 tttac --agent policy.py                 play against it
 tttac profiles import policy.py mine    save it as the agent "mine", which holds no code
 """
