@@ -1,6 +1,9 @@
 """Does the loss move the policy up the true gradient, and its entropy the right way?"""
 
+from dataclasses import replace
+
 import numpy as np
+import torch
 
 from tttac.analysis.checking.reading import (
     SMALL_STAKES,
@@ -40,6 +43,20 @@ def _error(settings: Settings) -> float:
     return float(np.arccos(np.clip(agreement, -1, 1)))
 
 
+def _weighs_by_probability(trial: Trial) -> bool:
+    """The uniform policy hides this: there, π(a|s) is only a scale."""
+    shift = torch.tensor(noise(len(trial.position))).float()
+    weights = []
+    for log_prob in (trial.batch.log_prob, trial.batch.log_prob + shift):
+        batches = (
+            replace(trial.scaled(stakes), log_prob=log_prob, old_log_prob=log_prob.detach())
+            for stakes in (1, -1)
+        )
+        won, lost = (trial.pulls(batch).log_prob.numpy() for batch in batches)
+        weights.append(won - lost)  # any bonus cancels
+    return cosine(*weights) < 0.95
+
+
 def check_actor(settings: Settings, slopes: Slopes, linear: bool) -> Finding:
     trial = Trial(settings)
     if not trial.pulls().log_prob.any() and not any(slopes):
@@ -51,6 +68,13 @@ def check_actor(settings: Settings, slopes: Slopes, linear: bool) -> Finding:
         )
     fits = discount_that_fits(_error, settings, slopes)
     if fits is not None and (fits < 1 or settings.gamma == 1):
+        if _weighs_by_probability(trial):
+            return Finding(
+                "actor",
+                False,
+                "A move's weight depends on its probability. Likely moves are already sampled more "
+                "often, so that counts them twice: use log_prob itself, and not its exp().",
+            )
         said = "The actor follows the true policy gradient." + discount_note(fits, settings)
         if slopes.value > 0 and not settings.heads.q:
             said += " But V(s) is added to its weight: subtracting it would cut the noise."

@@ -60,8 +60,8 @@ def check_critic(settings: Settings, actor: Slopes, slopes: Slopes) -> Finding:
         return Finding(
             "critic",
             False,
-            "Every value is pulled equally hard, however wrong it is: the critic's error is not "
-            "squared. Only (target - value)**2 is least at the mean; abs() finds the median.",
+            "Every value is pulled equally hard, however wrong it is: each move's error is not "
+            "squared. Take the mean of (target - value)**2; abs() would find the median.",
         )
     return Finding("critic", False, _cause(slopes, settings.gamma, fits))
 

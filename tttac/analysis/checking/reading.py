@@ -49,7 +49,7 @@ def read_slopes(trial: Trial) -> tuple[Slopes, Slopes]:
     signs = torch.tensor(noise(len(batch.reward))).sign().float()
     in_mid_game = signs * (1 - batch.done)
     nudges = [
-        (["reward"], signs),
+        (["reward"], signs * batch.done),
         (["returns"], signs),
         (["next_value"], in_mid_game),
         ([estimate, "old_value"], in_mid_game),
@@ -107,8 +107,8 @@ def fault_in_target(slopes: Slopes, gamma: float, fits: float | None) -> str | N
     """What is wrong with r + γV(s′), which both the actor and the critic rely on."""
     if fits == 1:
         return (
-            "γ is missing: this is right only when γ = 1. A later reward must count for less, so "
-            "write reward + settings.gamma * next_value."
+            "γ is missing or misplaced: this is right only when γ = 1. A later reward must count "
+            "for less, so write reward + settings.gamma * next_value."
         )
     if slopes.next_value * slopes.value < 0 and slopes.reward * slopes.next_value < 0:
         return (
@@ -127,15 +127,21 @@ def fault_in_target(slopes: Slopes, gamma: float, fits: float | None) -> str | N
         )
     if slopes.next_value and not slopes.outcome:
         return (
-            "The reward is left out, so winning counts for nothing: next_value is 0 once the game "
-            "is over. Use reward + γ·next_value."
+            "The reward is left out, so winning counts for nothing. It comes only with the last "
+            "move, so (1 − done) must not mask it: use reward + γ·next_value."
         )
     if slopes.returns and slopes.next_value and not slopes.reward:
         return (
             "The future is counted twice: batch.returns already holds it. Use either returns, or "
             "reward + γ·next_value."
         )
-    if slopes.next_value and not slopes.returns and abs(slopes.discount - gamma) > 0.02:
+    like_delta = not slopes.value or abs(slopes.reward / slopes.value + 1) < 0.02
+    if (
+        like_delta
+        and slopes.next_value
+        and not slopes.returns
+        and abs(slopes.discount - gamma) > 0.02
+    ):
         return (
             f"next_value counts {slopes.discount:.2f} times, where γ is {gamma:g}. Discount it "
             "once, and nothing else: reward + settings.gamma * next_value − value."
