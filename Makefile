@@ -47,8 +47,8 @@ assets: .venv/.dev
 
 # The levels' networks. Each stops at a count of games or updates, so a seed rebuilds it.
 3x3-easy := --games 10000
-3x3-medium := --gamma 0.45 --games 90000
-3x3-hard := --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
+3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
+3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 k3-easy := --board 4x5:3 --schedule 15
 k3-medium := --board 4x5:3 --schedule 24
 k3-hard := --board 4x5:3 --schedule 2000

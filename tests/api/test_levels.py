@@ -8,7 +8,7 @@ from tttac.analysis.mistakes import find_mistakes
 from tttac.api.levels import level_file
 from tttac.game.board import CLASSIC, Board
 from tttac.game.lines import lines_of
-from tttac.game.solver import optimal_moves
+from tttac.game.solver import minimax, optimal_moves
 from tttac.game.tree import whole_game
 from tttac.profiles.files import BUNDLED
 from tttac.profiles.names import LEVELS
@@ -27,6 +27,16 @@ def test_hard_varies_and_never_errs_or_passes_over_a_win():
     assert not (moves & ~WINS & WINS.any(0)).any()
     assert moves[:, 0].sum() > 1
     assert (moves.sum(0) > 1).mean() > 0.2
+
+
+def test_hard_still_blocks_when_it_is_lost():
+    assert not (possible("hard") & ~DANGERS & DANGERS.any(0) & ~WINS.any(0)).any()
+
+
+def test_mediums_critic_does_not_discount_a_forced_win_away():
+    medium, wins = tttac.load("medium").player, minimax(TREE, 1.0)[1] > 0
+    assert medium.gamma >= 0.9
+    assert medium.survey(TREE).value[wins & ~WINS.any(0)].mean() > 0.35
 
 
 def test_medium_wins_and_blocks_but_can_be_beaten():

@@ -50,7 +50,12 @@ def test_running_out_of_memory_keeps_the_run(error, monkeypatch):
 def test_an_update_on_a_large_board_never_leaves_the_device(settings, monkeypatch):
     """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
     generator = torch.Generator()
-    monkeypatch.setattr(torch, "Generator", lambda _device: generator)
+
+    class OnTheCpu(torch.Generator):
+        def __new__(cls, _device):
+            return generator
+
+    monkeypatch.setattr(torch, "Generator", OnTheCpu)
     run = new_run("meta", board="3x5:4", **settings)
     monkeypatch.setattr(run.optimiser, "step", lambda: None)  # fused Adam has no meta kernel
     for _ in range(2):

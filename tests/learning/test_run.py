@@ -140,3 +140,7 @@ def test_a3c_has_real_workers_with_stale_gradients_and_reports_a_death():
     finally:
         run.close()
     assert set(multiprocessing.active_children()) == others
+
+
+def test_without_aids_it_still_becomes_unbeatable():
+    assert tttac.train(aids="off", until="unbeatable").reached

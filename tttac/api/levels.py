@@ -26,7 +26,7 @@ class Level(NamedTuple):
 
 _ON_3X3 = {
     "easy": Level("3x3-easy", 1.0, 0.0),
-    "medium": Level("3x3-medium", 1.0, 0.35),
+    "medium": Level("3x3-medium", 1.0, 0.1),
     "hard": Level("3x3-hard", 1.0, 0.4),
 }
 _ELSEWHERE = {

@@ -148,26 +148,24 @@ def train_watched(
         raise UserError(f"choose either resume or {'overwrite' if overwrite else 'like'}")
     if resume and name is None:
         raise UserError("resume needs the name of a profile")
+    settings, chosen_device = with_code_loaded(settings), device
+    if resume and name is not None:
+        stored = store.existing(name)
+    elif like is not None:
+        start, stop = _repeating(like, settings, stop)
+    else:
+        stop.check(choose_settings(settings).board)  # choosing a device takes seconds
+        start, chosen_device = new_run(settings, device)
+        by_the_clock = stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
+        if stop.seconds and by_the_clock and not start.settings.board.classic:
+            watch = _fitting_the_schedule(watch, stop.seconds)
     with ExitStack() as stack:
-        if resume and name is not None:
-            store.existing(name)  # before claiming it makes a lock
-        path = (
-            None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
-        )
-        settings, chosen_device = with_code_loaded(settings), device
-        if resume and path:
-            start = read(path)
+        path = None
+        if name is not None:
+            path = stack.enter_context(store.claimed(name, resume or overwrite))
+        if resume:  # read only now, when nothing else can be writing it
+            start = read(stored)
             start = start.resumed_with(change_settings(start.settings, settings))
-        elif like is not None:
-            start, stop = _repeating(like, settings, stop)
-        else:
-            stop.check(choose_settings(settings).board)  # choosing a device takes seconds
-            start, chosen_device = new_run(settings, device)
-            by_the_clock = (
-                stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
-            )
-            if stop.seconds and by_the_clock and not start.settings.board.classic:
-                watch = _fitting_the_schedule(watch, stop.seconds)
         stop.check(start.settings.board)
         label = path.stem if path else "unsaved"
         opened = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)

@@ -23,6 +23,8 @@ _AGAINST_DRAWS = {"contempt": 0.5, "abandon": 0.4, "gamma": 0.985}
 # The long steps above rely on whitening. These suit plain Adam.
 _GENTLE = {"rate": 0.003, "rate_decay": 0.2, "momentum": 0.9, "memory": 0.99}
 _PLAIN_3X3 = {"rate": 0.008, "batch": 512, "schedule": 2000, "entropy": 0.15, "cooling": 0.3}
+# A model that is slow to learn every position should learn the ones that games pass through first.
+_OWN_MODEL_3X3 = {"rate": 0.012, "batch": 2048, "explore": 0.5, "equal_weights": False}
 # fmt: on
 
 
@@ -58,9 +60,10 @@ def _defaults(method: Method, board: Board, aids: bool, code: Code | None) -> di
         values |= plain | AIDS_OFF | {"aids": False, "width": 128, "rounds": 0}
     if code and code.has_model:  # nothing is known of its layers, and it should play unassisted
         values |= plain | {"precondition": False, "contempt": 0.0, "inputs": "raw", "rounds": 0}
-        values["symmetry"] = aids and board.listable
+        values |= {"symmetry": aids and board.listable}
+        values |= _OWN_MODEL_3X3 if aids and board.classic else {}
     if code and code.has_loss:  # it may read `returns`, or broadcast every move against every other
-        values |= {"rollout": WHOLE, "contempt": 0.0, "batch": min(values.get("batch", 512), 512)}
+        values |= {"rollout": WHOLE, "contempt": 0.0, "batch": min(values.get("batch", 512), 1024)}
     return values
 
 

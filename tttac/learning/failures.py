@@ -16,8 +16,11 @@ def explained(error: BaseException, settings: Settings, device: str) -> BaseExce
         isinstance(error, RuntimeError) and any(words in text for words in _NO_MEMORY)
     ):
         return UserError(f"out of memory on {device}: try a shorter rollout, or another device")
-    if isinstance(error, RuntimeError) and settings.code:  # such as from an operation in place
-        return UserCodeError(f"{settings.code.name}: its gradient cannot be taken: {text[:300]}")
+    if isinstance(error, RuntimeError) and settings.code:
+        cause = text.partition(". ")[0]  # such as an operation in place; the rest is advice
+        if "a second time" in cause:
+            cause = "do not call backward(), or keep a tensor with a gradient between updates"
+        return UserCodeError(f"{settings.code.name}: its gradient cannot be taken: {cause}")
     return error
 
 

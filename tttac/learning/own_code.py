@@ -1,6 +1,8 @@
 """Guards around a user's loss and model, which name whatever goes wrong in their terms."""
 
+import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -27,11 +29,21 @@ def _fault(code: Code, function: Any, problem: str) -> UserCodeError:
     return UserCodeError(f"{code.name}{f', line {line}' if line else ''}: {problem}")
 
 
+def _check_arguments(code: Code, function: Any, form: str, count: int) -> None:
+    try:
+        inspect.signature(function).bind(*[None] * count)
+    except TypeError:
+        written = function.__init__ if inspect.isclass(function) else function
+        raise _fault(code, written, f"the arguments must be those of {form}") from None
+
+
 def guarded_loss(code: Code) -> Callable[[Batch, Settings], Tensor]:
+    _check_arguments(code, code.loss, "def loss(batch, settings):", 2)
+
     def loss(batch: Batch, settings: Settings) -> Tensor:
         assert code.loss is not None
-        with UserCode("loss"):
-            total = code.loss(batch, settings)
+        with UserCode("loss"):  # the run still needs the rewards, whatever the loss does to them
+            total = code.loss(replace(batch, reward=batch.reward.clone()), settings)
         if not isinstance(total, Tensor):
             problem = f"loss must return a tensor with one number, not {_described(total)}"
         elif total.numel() != 1:
@@ -53,6 +65,7 @@ def guarded_loss(code: Code) -> Callable[[Batch, Settings], Tensor]:
 class OwnModel(Wrapper):
     def __init__(self, code: Code, board: Board, heads: Heads) -> None:
         assert code.model is not None
+        _check_arguments(code, code.model, "def __init__(self, board):", 1)
         with UserCode("Model(board)"):
             model = code.model(board)
         if not isinstance(model, nn.Module):
@@ -87,4 +100,6 @@ class OwnModel(Wrapper):
             # A model may mask taken cells itself, with a logit of −∞.
             if not (x < torch.inf if name == "logits" else x.isfinite()).all():
                 return f"forward gave {name} that are NaN or infinite"
+        if torch.is_grad_enabled() and not any(x.requires_grad for x in outputs):
+            return "forward's outputs have no gradient: leave out .detach() and torch.no_grad()"
         return None

@@ -91,7 +91,8 @@ class Run:
         )
         largest = parameters.detach().abs().max()
         if not (largest_value < _LARGEST_VALUE and largest < LARGEST_WEIGHT):  # or NaN
-            self._go_back(self._before)
+            # Sane values mean that the weights were good until this very step.
+            self._go_back(self._weights if largest_value < _LARGEST_VALUE else self._before)
             self.optimiser.load({})  # it still points the wrong way
             raise diverged(self.settings, counters.updates + 1, bool(largest.isnan()))
         self._before, self._weights = self._weights, weights

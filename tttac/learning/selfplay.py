@@ -190,8 +190,8 @@ def _joined(steps: list[Fields]) -> Fields:
     if len(steps) == 1:
         return steps[0]
     fields = zip(*steps, strict=True)
-    return steps[0]._make([None if x[0] is None else torch.cat(x, -1) for x in fields])
+    return type(steps[0])._make([None if x[0] is None else torch.cat(x, -1) for x in fields])
 
 
 def _only(index: Tensor, fields: Fields) -> Fields:
-    return fields._make([None if x is None else x.index_select(-1, index) for x in fields])
+    return type(fields)._make([None if x is None else x.index_select(-1, index) for x in fields])
