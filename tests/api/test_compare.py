@@ -1,5 +1,6 @@
 """Comparisons from Python, on any executor, and their figures."""
 
+import csv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -92,6 +93,30 @@ def test_arms_as_people_type_them(young):
     label, settings = read_arm(first, CLASSIC)
     assert (label, settings.opponent) == ('a2c opponent="My Rival"', "My Rival")
     assert second.strip() == 'a2c code="a;b.py"'
+
+
+LOSS = """
+def loss(batch, settings):
+    delta = batch.reward + settings.gamma * batch.next_value - batch.value
+    return ({sign} * batch.log_prob * delta.detach() + delta**2).mean()
+"""
+
+
+def test_arms_with_code_of_ones_own():
+    Path("My Loss, v2.py").write_text(LOSS.format(sign=-1))
+    exec(LOSS.format(sign=+1), wrong := {})
+    result = compare(['a2c CODE = "My Loss, v2.py"', {"loss": wrong["loss"]}], seeds=1, games=4000)
+    assert result.arms == ('a2c code="My Loss, v2.py"', "a2c loss=loss")
+    right, backwards = (result.figures()[arm][0] for arm in result.arms)
+    assert right > 70 > backwards
+    assert {row["arm"] for row in csv.DictReader(result.to_csv().splitlines())} == set(result.arms)
+
+
+def test_an_experiment_finds_what_its_run_shows(threads):
+    found = compare(experiment="q-critic", seeds=3, games=3000, executor=threads).summary()
+    assert found["finding"].startswith("Gradient variance: higher with a2c")
+    with_v, with_q = (arm["figures"]["gradient_variance"] for arm in found["arms"])
+    assert min(with_v) > max(with_q) > 0
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
+import tttac
 from tttac.api.logs import Logs
 from tttac.errors import UserError
 from tttac.learning.history import History
@@ -173,3 +174,18 @@ def test_wandb_leaves_the_callers_run_alone(log, monkeypatch, tmp_path):
     finally:
         wandb.teardown()
     assert len(list(tmp_path.glob("wandb/*/*.wandb"))) >= 2
+
+
+def test_training_resumed_from_an_earlier_save_logs_each_update_once(home):
+    tttac.train("run", games=3000, log="k.csv")
+    profile = home / "profiles" / "run.safetensors"
+    last_save = profile.read_bytes()
+    tttac.train("run", games=9000, log="k.csv", resume=True)
+    profile.write_bytes(last_save)  # as after kill -9
+    trained = tttac.train("run", games=12_000, log="k.csv", resume=True)
+    assert updates_in("k.csv") == trained.history["updates"].tolist()
+    before = files()
+    tttac.train("run", overwrite=True, log="k.csv", callback=lambda _: False)
+    with pytest.raises(UserError, match="tensorbord"):
+        tttac.train("run", overwrite=True, log=["k.csv", "tensorbord"])
+    assert files() == before

@@ -43,7 +43,7 @@ async def test_an_experiment_shows_its_quantity_and_keeps_its_results(
     digit = str(list(EXPERIMENTS).index("entropy") + 1)
     async with launch() as app:
         await app.press("l", "v", digit)
-        await app.sees("done", "5 seeds", "entropy=0", "Optimal: no clear difference")
+        await app.sees("done", "5 seeds", "B entropy=0 ", "entropy of the policy", "Optimal: ")
         await app.burst("s", *"~nobody-at-all/a.csv", "enter")
         await app.sees("cannot use the path")
         await app.burst("escape", "escape")

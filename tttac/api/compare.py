@@ -11,7 +11,7 @@ from tttac.analysis.comparison import Trial
 from tttac.analysis.quantities import read_quantities
 from tttac.api.agents import opponent_of
 from tttac.api.arms import ArmGiven, read_arm
-from tttac.api.experiments import Experiment, experiment_named
+from tttac.api.experiments import USUAL_SEEDS, Experiment, experiment_named
 from tttac.api.session import Session
 from tttac.api.training import StopRule, drive
 from tttac.errors import DivergedError, UserError
@@ -58,7 +58,7 @@ class Race:
         cls,
         arms: Sequence[ArmGiven] = (),
         board: str | Board | None = None,
-        seeds: object = 5,
+        seeds: object = None,
         first_seed: object = 0,
         games: object = None,
         seconds: object = None,
@@ -81,6 +81,8 @@ class Race:
         stop = StopRule.read(games, seconds, None)
         about = read_quantities(show) or (chosen.about if chosen else ("strength",))
         first = SPECS["seed"].read("seed", first_seed)
+        if seeds is None:
+            seeds = chosen.seeds if chosen else USUAL_SEEDS
         seed_range = range(first, first + SEEDS.read("seeds", seeds))
         SPECS["seed"].read("seed", seed_range[-1])
         if not 0 < len(arms) <= MOST_ARMS:
@@ -127,7 +129,7 @@ def usual_seconds(board: Board) -> float:
 def compare(
     arms: Sequence[ArmGiven] = (),
     *,
-    seeds: int = 5,
+    seeds: int | None = None,
     games: int | None = None,
     seconds: float | None = None,
     board: str | Board | None = None,
@@ -136,7 +138,7 @@ def compare(
     show: str | Sequence[str] = (),
     executor: Executor | None = None,
 ) -> Comparison:
-    """Train each arm from `seeds` seeds, on an equal budget of `games` or `seconds`.
+    """Train each arm from `seeds` seeds (5), on an equal budget of `games` or `seconds`.
 
     An arm is text, such as "a2c steps=mc", or the settings of `train`, such as {"loss": my_loss}.
     The trials run on this machine's cores, or on `executor`: any `concurrent.futures.Executor`,

@@ -26,7 +26,7 @@ def compare(
     experiment: Annotated[
         str | None, typer.Option(help="A ready-made comparison; `list` names them.")
     ] = None,
-    seeds: Annotated[str, option("seeds", SEEDS, "By default, 5.")] = "5",
+    seeds: Annotated[str | None, option("seeds", SEEDS, "By default, 5.")] = None,
     seed: Annotated[int, typer.Option(help="The first seed.")] = 0,
     games: Annotated[str | None, typer.Option(help="A budget of games for each run.")] = None,
     seconds: Annotated[
@@ -108,7 +108,7 @@ def _print_report(standings: "Comparison", claim: str) -> None:
 
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 200
     if claim:
-        print(standings.title, textwrap.fill(claim, width), "", sep="\n")
+        print(standings.title, textwrap.fill(f"The claim: {claim}", width), "", sep="\n")
     print(f"Medians of {standings.extent}; in brackets, the lowest and the highest seed")
     if standings.shared:
         print(textwrap.fill(f"Every arm: {standings.shared}", width))

@@ -63,7 +63,9 @@ class Results(Vertical):
         progress = f"{state} · {done}/{standings.planned} runs"
         extent = f"median (range) of {standings.extent} · " if done else ""
         entitle(self, standings.title or "Your comparison", extent + progress)
-        self.query_one("#claim", Label).update(line(claim or standings.shared))
+        self.query_one("#claim", Label).update(
+            line(f"Claim: {claim}" if claim else standings.shared)
+        )
         for index, chart in enumerate(self.query(Chart)):
             chart.display = index < len(standings.about)
             chart.show(_plot(standings, standings.about[index]) if chart.display and done else None)
