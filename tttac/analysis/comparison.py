@@ -123,6 +123,14 @@ class Comparison:
             curves = curves @ (near / near.sum(0))
         return Curve(self.spent, np.median(curves, 0), curves.min(0), curves.max(0))
 
+    def floor(self, quantity: str) -> float:
+        """Where an axis should begin. The first steep climb would squash what sets arms apart."""
+        if self.quantity(quantity).from_zero:
+            return 0.0
+        lows = [self.curve(arm, quantity).low[_POINTS // 12 :] for arm in self.figures(quantity)]
+        scale = 10.0 ** (self.quantity(quantity).digits - 1)
+        return math.ceil(scale * np.min(lows) - 1) / scale if lows else 0.0
+
     @property
     def curves(self) -> dict[str, Curve]:
         """Each arm's strength in percent, against the budget spent."""

@@ -20,7 +20,7 @@ from tttac.learning.history import History
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c")
 _DASHES = ("-", "--", "-.", ":")
 _PANEL_WIDTH = 4.4  # inches
-_CHARACTERS_AN_INCH = 13
+_CHARACTERS_AN_INCH = 11.5
 
 
 class Slide(Figure):
@@ -148,10 +148,12 @@ def comparison(result: Comparison, names: Sequence[str], title: str | None) -> S
     measured = [quantity for quantity in wanted if result.figures(quantity.column)]
     quantities = _checked(wanted if names else measured, measured)
     method = f"{result.extent}: the median seed, shaded from the lowest to the highest."
-    if result.shared:
-        method += f" Every arm: {result.shared}."
+    if averaged := [quantity.heading for quantity in quantities if quantity.of_one_update]:
+        method += f" The figures for {' and '.join(averaged)} are means over the run."
     figure = Slide()
     caption = [*(result.finding_about(quantity.column) for quantity in quantities), method]
+    if result.shared:
+        caption.append(f"Every arm: {result.shared}")
     panels = figure.arrange(title or result.title or "Comparison", caption, len(quantities))
     for panel, quantity in zip(panels, quantities, strict=True):
         lines = []
@@ -161,6 +163,13 @@ def comparison(result: Comparison, names: Sequence[str], title: str | None) -> S
             lines += panel.plot(spent, median, **style)
             panel.fill_between(spent, low, high, color=style["color"], alpha=0.15, linewidth=0)
         _label_curves(panel, quantity, "games" if result.unit == "games" else "seconds of learning")
+        if not quantity.from_zero:
+            top = max(
+                result.curve(arm, quantity.column).high.max()
+                for arm in result.figures(quantity.column)
+            )
+            floor = result.floor(quantity.column)
+            panel.set_ylim(floor, top + 0.04 * (top - floor))
         if panel is panels[-1]:
             _legend(panel, lines, [result.labels[arm] for arm in result.begun])
     return figure

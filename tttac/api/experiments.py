@@ -31,7 +31,7 @@ EXPERIMENTS = {
     "baseline": Experiment(
         "Does a baseline help?",
         "A baseline cuts the gradient's variance, so the agent learns better.",
-        "Against a random player nearly every return is +1, so without a baseline a poor move is "
+        "Against a random player most returns are +1, so without a baseline a poor move is "
         "reinforced too. In self-play the mean is near 0, and subtracting it gains nothing.",
         ("reinforce baseline=none", "reinforce baseline=mean", "reinforce baseline=learned"),
         "opponent=random gamma=1 batch=256 entropy=0.03 schedule=200",

@@ -43,7 +43,7 @@ class LabTab(Pane):
         words = super().glossary()
         if self.bench == "estimators":
             return words
-        split = [term for term, _ in words].index("Arm, seed")
+        split = [term for term, _ in words].index("An arm")
         return [*self.query_one(ComparePane).glossary(), *words[split:], *words[:split]]
 
     def on_click(self, event: events.Click) -> None:

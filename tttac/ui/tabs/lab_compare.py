@@ -1,21 +1,21 @@
 """Experiments and custom races, run in other processes."""
 
+from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import OptionList
 
 from tttac.analysis.comparison import Comparison
 from tttac.analysis.findings import short_labels
-from tttac.analysis.quantities import quantity_named
 from tttac.api.compare import Race
 from tttac.api.experiments import EXPERIMENTS, Experiment
 from tttac.errors import UserError
-from tttac.learning.settings import SPECS, flag
+from tttac.learning.settings import SPECS, Spec, flag
 from tttac.ui import keys
 from tttac.ui.guard import sentence, shown_errors
 from tttac.ui.jobs import Job
@@ -31,30 +31,23 @@ _OWN = "comparison"
 _MENU = [*EXPERIMENTS, _OWN]
 
 
-def settings_in(arms: tuple[str, ...]) -> dict[str, str]:
-    """What each setting that these arms name means."""
+def _settings_in(arms: Iterable[str]) -> dict[str, Spec]:
     named = [word.partition("=")[0] for arm in arms for word in arm.split() if "=" in word]
-    meanings = {flag(name): f"{spec.help}. {spec.explanation}" for name, spec in SPECS.items()}
-    return {name: meanings[name] for name in named if name in meanings}
+    specs = {flag(name): spec for name, spec in SPECS.items()}
+    return {name: specs[name] for name in named if name in specs}
 
 
 def _description(experiment: Experiment) -> list[Piece]:
     labels, shared = short_labels(experiment.arms)
-    varied = settings_in(tuple(labels.values()))
-    charted = " and ".join(quantity_named(name).heading for name in experiment.about)
+    budget = f"{experiment.games:,} games, {experiment.seeds} seeds"
     return [
         (experiment.claim, "bold"),
         "",
         *(f"  {label}" for label in labels.values()),
-        *(
-            (f"{name}: {meaning[0].lower()}{meaning[1:]}", MUTED)
-            for name, meaning in varied.items()
-        ),
         "",
-        line(("Every arm: ", MUTED), f"{shared} · " * bool(shared), f"{experiment.games:,} games"),
-        (experiment.why, MUTED),
+        experiment.why,
         "",
-        line(("Charts: ", MUTED), charted),
+        (f"Every arm: {shared}; {budget}", MUTED),
     ]
 
 
@@ -79,9 +72,10 @@ class ComparePane(Pane):
     def compose(self) -> ComposeResult:
         with Horizontal(id="catalogue"):
             titles = [Content(f"{n} {x.title}") for n, x in enumerate(EXPERIMENTS.values(), 1)]
-            yield OptionList(*titles, Content("c Your own comparison…"), classes="panel")
-            with VerticalScroll(id="brief", classes="panel", can_focus=False):
-                yield Label()
+            with Vertical(id="menu"):
+                yield OptionList(*titles, Content("c Your own comparison…"), classes="panel")
+                yield Label(id="varied")
+            yield Label(id="brief", classes="panel")
         yield Results(classes="panel")
 
     def on_mount(self) -> None:
@@ -114,19 +108,25 @@ class ComparePane(Pane):
         return bool(self.shown) or action not in ("list", "again", "figure", "export")
 
     def glossary(self) -> list[tuple[str, str]]:
-        """The settings that the race in view names."""
-        return (
-            list(settings_in(self.outcomes[self.shown].standings.arms).items())
-            if self.shown
-            else []
-        )
+        """The settings that are named on the screen."""
+        picked = EXPERIMENTS.get(_MENU[self.query_one(OptionList).highlighted or 0])
+        arms = self.outcomes[self.shown].standings.arms if self.shown else picked and picked.arms
+        return [
+            (name, f": {x.help}. {x.explanation}") for name, x in _settings_in(arms or ()).items()
+        ]
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        lines: list[Piece] = ["Any methods, settings or code of your own, on equal budgets."]
-        if experiment := EXPERIMENTS.get(_MENU[event.option_index]):
-            lines = _description(experiment)
-        entitle(self.query_one("#brief"), "What it tests" if experiment else "Your own comparison")
-        self.query_one("#brief Label", Label).update(Content("\n").join(map(line, lines)))
+        brief, experiment = (
+            self.query_one("#brief", Label),
+            EXPERIMENTS.get(_MENU[event.option_index]),
+        )
+        entitle(brief, "What it tests")
+        own = "Any methods, settings or code of your own, on equal budgets."
+        brief.show(*_description(experiment) if experiment else [own])
+        varied = _settings_in(experiment.varied if experiment else ())
+        self.query_one("#varied", Label).show(
+            *(line((f"{name}: ", "bold"), (x.explanation, MUTED)) for name, x in varied.items())
+        )
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         with shown_errors(self):
@@ -182,10 +182,9 @@ class ComparePane(Pane):
             return standings
 
         self.action_cancel()
-        claim = race.experiment.claim if race.experiment else ""
         self._races[name], self.outcomes[name] = (
             race,
-            Outcome(race.before_start(), "running", claim),
+            Outcome(race.before_start(), "running", race.experiment),
         )
         self._view(name)
         self.in_background(

@@ -99,7 +99,7 @@ class EstimatorsPane(Pane):
             with Vertical():
                 yield Bars(id="gradients")
                 yield Label(id="baseline")
-            yield Label(id="notice")
+            yield Label(id="no-study")
 
     def enter(self) -> None:
         super().enter()
@@ -155,7 +155,7 @@ class EstimatorsPane(Pane):
         if not isinstance(study, Study):
             story.show(("e sets up a position, and c chooses an agent." if study else "", MUTED))
             notice = (sentence(study), "$error") if study else ("Summing over every game…", MUTED)
-            self.query_one("#notice", Label).show(notice)
+            self.query_one("#no-study", Label).show(notice)
             return
         for dial in _DIALS:
             self.query_one(f"#by-{dial}", Chart).show(_plot(study, dial, self.dials))

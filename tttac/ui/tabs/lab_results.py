@@ -7,20 +7,20 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
 from tttac.analysis.comparison import Comparison
-from tttac.analysis.quantities import MOST_SHOWN, OPTIMAL
+from tttac.analysis.quantities import MOST_SHOWN
 from tttac.analysis.standings import standings_table
+from tttac.api.experiments import Experiment
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.widgets.chart import Chart, Plot, Series
 from tttac.ui.widgets.text import MUTED, Label, entitle, line
 
 _TAGS = "ABCDEFGH"
-_NEAR_THE_TOP = 97  # percent; when every arm ends above it, a linear axis shows one line
 
 
 class Outcome(NamedTuple):
     standings: Comparison
     state: str  # running, done, cancelled or failed
-    claim: str = ""
+    experiment: Experiment | None
     problem: str = ""
 
 
@@ -31,15 +31,14 @@ def _plot(standings: Comparison, name: str) -> Plot:
         Series(spent, median, colour=index, spread=(low, high), tag=_TAGS[index])
         for index, (spent, median, low, high) in curves.items()
     ]
-    zoomed = quantity is OPTIMAL and min((x.y[-1] for x in series), default=0) > _NEAR_THE_TOP
+    floor = standings.floor(name)
     return Plot(
         quantity.axis,
         series,
         standings.unit,
-        low=0 if quantity.from_zero else None,
-        high=100 if zoomed else None,
-        zoom_top=zoomed,
-        empty="not measured" if series else "",
+        low=floor,
+        cropped=True,
+        empty="not measured",
     )
 
 
@@ -48,6 +47,7 @@ class Results(Vertical):
 
     def compose(self) -> ComposeResult:
         yield Label(id="claim")
+        yield Label(id="why")
         with Horizontal(id="race"):
             yield from (Chart() for _ in range(MOST_SHOWN))
         yield Label(id="standings")
@@ -58,14 +58,15 @@ class Results(Vertical):
             self.show(self.outcome)
 
     def show(self, outcome: Outcome) -> None:
-        self.outcome = standings, state, claim, problem = outcome
+        self.outcome = standings, state, experiment, problem = outcome
         done = len(standings.trials)
         progress = f"{state} · {done}/{standings.planned} runs"
         extent = f"median (range) of {standings.extent} · " if done else ""
+        shared = f"Every arm: {standings.shared}" if standings.shared else ""
+        claim = f"Claim: {experiment.claim}" if experiment else shared
         entitle(self, standings.title or "Your comparison", extent + progress)
-        self.query_one("#claim", Label).update(
-            line(f"Claim: {claim}" if claim else standings.shared)
-        )
+        self.query_one("#claim", Label).update(claim)
+        self.query_one("#why", Label).update(experiment.why if experiment else "")
         for index, chart in enumerate(self.query(Chart)):
             chart.display = index < len(standings.about)
             chart.show(_plot(standings, standings.about[index]) if chart.display and done else None)

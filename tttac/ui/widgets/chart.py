@@ -31,6 +31,7 @@ class Plot:
     markers: Sequence[tuple[float, str]] = ()  # vertical lines, each with a short label
     low: float | None = None  # the y axis reaches at least this far
     high: float | None = None
+    cropped: bool = False  # the axis ends at `low`, and whatever is below it is not drawn
     log_x: bool = False
     zoom_top: bool = False  # for percentages: stretch the last few, where the learning is
     empty: str = "no data yet"
@@ -43,6 +44,15 @@ def number(value: float) -> str:
     if 0 < size < 0.001:
         text = f"{size:.0e}".replace("e-0", "e-")
     return f"−{text}" if value < 0 else text
+
+
+def _ticks(low: float, high: float, most: int) -> list[float]:
+    """Round values well inside the range, which `number` spells exactly."""
+    least_step = (high - low) / max(most, 1)
+    decade = 10 ** np.floor(np.log10(least_step))
+    step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least_step)
+    inside = step * np.arange(np.ceil(low / step + 0.3), high / step - 0.3)
+    return [float(x) for x in inside if most > 1 and np.isclose(x, float(f"{x:.2g}"))]
 
 
 class Chart(Drawing[Plot]):
@@ -62,11 +72,14 @@ class Chart(Drawing[Plot]):
         values = np.concatenate([y for line in lines for y in (line.y, *(line.spread or ()))])
         bounds = np.array([*values, model.low, model.high], float)
         low, high = np.nanmin(bounds), np.nanmax(bounds)
+        low = model.low if model.cropped else low
         high = high if high - low > 1e-9 else low + 1
         first, last = min(line.x[0] for line in lines), max(line.x[-1] for line in lines)
         warp = np.log1p if model.log_x else np.asarray
         has_axis = sheet.height - top >= 5
-        left, top = max(len(number(low)), len(number(high)), 3) + 1, top + 1
+        ticks = [tick for tick in (90.0, 99.0) if tick > low]
+        ticks = [*(ticks if model.zoom_top else _ticks(low, high, sheet.height // 5)), low, high]
+        left, top = max(3, *(len(number(tick)) for tick in ticks)) + 1, top + 1
         width, height = sheet.width - left, sheet.height - top - has_axis
         if width < 2 or height < 1:
             return
@@ -82,8 +95,7 @@ class Chart(Drawing[Plot]):
         def down(y: Host) -> Host:
             return np.asarray(gap(high - y) / gap(high - low) * (4 * height - 1))
 
-        ticks = [tick for tick in (90, 99) if model.zoom_top and tick > low]
-        labels = {int(down(np.array(tick))) // 4: number(tick) for tick in (*ticks, low, high)}
+        labels = {int(down(np.array(tick))) // 4: number(tick) for tick in ticks}
         for row in range(height):
             label = labels.get(row, "")
             sheet.put(left - 1 - len(label), top + row, label, muted)
@@ -139,7 +151,8 @@ def _draw_lines(
                 line.colour
             )
         at = (index + 1) * width // (len(lines) + 1)
-        tags.append((left + at, top + int(y[2 * at]) // 4, line.tag, palette.series[line.colour]))
+        row = min(int(y[2 * at]) // 4, height - 1)
+        tags.append((left + at, top + row, line.tag, palette.series[line.colour]))
     for row, column in np.argwhere((codes > 0) | (shades >= 0)).tolist():
         code, shade = int(codes[row, column]), int(shades[row, column])
         paper = blend(palette.background, palette.series[shade], 0.16) if shade >= 0 else None
