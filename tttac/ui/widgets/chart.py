@@ -72,7 +72,7 @@ class Chart(Drawing[Plot]):
         values = np.concatenate([y for line in lines for y in (line.y, *(line.spread or ()))])
         bounds = np.array([*values, model.low, model.high], float)
         low, high = np.nanmin(bounds), np.nanmax(bounds)
-        low = model.low if model.cropped else low
+        low = model.low if model.cropped and model.low is not None else low
         high = high if high - low > 1e-9 else low + 1
         first, last = min(line.x[0] for line in lines), max(line.x[-1] for line in lines)
         warp = np.log1p if model.log_x else np.asarray
