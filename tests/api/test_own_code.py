@@ -1,7 +1,6 @@
 """Training with a user's own loss or Model, from the outside."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -120,6 +119,15 @@ def test_it_learns_under_other_methods(text, settings):
     assert optimal[-1] > optimal[0] + 0.05
 
 
+def test_a_loss_may_change_its_batch_in_place():
+    def loss(batch, settings):
+        batch.reward += settings.gamma * batch.next_value
+        return (batch.reward - batch.value).square().mean()
+
+    counters = tttac.train(loss=loss, games=1500).agent.checkpoint.counters
+    assert counters.wins + counters.losses < counters.games
+
+
 def test_normalisation_and_dropout_become_unbeatable():
     assert tttac.train(code=written(MODEL), until="unbeatable", games=300_000).reached
 
@@ -143,10 +151,12 @@ def loss(batch, settings):
         ("return batch.value[:3] + batch.value", r"mine\.py, line 6: RuntimeError"),
         ("return batch.value", r"mine\.py, line 3: loss must return a scalar"),
         ("return None", "not None"),
+        ("total = batch.value.mean().exp(); total.backward(); return total", "do not call back"),
         ("return batch.value.mean().item()", "not a float"),
         ("return batch.value.mean().detach()", "no gradient"),
         ("return batch.log_prob.log().mean()", "the loss is NaN"),
         ("return batch.value.square().mean() / 0", "the loss is infinite"),
+        ("return (0 * batch.value).sqrt().mean()", r"mine\.py gave a NaN gradient"),
         ("grown = batch.value.exp(); grown += 1; return grown.mean()", r"mine\.py: its gradient"),
     ],
 )
@@ -182,6 +192,7 @@ SPOILED_MODEL = (
         ("return logits.view(-1, 3, 3), values", r"logits must have the shape \(games, cells\)"),
         ("return logits", r"must return \(logits, values\)"),
         ("return logits * torch.nan, values", "logits that are NaN"),
+        ("return logits.detach(), values.detach()", "no gradient"),
     ],
 )
 def test_a_fault_in_the_model_is_named_and_good_weights_are_kept(line, words, home):
@@ -196,10 +207,11 @@ def test_a_fault_in_the_model_is_named_and_good_weights_are_kept(line, words, ho
         ("def loss(batch, settings)\n", r"mine\.py, line 1: SyntaxError"),
         ("import absent_module\n", r"mine\.py, line 1: ModuleNotFoundError"),
         ("def los(batch, settings): ...\n", "neither loss"),
-        (MODEL.replace("self, board)", "self)"), re.escape("Model(board)")),
+        ("def loss(batch): ...\n", r"mine\.py, line 1: .*settings"),
+        (MODEL.replace("self, board)", "self)"), r"line 4: .*__init__\(self, board\)"),
         (MODEL.replace("super().__init__()", "pass"), r"mine\.py, line 6"),
     ],
-    ids=["syntax", "import", "misspelt", "no board", "no super"],
+    ids=["syntax", "import", "misspelt", "one argument", "no board", "no super"],
 )
 def test_a_file_that_cannot_start_is_named_and_replaces_nothing(text, words, home):
     tttac.train("mine", games=16, **SMALL)
