@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import tttac
 from tttac.api import compare as racing
 from tttac.api.arms import read_arm, split_arms
 from tttac.api.compare import compare
@@ -132,6 +133,8 @@ def test_a_figure_is_written_once_in_the_format_of_its_name(young, name, start):
 def test_figures_draw_the_measured_values(young, result):
     (line, *_) = plot([young, "hard"], show="critic error").axes[0].lines
     assert np.array_equal(line.get_ydata(), young.checkpoint.history.column("critic_error"))
+    legend = plot([tttac.load("hard", "9x9:5"), tttac.load("hard", "6x7:4")]).axes[0].get_legend()
+    assert len({text.get_text() for text in legend.get_texts()}) == 2
     figure = plot(result)
     assert np.array_equal(figure.axes[0].lines[1].get_ydata(), result.curves[ARMS[1]].median)
     assert result.finding[:30] in figure.get_supxlabel()

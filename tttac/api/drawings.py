@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tttac.analysis.comparison import Comparison
 from tttac.analysis.estimators import why_a_baseline_hurts
-from tttac.analysis.quantities import Quantity, quantity_named
+from tttac.analysis.quantities import VS_LINES, Quantity, quantity_named
 from tttac.errors import UserError
 from tttac.learning.history import History
 
@@ -102,16 +102,17 @@ def learning_curves(
     ]
     measured = [x for x in wanted if any(np.isfinite(x.series(run)).any() for run in histories)]
     quantities = _checked(wanted if names else measured, measured)
-    if (
-        "strength" in (x.column for x in quantities)
-        and len({"optimal" in x.latest for x in histories}) > 1
-    ):
+    strength_is_shown = any(quantity.column == "strength" for quantity in wanted)
+    if strength_is_shown and len({"optimal" in history.latest for history in histories}) > 1:
         raise UserError("these runs' boards measure strength in different ways: plot them apart")
     games = np.concatenate([history.column("games") for history in histories])
     first = games[games > 0].min(initial=games.max())
     logarithmic = games.max() > 100 * first  # or the climb would be squashed against the axis
-    figure, marked = Slide(), any(history.milestones for history in histories)
-    caption = ["○ first unbeatable      ★ first perfect"] if marked and wanted[0].unit else []
+    figure, caption = Slide(), []
+    if VS_LINES in quantities:
+        caption.append("The shade is each match's 95% interval.")
+    if strength_is_shown and any(history.milestones for history in histories):
+        caption.append("○ first unbeatable      ★ first perfect")
     panels = figure.arrange(title or "Learning curves", caption, len(quantities))
     for panel, quantity in zip(panels, quantities, strict=True):
         lines = [_draw_run(panel, quantity, run, index) for index, run in enumerate(histories)]

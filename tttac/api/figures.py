@@ -11,7 +11,10 @@ from tttac.api.agents import Agent, load_stored
 from tttac.api.training import Trained
 from tttac.errors import UserError, quoted
 from tttac.extras import require
+from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.defaults import departures
 from tttac.learning.history import History
+from tttac.learning.settings import flag
 from tttac.paths import typed_path
 from tttac.profiles.files import check_writable, write_atomically
 
@@ -33,7 +36,7 @@ def figure_path(typed: object, overwrite: bool) -> Path:
     return path
 
 
-def _history_of(run: object) -> tuple[str, History]:
+def _read_run(run: object) -> tuple[str, Checkpoint]:
     if isinstance(run, str | os.PathLike):
         run = load_stored(run)
     agent = run.agent if isinstance(run, Trained) else run
@@ -44,7 +47,22 @@ def _history_of(run: object) -> tuple[str, History]:
         )
     if not agent.checkpoint or len(agent.checkpoint.history.rows) < 2:
         raise UserError(f"{quoted(agent.name)} has no training history to plot")
-    return Path(agent.name).name.removesuffix(".safetensors"), agent.checkpoint.history
+    return Path(agent.name).name.removesuffix(".safetensors"), agent.checkpoint
+
+
+def _labelled(runs: Sequence[tuple[str, Checkpoint]]) -> list[tuple[str, History]]:
+    """Runs of one name, as unsaved ones are, go by the choices that set them apart."""
+    if len({name for name, _ in runs}) == len(runs):
+        return [(name, run.history) for name, run in runs]
+    choices = [{"board": str(x.settings.board)} | departures(x.settings) for _, x in runs]
+    labels = [
+        " ".join(f"{flag(x)}={y}" for x, y in own.items() if any(z.get(x) != y for z in choices))
+        for own in choices
+    ]
+    return [
+        (f"{name}: {label or run.settings.method}", run.history)
+        for (name, run), label in zip(runs, labels, strict=True)
+    ]
 
 
 def plot(
@@ -73,7 +91,7 @@ def plot(
         runs = subject if isinstance(subject, list | tuple) else [subject]
         if not 0 < len(runs) <= MOST_RUNS:
             raise UserError(f"give 1 to {MOST_RUNS} runs to plot")
-        figure = drawings.learning_curves([_history_of(run) for run in runs], names, title)
+        figure = drawings.learning_curves(_labelled([_read_run(run) for run in runs]), names, title)
     if path:
         write_atomically(path, figure.as_bytes(path.suffix[1:].lower()))
     return figure

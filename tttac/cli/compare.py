@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tttac.cli.common import AsJson, BoardText, Overwrite, complain, option, print_json, print_table
-from tttac.cli.plot import PlotFile, Show
+from tttac.cli.plot import PlotFile, Show, overwrite_suggested
 from tttac.cli.progress import caught_signals, progress_bar
 from tttac.errors import UserError
 from tttac.learning.settings import SEEDS
@@ -52,11 +52,12 @@ def compare(
         titles = {key: value.title for key, value in EXPERIMENTS.items()}
         return print_json(titles) if as_json else print_table(titles.items(), 2)
     table = None if csv is None else typed_path(csv)
-    figure = None if plot is None else figures.figure_path(plot, overwrite)
-    if table:
-        check_writable(table, overwrite)
-        if table == figure:
-            raise UserError("--csv and --plot name the same file")
+    with overwrite_suggested():
+        figure = None if plot is None else figures.figure_path(plot, overwrite)
+        if table:
+            check_writable(table, overwrite)
+    if table and table == figure:
+        raise UserError("--csv and --plot name the same file")
     race = Race.plan(arms or [], board, seeds, seed, games, seconds, experiment, show or ())
     standings, failure = race.before_start(), None
     with caught_signals() as caught:

@@ -13,7 +13,7 @@ from tttac.cli.common import (
     print_json,
     print_table,
 )
-from tttac.cli.plot import PlotFile
+from tttac.cli.plot import PlotFile, overwrite_suggested
 from tttac.learning.settings import SPECS
 
 _TABLES = {  # of each dial: its heading, and the bias that it is about
@@ -39,7 +39,8 @@ def estimators(
     from tttac.api import figures
     from tttac.api.agents import load
 
-    figure = None if plot is None else figures.figure_path(plot, overwrite)
+    with overwrite_suggested():
+        figure = None if plot is None else figures.figure_path(plot, overwrite)
     loaded = load(agent, board)
     report = loaded.estimators(position, gamma)  # type: ignore[arg-type]
     if figure:

@@ -1,10 +1,13 @@
 """`tttac plot`"""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
 from tttac.cli.common import Overwrite, complete_profile
+from tttac.errors import NameTakenError, UserError
 
 PlotFile = Annotated[
     str | None, typer.Option("--plot", metavar="FILE", help="Draw it as .png, .svg or .pdf.")
@@ -14,6 +17,14 @@ _SHOW_HELP = (
     "return-vs-random-as-x. May be repeated."
 )
 Show = Annotated[list[str] | None, typer.Option(metavar="QUANTITY", help=_SHOW_HELP)]
+
+
+@contextmanager
+def overwrite_suggested() -> Iterator[None]:
+    try:
+        yield
+    except NameTakenError as error:
+        raise UserError(f"{error}: add --overwrite") from None
 
 
 def plot(
@@ -28,5 +39,6 @@ def plot(
     """Draw the learning curves of profiles, for a slide or a report."""
     from tttac.api import figures
 
-    figures.plot(profiles, out, show=show or (), title=title, overwrite=overwrite)
+    with overwrite_suggested():
+        figures.plot(profiles, out, show=show or (), title=title, overwrite=overwrite)
     print(f"Wrote {out.strip()}")

@@ -93,7 +93,7 @@ class Chart(Drawing[Plot]):
             )
 
         def down(y: Host) -> Host:
-            return np.asarray(gap(high - y) / gap(high - low) * (4 * height - 1))
+            return np.asarray(gap(high - y) / gap(np.array(high - low)) * (4 * height - 1))
 
         labels = {int(down(np.array(tick))) // 4: number(tick) for tick in ticks}
         for row in range(height):
