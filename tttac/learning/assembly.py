@@ -7,6 +7,7 @@ from tttac.learning.aids.abandon import leaving_dull_games
 from tttac.learning.aids.contempt import with_contempt
 from tttac.learning.aids.explore import with_exploring_starts
 from tttac.learning.aids.precondition import Whitened
+from tttac.learning.aids.remember import remember_encodings
 from tttac.learning.aids.table import FEWEST_GAMES, TablePlay
 from tttac.learning.models import unwrapped
 from tttac.learning.optimiser import Adam, Optimiser
@@ -20,6 +21,8 @@ from tttac.learning.update import Loss
 def games_for(
     settings: Settings, model: nn.Module, opponent: Player | None, device: str
 ) -> SelfPlay:
+    if settings.aids:
+        remember_encodings(model)
     kind = SelfPlay
     if settings.aids and settings.board.classic and settings.batch >= FEWEST_GAMES:
         kind = TablePlay

@@ -117,7 +117,7 @@ class Run:
             batch = update(self.games, self._loss, self.optimiser, settings)
         moves = self.games.moves
         assert moves is not None
-        games, decided = moves.done.sum() + self.games.left, moves.reward.count_nonzero()
+        games, decided = moves.done.sum() + self.games.left, moves.reward.abs().sum()
         lead = moves.reward.sum()
         counts = games, (decided + lead) / 2, (decided - lead) / 2, batch.value.detach().abs().max()
         return torch.stack(counts).tolist()  # on a GPU, the only wait for the device

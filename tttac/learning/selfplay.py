@@ -51,7 +51,7 @@ class SelfPlay:
         self.rules = Rules(settings.board, partial(torch.as_tensor, device=device))
         self.generator = torch.Generator(device)
         self.empty = self.rules.empty
-        self.openings: Callable[[], Tensor] = lambda: self.empty.repeat(1, settings.batch)
+        self.openings: Callable[[], Tensor] = partial(self.empty.repeat, 1, settings.batch)
         self.go_on_with: Callable[[Tensor], Tensor] | None = None  # by default, every game
         self.in_flight: Tensor | None = None  # the games that the next batch goes on with
         self.moves: Moves | None = None  # those of the last batch

@@ -11,9 +11,9 @@ from tttac.agent.networks.layers import HEAD_GAIN, linear
 def trunk(inputs: int, width: int) -> nn.Sequential:
     layers = OrderedDict(
         first=linear(inputs, width),
-        first_activation=nn.LeakyReLU(),
+        first_activation=nn.LeakyReLU(inplace=True),
         second=linear(width, width),
-        second_activation=nn.LeakyReLU(),
+        second_activation=nn.LeakyReLU(inplace=True),
     )
     return nn.Sequential(layers)
 

@@ -2,7 +2,7 @@
 
 | Wraps | Files |
 |---|---|
-| the network | `inputs`, `symmetry`, `reflex` |
+| the network | `inputs`, `symmetry`, `reflex`, `remember` |
 | the games | `explore`, `abandon`, `table` |
 | the loss | `contempt`, `equal_weights` |
 | the optimiser | `precondition` |

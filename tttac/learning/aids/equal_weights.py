@@ -6,6 +6,7 @@ The loss still takes a plain mean. Each move's gradient is scaled on its way bac
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,8 +20,9 @@ from tttac.learning.update import Loss
 def with_equal_weights(loss_of: Loss, games: SelfPlay) -> Loss:
     def loss(batch: Batch, settings: Settings) -> Tensor:
         position = distinct_positions(games)
-        visits = torch.bincount(position)
-        scale = (len(position) / visits.count_nonzero() / visits).index_select(0, position)
+        visits = np.bincount(position).astype(np.float32)
+        share = len(position) / np.count_nonzero(visits) / visits.take(position)
+        scale = torch.as_tensor(share, dtype=torch.float32, device=batch.value.device)
         scaled: dict[str, Any] = {
             name: _scale_gradient(x, scale)
             for name in ("log_prob", "entropy", "value", "q", "decisive")
@@ -32,5 +34,5 @@ def with_equal_weights(loss_of: Loss, games: SelfPlay) -> Loss:
 
 
 def _scale_gradient(x: Tensor, scale: Tensor) -> Tensor:
-    x.register_hook(lambda gradient: gradient * scale.to(gradient))  # type: ignore[no-untyped-call]
+    x.register_hook(scale.mul)  # type: ignore[no-untyped-call]
     return x.view_as(x)  # whose own gradient stays as the loss made it

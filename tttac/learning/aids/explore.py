@@ -45,7 +45,9 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
     """
     board, count = games.settings.board, games.settings.batch
     down, across = (torch.linspace(-1.3, 1.3, side) for side in (board.rows, board.columns))
-    remoteness = torch.hypot(down[:, None], across).flatten().to(games.device)
+    places = torch.cartesian_prod(down, across)
+    # From each cell, and last from the centre.
+    distances = torch.cdist(torch.cat([places, torch.zeros(1, 2)]), places).to(games.device)
     rank = torch.arange(board.cells, device=games.device)
     lines, along = games.rules.lines.T, rank[: board.k]
 
@@ -55,10 +57,11 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
         row = (board.k - 2 - (size < 0.25).long()) * with_row  # its stones; mostly k − 2
         moves = (length * torch.where(crowded, 0.7 * board.cells, SHORT_OPENING)).long()
         moves = torch.where(with_row, 2 * row - 1 + (4 * length**2).long(), moves).clamp(0)
-        # Cells are taken in the order of these keys: the row's first, and often central ones next.
-        keys = _noise(games, count, board.cells) + remoteness * pull
         in_line = lines[(line[:, 0] * (len(lines) - 0.01)).long()]
         shuffled = in_line.gather(1, _noise(games, count, board.k).argsort())
+        # Cells are taken in the order of these keys: the row's first, then often those near it.
+        focus = torch.where(with_row, shuffled[:, :1], board.cells)
+        keys = _noise(games, count, board.cells) + distances[focus[:, 0]] * pull
         keys.scatter_add_(1, shuffled, -10.0 * (along < row))
         # The row's cells go to every second ply, so that they are one side's.
         owner = ((side < 0.25) & (moves >= 2 * row)).long()

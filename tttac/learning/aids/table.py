@@ -3,14 +3,13 @@
 A game is held as its index in the tree, and a move is one look-up. The gradient is the plain one.
 """
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tttac.agent.networks.layers import Encoder
 from tttac.agent.player import Player
 from tttac.game.arrays import Host, draw
 from tttac.game.tree import OVER, index_in_game, whole_game
@@ -43,7 +42,7 @@ class TablePlay(SelfPlay):
         self._tree = tree = whole_game(board)
         self._cells = board.cells
         self.empty = torch.zeros(1, dtype=torch.int64)
-        self.openings = lambda: self.empty.repeat(settings.batch)
+        self.openings = partial(self.empty.repeat, settings.batch)
         shown, self.rows = tree.positions, np.arange(tree.size)
         slots = cells = np.broadcast_to(np.arange(board.cells)[:, None], shown.shape)
         if settings.symmetric:
@@ -62,9 +61,9 @@ class TablePlay(SelfPlay):
         self._mask = torch.tensor(np.where(shown != 0, ILLEGAL, 0), dtype=torch.float32)
         self.boards = torch.tensor(shown.T, dtype=torch.float32, device=device)
         self.boards = self.boards.reshape(-1, board.rows, board.columns)
-        for module in model.modules():
-            if isinstance(module, Encoder):
-                module.forward = _remembering(module.forward)
+        with torch.no_grad():  # the boards are encoded now, once
+            model.eval()(self.boards)
+        model.train()
 
     def _ask(self) -> None:
         logits, value, *third = (x.cpu() for x in self.model(self.boards))
@@ -128,23 +127,10 @@ class TablePlay(SelfPlay):
         return torch.from_numpy(index_in_game(self.settings.board, positions.numpy()))
 
 
-def distinct_positions(games: SelfPlay) -> Tensor:
+def distinct_positions(games: SelfPlay) -> Host:
     """A number for each move of the last batch; the same where the network sees the same board."""
     assert games.moves is not None
     held, board = games.moves.position.cpu().numpy(), games.settings.board
     index = held if isinstance(games, TablePlay) else index_in_game(board, held)
     which = whole_game(board).up_to_symmetry[1]
-    return torch.from_numpy(which.take(index) if games.settings.symmetric else index)
-
-
-def _remembering(encode: Callable[[Tensor], Any]) -> Callable[[Tensor], Any]:
-    """The table's boards never change, so they are encoded once."""
-    last: tuple[Tensor, Any] | None = None
-
-    def remembered(boards: Tensor) -> Any:
-        nonlocal last
-        if last is None or last[0] is not boards:
-            last = boards, encode(boards)
-        return last[1]
-
-    return remembered
+    return which.take(index) if games.settings.symmetric else index
