@@ -66,7 +66,7 @@ def _verdict(file: str, settings: Settings) -> Remark:
     """The check gets its own copy of the code, so that it leaves no trace in what will train."""
     verdict = check(file, method=settings.method, board=settings.board)
     if verdict.ok:
-        return Remark(f"✓ It passes all {len(verdict.findings)} checks. Esc hides this.", "success")
+        return Remark("✓ It passes all the checks. Esc hides this.", "success")
     worst, *others = verdict.faults
     more = f" tttac check finds {len(others)} more." if others else ""
     return Remark(f"✗ {worst.message}{more}", "warning")

@@ -84,6 +84,7 @@ class Trainer:
         self.board, self.replaces, self._post = board, replaces, post
         self.activity: Activity | None = None
         self.remarks: list[Remark] = []
+        self.is_awaited = False  # by someone who wants to save it
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._autosave = Autosave()
         self._latest: Checkpoint | None = None
@@ -134,6 +135,7 @@ class Trainer:
 
     def checkpoint(self) -> Checkpoint:
         """The run after every order so far, freshly measured. It waits: not for the UI thread."""
+        self.is_awaited = True
         self._set_up.wait()
         self._orders.put(self._measure)
         if not (latest := self._caught_up()):

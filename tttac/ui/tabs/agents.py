@@ -59,6 +59,8 @@ class AgentsTab(Pane):
     def enter(self) -> None:
         self.on_focus()
         entitle(self.query_one(AgentList), "Agents", "Enter plays · r renames · x deletes")
+        if (opponent := self.shared.opponent).from_code:  # the user has named it in Play
+            self._opened[opponent.name] = opponent
         self.redraw()
         self._reload()
 
@@ -123,8 +125,12 @@ class AgentsTab(Pane):
             self._opened[agent.name] = agent
             self._reload(agent.name)
 
+        def placed(text: str) -> Agent:
+            agent = load(text.strip())
+            return agent if agent.has_own_board else agent.on(self.shared.board)
+
         def named(text: str) -> None:
-            self.in_background("open", lambda _: load(text.strip()), opened, awaited=True)
+            self.in_background("open", lambda _: placed(text), opened, awaited=True)
 
         note = "A profile's file, FILE.py or a name. Code is run, with your rights."
         self.ask(Prompt("Open an agent", "", str, note), named)

@@ -17,7 +17,6 @@ from tttac.game.board import Board
 from tttac.game.notation import switch_view
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import flag
-from tttac.ui.follower import Follower
 from tttac.ui.guard import sentence
 from tttac.ui.panel import Panel
 from tttac.ui.tabs.agents_list import Entry
@@ -81,7 +80,6 @@ class About(Horizontal, Panel):
     numpad = var(False, init=False)
 
     def compose(self) -> ComposeResult:
-        self._facts = Follower(self, _gather, self._arrived)
         yield Chart()
         yield MistakeList()
         yield BoardView()
@@ -93,13 +91,12 @@ class About(Horizontal, Panel):
         hint = "←→ next mistake · " * (request.view == "mistakes")
         entitle(self, title, f"{hint}v switches")
         self.set_class(request.view == "mistakes", "mistakes")
-        self._facts.ask(request)
+        self.in_background("facts", lambda _: _gather(request), self._arrived, failed=self._arrived)
         if request.view == "mistakes":  # the search may be slow, so what is stale goes now
             self.facts = None
 
-    def _arrived(self, request: Request, facts: Facts | UserError) -> None:
-        if request is self.request:
-            self.facts, self.mistake = facts, 0
+    def _arrived(self, facts: Facts | UserError) -> None:
+        self.facts, self.mistake = facts, 0
 
     def browse(self, index: int) -> None:
         if isinstance(self.facts, Facts) and self.facts.mistakes:

@@ -70,9 +70,12 @@ class RunPane(Pane):
         self._drive()
 
     def close(self) -> None:
+        if not self.trainer:
+            return
+        if self.trainer.is_awaited and not self.trainer.has_begun:
+            self.shared.unsaved = UserError("no profile was saved: its run had not started yet")
         try:
-            if self.trainer:
-                self.trainer.close()
+            self.trainer.close()
         except UserError as error:
             self.shared.unsaved = error
 

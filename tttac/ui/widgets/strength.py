@@ -67,7 +67,8 @@ class Strength(Drawing[Standing]):
         if not losses or width < 1:
             return
         means = np.array([part.mean() for part in np.array_split(losses, min(width, len(losses)))])
-        levels = (7.999 * means / max(means.max(), 1e-12)).astype(int)
+        top = min(means.max(), 2 * np.sort(means)[-2:][0])  # one spike must not flatten the rest
+        levels = (7.999 * means.clip(max=top) / max(top, 1e-12)).astype(int)
         sheet.put(left, y, "".join("▁▂▃▄▅▆▇█"[level] for level in levels), ink(palette.accent))
         x = sheet.put(left + width + 1, y, number(means[-1]), ink(bold=True))
         if len(span := f" from {number(means[0])}") <= sheet.width - x:
