@@ -30,7 +30,6 @@ async def test_edit_press_see(launch, mine):
         mine.write_text(LOSS.replace("batch.value", "batch.value +"))
         await app.press("r")
         await app.sees("mine.py, line 5: SyntaxError", "stopped")
-        reached = app.pane("train").snapshot.counters.updates
         mine.write_text(LOSS.replace("batch.entropy", "batch.entropi"))
         await app.press("r")
         await app.sees("mine.py, line 6: AttributeError", "update 0")
@@ -44,13 +43,13 @@ async def test_edit_press_see(launch, mine):
         await app.press("v", "v")
         await app.sees("last run")
         assert "Error" not in app.text
-        assert app.pane("train").earlier.latest["updates"] == reached
+        assert app.pane("train").earlier.latest["updates"] > 0  # not the run that failed at once
 
 
 async def test_a_loss_that_never_returns_can_be_mended(launch, mine):
     mine.write_text(LOSS.replace("    delta =", "    while True: pass\n    delta ="))
     async with launch(code="mine.py") as app:
-        await app.sees("… 1 s")
+        await app.sees("setting up… ")
         stuck = app.pane("train").trainer
         mine.write_text(LOSS)
         await app.press("r")

@@ -186,7 +186,7 @@ def endless_update(monkeypatch):
 async def test_a_stuck_update_is_named_and_holds_up_nothing(launch, endless_update):
     async with launch() as app:
         await app.press("t")
-        await app.sees("making update 4… 1 s")
+        await app.sees("making update 4… ")
         await app.press("5")
         await app.sees("Value for O", "exact")
         await app.press("s")

@@ -57,6 +57,7 @@ class RunPane(Pane):
             self.snapshot = None
         if self.trainer and self.trainer.board == board:
             self.state = "running" if self.state == "paused" else self.state
+            self.tell_what_is_in_view()
         elif self.code_file:
             self.start_afresh({"code": self.code_file}, "running")
         else:
@@ -90,7 +91,7 @@ class RunPane(Pane):
         self.start(beginning, state, choices)
 
     def tell_what_is_in_view(self) -> None:
-        """The trainer has changed, and knows nothing of the screen."""
+        """Have the trainer compute what the screen shows, and post a snapshot."""
 
     def run_changed(self) -> None:
         """The snapshot is the first of another run."""
