@@ -14,13 +14,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from tttac.tables import aligned
 
 HERE = Path(__file__).parent
-QUICK, SLOW = ["learning", "interfaces", "methods", "wide"], ["boards", "memory", "cuda"]
+QUICK = ["learning", "interfaces", "play", "methods", "wide", "grading", "own_code"]
+SLOW = ["boards", "reflex", "tricks", "search", "experiments", "memory", "release", "cuda"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", default=QUICK, help=" ".join(QUICK + SLOW))
 parser.add_argument("--seeds", type=int, default=15)
 parser.add_argument("--peers", type=Path, default=HERE / "racers", help="folder of the baselines")
 parser.add_argument("--boards", nargs="+", help="for the boards section, in place of its own")
+parser.add_argument("--release", type=Path, help="another version's source, for that section")
 parser.add_argument("--out", type=Path, default=HERE / "results")
 options = parser.parse_args()
 options.out.mkdir(exist_ok=True)

@@ -57,7 +57,7 @@ def one_board(board, seeds):
     moves = agent.player.think(positions).policy.argmax(0)
     row = {
         "learning, s": budget,
-        "lines": " / ".join(map(str, match)),
+        "lines": f"{match.wins} / {match.draws} / {match.losses}",
         "score": match.score,
         "±": match.margin,
         "score in 2,000": agent.match("lines", games=2000, seed=FIRST_SEED + 1).score,

@@ -15,7 +15,8 @@ from tttac.game.tree import whole_game
 
 MOVES = [("\r", "Last: O"), ("u", "Agent's last")]
 OVERLAYS = [
-    ("h", text) for text in ("value after", "advantage", "perfect play", "hints off", "policy:")
+    ("h", text)
+    for text in ("value after", "advantage", "perfect play", "search:", "hints off", "policy:")
 ]
 DETAILS = [("v", f"[{name}]") for name in ("update", "mistakes", "charts")]
 TABS = [("l", "Dials"), ("a", "Enter plays"), ("t", "v switches"), ("p", "Moves")]
@@ -34,7 +35,7 @@ def the_app(board, size):
     headless = json.loads(
         run(TTTAC, "train", "x", "--overwrite", "--board", board, "--seconds", 8, "--json")[0]
     )
-    with Terminal("--board", board, size=size) as app:
+    with Terminal("--board", board, size=size, fresh=True) as app:
         yield slowest_twentieth(f"Play, {where}", app.latencies(MOVES) + app.latencies(OVERLAYS))
         yield row(f"idle in Play, {where}", 100 * app.cpu_share(), "% of a core")
         app.answer("t", "running")
@@ -67,7 +68,7 @@ def the_app(board, size):
 def measure(_options):
     launches, replies = [], []
     for _ in range(9):
-        with Terminal() as app:
+        with Terminal(fresh=True) as app:
             launches.append(app.launch)
             replies.append(app.launch + app.answer("5", "Last: O"))
     yield row("launch to the board and its heatmap", median(launches))

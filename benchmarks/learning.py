@@ -9,6 +9,7 @@ import tttac
 from benchmarks.tools import FIRST_SEED, TTTAC, run, typical
 
 OURS = Path(__file__).parent / "racers" / "tttac_a2c.py"
+SLOW_SEEDS = 3  # for the racers that use up their 30 s
 
 
 def measure(options):
@@ -17,10 +18,13 @@ def measure(options):
         "tttac, one-hot input": (OURS, "--budget", 10, "--inputs", "one-hot"),
         "pgx_a2c": (options.peers / "pgx_a2c.py", "--budget", 10),
         "openspiel_q": (options.peers / "openspiel_q.py", "--budget", 30),
+        "maskable_ppo": (OURS.with_name("maskable_ppo.py"), "--budget", 30),
     }
     results, whole = defaultdict(list), defaultdict(list)
     for seed in range(FIRST_SEED, FIRST_SEED + options.seeds):
         for name, command in racers.items():
+            if command[2] == 30 and len(results[name]) == SLOW_SEEDS:
+                continue
             output, wall = run(sys.executable, "-B", *command, "--seed", seed, pinned=True)
             results[name].append(json.loads(output))
             if name == "pgx_a2c":
@@ -37,7 +41,8 @@ def measure(options):
     }
     for name, times in medians.items():
         ratios = {f"{goal} ÷ tttac": time / medians["tttac"][goal] for goal, time in times.items()}
-        yield {"racer": name} | {f"{goal}, s": time for goal, time in times.items()} | ratios
+        optimal = {"optimal": int(typical(x.get("optimal", 0) for x in results[name]))}
+        yield {"racer": name} | {f"{goal}, s": x for goal, x in times.items()} | ratios | optimal
 
     hundred = [tttac.train(seed=FIRST_SEED + n, until="perfect") for n in range(100)]
     perfect = sum(trained.reached == "perfect" for trained in hundred)

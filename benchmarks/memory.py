@@ -5,7 +5,7 @@ import sys
 from benchmarks.terminal import Terminal
 from benchmarks.tools import run
 from tttac.learning.defaults import choose_settings
-from tttac.learning.settings import BATCHED
+from tttac.learning.settings import SPECS
 
 PEAK = """
 import resource, sys, tttac
@@ -19,7 +19,7 @@ def peaks():
     for board in ("9x9:5", "15x15:6"):
         for device in ("cpu", "cuda"):
             row = {"MB, on board": f"{board}, with the batch for {device}"}
-            for method in BATCHED:
+            for method in SPECS["batch"].methods:
                 batch = choose_settings({"board": board, "method": method}, device).batch
                 row[method] = int(run(sys.executable, "-c", PEAK, board, method, batch)[0])
             yield row

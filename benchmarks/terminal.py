@@ -1,6 +1,7 @@
 """The real app on a pseudo-terminal."""
 
 import os
+import tempfile
 import time
 
 import pexpect
@@ -12,9 +13,11 @@ RIGHT, LEFT, UP, DOWN = "\x1b[C", "\x1b[D", "\x1b[A", "\x1b[B"
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(24, 80)):
+    def __init__(self, *arguments, size=(24, 80), fresh=False):
+        """With `fresh`, it has a data folder of its own, and so no game to go on with."""
+        home = {"TTTAC_HOME": tempfile.mkdtemp(dir=os.environ["TTTAC_HOME"])} if fresh else {}
         began = time.perf_counter()
-        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | home
         self.app = pexpect.spawn(
             TTTAC,
             list(arguments),

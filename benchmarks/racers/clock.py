@@ -47,7 +47,8 @@ def race(learn, scores, budget, goal="perfect"):
         while (elapsed := time.process_time() - began) < interval:
             learn()
         spent += elapsed
-        reached = Complete(Scored(scores())).reached
+        judged = Complete(Scored(scores()))
+        reached, result["optimal"] = judged.reached, judged.optimal
         if reached and result["unbeatable_s"] is None:
             result["unbeatable_s"] = spent
         if reached == "perfect":

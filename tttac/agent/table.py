@@ -7,7 +7,14 @@ import numpy as np
 from tttac.agent.player import Opinion, Player
 from tttac.errors import UserError
 from tttac.game.arrays import Host
+from tttac.game.board import Board
 from tttac.game.tree import Tree, index_in_game, whole_game
+
+
+def positions_in_table(board: Board) -> Tree:
+    if not board.listable:
+        raise UserError(f"a table holds a board of up to 12 cells, and {board} is larger")
+    return whole_game(board)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,9 +27,8 @@ class TablePlayer(Player):
     @classmethod
     def of(cls, player: Player) -> "TablePlayer":
         board = player.board
-        if not board.listable:
-            raise UserError(f"a table holds a board of up to 12 cells, and {board} is larger")
-        table = Opinion(*(np.asarray(x, np.float32) for x in player.survey(whole_game(board))))
+        opinion = player.survey(positions_in_table(board))
+        table = Opinion(*(np.asarray(x, np.float32) for x in opinion))
         return cls(board, table, player.has_critic, samples=player.samples, gamma=player.gamma)
 
     @property

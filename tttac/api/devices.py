@@ -44,7 +44,7 @@ def checked_device(requested: str) -> str:
 
 def _stays_on_the_cpu(settings: Settings) -> bool:
     """3×3 is too small for a GPU, and A3C shares its weights between CPU processes."""
-    return settings.board.classic or settings.declared.asynchronous
+    return settings.tabulated or settings.declared.asynchronous
 
 
 def why_the_cpu(requested: str, settings: Settings) -> str | None:

@@ -6,10 +6,11 @@ from tttac.agent.player import Player
 from tttac.agent.table import TablePlayer
 from tttac.api.agents import Agent, named_opponent
 from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.settings import Settings
 from tttac.profiles.names import BUILT_IN
 
 
-def _copy_of(agent: Agent) -> Checkpoint | TablePlayer | None:
+def _copy_of(agent: Agent, settings: Settings) -> Checkpoint | TablePlayer | None:
     """None for a built-in agent, and for one that cannot play without its code."""
     if agent.name in BUILT_IN:
         return None
@@ -17,8 +18,8 @@ def _copy_of(agent: Agent) -> Checkpoint | TablePlayer | None:
         if run.settings.own_model and not run.table:
             return None
         return Checkpoint(run.settings, run.weights, run.counters, table=run.table, run_id="0")
-    is_small = isinstance(agent.player, TablePlayer) or agent.board.classic
-    return TablePlayer.of(agent.player) if is_small else None
+    as_table = isinstance(agent.player, TablePlayer) or settings.tabulated
+    return TablePlayer.of(agent.player) if as_table else None
 
 
 def with_opponent(start: Checkpoint) -> tuple[Checkpoint, Player | None]:
@@ -27,5 +28,5 @@ def with_opponent(start: Checkpoint) -> tuple[Checkpoint, Player | None]:
     if settings.self_play or start.opponent:
         return start, start.opponent_player(settings.board)
     agent = named_opponent(settings)
-    start = replace(start, opponent=_copy_of(agent))
+    start = replace(start, opponent=_copy_of(agent, settings))
     return start, start.opponent_player(settings.board) or agent.player

@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from tttac.agent.network_player import NetworkPlayer
-from tttac.analysis import exact
-from tttac.analysis.measure import exact_figures, match_figures
+from tttac.analysis.measure import Measurement, measurement_on
 from tttac.api.devices import choose_device
 from tttac.api.opponent import with_opponent
 from tttac.errors import UserCodeError, UserError
@@ -34,12 +33,12 @@ class Moment:
         return self._player()
 
     @cached_property
-    def judged(self) -> exact.Exhaustive | None:
-        return exact.judge(self.player) if self.player.board.solvable else None
+    def measurement(self) -> Measurement:
+        return measurement_on(self.player.board)(self.player)
 
     @property
     def reached(self) -> str | None:
-        return self.judged.reached if self.judged else None
+        return self.measurement.reached
 
 
 class Session:
@@ -56,6 +55,7 @@ class Session:
 
         self.run = start_run(start, choose_device(device, lambda _device: start), self.opponent)
         self.history, self._changes, self._keep = start.history, start.changes, keep
+        self._measuring = measurement_on(start.settings.board)
         self.listeners: list[Listener] = []  # each is given every new row
         self.moment = Moment(self.run.player)
         self._saved = start.counters.updates, time.monotonic()
@@ -69,11 +69,7 @@ class Session:
 
     @property
     def judge_every(self) -> int:
-        """Updates between judgements, so that judging costs about as much as learning, at most."""
-        settings = self.settings
-        if settings.board.classic:
-            return 1 if settings.batch >= 256 else 50
-        return 50 if settings.board.solvable else max(settings.schedule // 20, 1)
+        return self._measuring.updates_between(self.settings)
 
     def step(self) -> None:
         self._repeat_changes()
@@ -113,10 +109,9 @@ class Session:
 
     def _looks_for_milestones(self, updates: int) -> bool:
         """Until the last one is reached, and ever more rarely in a run that never gets there."""
-        board, every = self.settings.board, self.judge_every
-        last = "perfect" if board.listable else "unbeatable"
+        every = self.judge_every
         due = updates % (every * (1 + updates // (100 * every))) == 0
-        return due and board.solvable and last not in self.history.milestones
+        return due and any(goal not in self.history.milestones for goal in self._measuring.goals)
 
     def note_milestones(self) -> str | None:
         reached, counters = self.moment.reached, self.run.counters
@@ -132,12 +127,8 @@ class Session:
             resumed = self.history.latest.get("updates") == run.counters.updates
             row = {name: getattr(run.counters, name) for name in ("updates", "games", "seconds")}
             row |= run.metrics | run.diagnostics(moment.player)
-            if moment.judged:
-                row |= exact_figures(moment.judged, self.opponent, self.settings.seat)
-                self.note_milestones()
-            if not self.settings.board.listable:
-                games = 100 if self.settings.board.cells < 100 else 40
-                row |= match_figures(moment.player, games, run.counters.updates)
+            row |= moment.measurement.figures(self.opponent, self.settings.seat, row["updates"])
+            self.note_milestones()
             moment.row = {
                 name: _compact(value) for name, value in row.items() if math.isfinite(value)
             }
@@ -156,7 +147,7 @@ class Session:
         updates, saved = self.run.counters.updates, self._saved[0]
         self._saved = saved, time.monotonic()  # a failed save waits its turn too
         if self._keep and (updates != saved or self._measured_since_saving):
-            if self.settings.board.classic:
+            if self._measuring.is_quick:
                 with suppress(UserCodeError):  # the weights matter more than their figures
                     self.measure()
             self._keep(self.checkpoint())

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
+from tttac.analysis.measure import measurement_on
 from tttac.api.agents import Agent, load_stored
 from tttac.api.devices import new_run, why_the_cpu
 from tttac.api.logs import Logs
@@ -37,7 +38,7 @@ class StopRule:
         return cls(**{n: spec.read(n, x) for n, (spec, x) in given.items() if x is not None})
 
     def check(self, board: Board) -> None:
-        if self.until and not (board.listable if self.until == "perfect" else board.solvable):
+        if self.until and self.until not in measurement_on(board).goals:
             most = 12 if self.until == "perfect" else 16
             raise UserError(
                 f"until {self.until}: {board} cannot be judged exactly (the limit is {most} cells)"
@@ -157,7 +158,7 @@ def train_watched(
         stop.check(choose_settings(settings).board)  # choosing a device takes seconds
         start, chosen_device = new_run(settings, device)
         by_the_clock = stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
-        if stop.seconds and by_the_clock and not start.settings.board.classic:
+        if stop.seconds and by_the_clock and not start.settings.tabulated:
             watch = _fitting_the_schedule(watch, stop.seconds)
     with ExitStack() as stack:
         path = None

@@ -8,7 +8,7 @@ from tttac.learning.aids.contempt import with_contempt
 from tttac.learning.aids.explore import with_exploring_starts
 from tttac.learning.aids.precondition import Whitened
 from tttac.learning.aids.remember import remember_encodings
-from tttac.learning.aids.table import FEWEST_GAMES, TablePlay
+from tttac.learning.aids.table import TablePlay
 from tttac.learning.models import unwrapped
 from tttac.learning.optimiser import Adam, Optimiser
 from tttac.learning.own_code import guarded_loss
@@ -24,7 +24,7 @@ def games_for(
     if settings.aids:
         remember_encodings(model)
     kind = SelfPlay
-    if settings.aids and settings.board.classic and settings.batch >= FEWEST_GAMES:
+    if settings.plays_from_a_table:
         kind = TablePlay
     elif settings.own_model:
         kind = TwoPasses

@@ -74,10 +74,7 @@ class Checkpoint:
             from tttac.learning.models import build_model, weights_of
 
             weights = weights_of(build_model(settings, {}, settings.board))
-        # On 3×3 a table spares importing torch; for a user's model, running their code.
-        if not table and (
-            settings.board.listable if settings.own_model else settings.board.classic
-        ):
+        if not table and settings.keeps_a_table:
             table = TablePlayer.of(self.player())
         return replace(self, weights=weights, table=table)
 

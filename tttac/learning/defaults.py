@@ -23,6 +23,8 @@ _AGAINST_DRAWS = {"contempt": 0.5, "abandon": 0.4, "gamma": 0.985}
 # The long steps above rely on whitening. These suit plain Adam.
 _GENTLE = {"rate": 0.003, "rate_decay": 0.2, "momentum": 0.9, "memory": 0.99}
 _PLAIN_3X3 = {"rate": 0.008, "batch": 512, "schedule": 2000, "entropy": 0.15, "cooling": 0.3}
+# Nothing is known of a user's layers, and what it plays should be its own work.
+_OWN_MODEL = {"precondition": False, "contempt": 0.0, "inputs": "raw", "rounds": 0}
 # A model that is slow to learn every position should learn the ones that games pass through first.
 _OWN_MODEL_3X3 = {"rate": 0.012, "batch": 2048, "explore": 0.5, "equal_weights": False}
 # fmt: on
@@ -45,23 +47,23 @@ def _for_board(board: Board, method: Method) -> dict[str, Any]:
     return _BEYOND_3X3 | _WITH_MESSAGES | {"schedule": 140_000 // board.cells} | against_draws
 
 
-def _defaults(method: Method, board: Board, aids: bool, code: Code | None) -> dict[str, Any]:
-    if board.classic:
-        values = dict(method.defaults)
+def _defaults(bare: Settings) -> dict[str, Any]:
+    """For a run of which only the method, the board, `aids` and any code are known."""
+    method, code, own_model = bare.declared, bare.code, _OWN_MODEL
+    if bare.tabulated:
+        values, plain = dict(method.defaults), _GENTLE | _PLAIN_3X3
+        own_model = _OWN_MODEL | (_OWN_MODEL_3X3 if bare.aids else {})
     elif method.defaults_beyond_3x3 is None:
-        raise UserError(f"{method.name} is a 3x3 agent: choose a2c for {board}")
+        raise UserError(f"{method.name} is a 3x3 agent: choose a2c for {bare.board}")
     else:
-        values = _for_board(board, method) | dict(method.defaults_beyond_3x3)
+        values, plain = _for_board(bare.board, method) | dict(method.defaults_beyond_3x3), _GENTLE
         values["schedule"] //= values.get("epochs", 1)
     if "batch" not in method.takes:  # one game at a time, exactly as its file says
         return values | AIDS_OFF
-    plain = _GENTLE | (_PLAIN_3X3 if board.classic else {})
-    if not aids:
-        values |= plain | AIDS_OFF | {"aids": False, "width": 128, "rounds": 0}
-    if code and code.has_model:  # nothing is known of its layers, and it should play unassisted
-        values |= plain | {"precondition": False, "contempt": 0.0, "inputs": "raw", "rounds": 0}
-        values |= {"symmetry": aids and board.listable}
-        values |= _OWN_MODEL_3X3 if aids and board.classic else {}
+    if not bare.aids:
+        values |= plain | AIDS_OFF | {"width": 128, "rounds": 0}
+    if bare.own_model:
+        values |= plain | own_model | {"symmetry": bare.aids and bare.keeps_a_table}
     if code and code.has_loss:  # it may read `returns`, or broadcast every move against every other
         values |= {"rollout": WHOLE, "contempt": 0.0, "batch": min(values.get("batch", 512), 1024)}
     return values
@@ -109,11 +111,11 @@ def choose_settings(given: Mapping[str, object], device: str = "cpu") -> Setting
     values, code = _read(given)
     usual = code.method if code and code.method in METHODS else Settings.method
     method, board = METHODS[values.get("method", usual)], values.get("board", CLASSIC)
-    defaults = _defaults(method, board, values.get("aids", True), code)
-    base = Settings(method.name, board, code=code).changed(defaults)
+    bare = Settings(method.name, board, values.get("aids", True), code=code)
+    base = bare.changed(_defaults(bare))
     chosen = _laid_over(base, values)
     adapted: dict[str, Any] = {"reflex": base.aids and chosen.per_cell and chosen.heads.actor}
-    if not board.classic:
+    if not base.tabulated:
         if chosen.whole_games:
             # Every ply of a game is held in memory, and each update takes as long as a game.
             adapted["batch"] = max(8, 2048 // board.cells)

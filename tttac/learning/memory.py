@@ -12,7 +12,7 @@ def update_bytes(settings: Settings) -> float:
     """Every move's activations are held until the backward pass, which adds their gradients."""
     moves, cells = settings.batch * settings.moves_per_update, settings.board.cells
     trunks = 2 if settings.trunk == "separate" else 1
-    if settings.board.classic and settings.aids:  # the network sees each position once
+    if settings.plays_from_a_table:  # the network sees each position once
         return 300.0 * moves
     if settings.own_model:  # a guess: a few convolutions
         return 1500.0 * moves * cells

@@ -76,7 +76,7 @@ class Probe:
 
     def _policy(self, player: Player) -> Host:
         board = self.settings.board
-        if board.classic and self.positions.shape[1] > 100:  # many are the same
+        if self.settings.tabulated and self.positions.shape[1] > 100:  # many are the same
             policy = player.survey(whole_game(board)).policy
             return policy.take(index_in_game(board, self.positions), 1)
         return player.think(self.positions).policy

@@ -181,8 +181,8 @@ class Run:
         """The last update's losses and entropy."""
         return self._probe.metrics() if self._probe else {}
 
-    def diagnostics(self, now: Player) -> dict[str, float]:
-        return self._probe.diagnostics(self._player_before(), now) if self._probe else {}
+    def diagnostics(self, after: Player) -> dict[str, float]:
+        return self._probe.diagnostics(self._player_before(), after) if self._probe else {}
 
     def example(self, wanted: Host | None) -> Transition | None:
         return self._probe.example(self._player_before(), wanted) if self._probe else None

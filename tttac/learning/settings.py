@@ -33,7 +33,7 @@ AIDS_OFF: dict[str, Any] = {
 
 _OF_METHODS = {name: spec for method in METHODS.values() for name, spec in method.settings.items()}
 
-_ON_3X3 = Condition(lambda s: s.board.classic, "the 3x3 board")
+_ON_3X3 = Condition(lambda s: s.tabulated, "the 3x3 board")
 _BUILT_IN = Condition(lambda s: not s.own_model, "a built-in network, not a Model of your own")
 _NOT_PER_CELL = Condition(lambda s: not s.per_cell, "a dense network (per-cell is symmetric)")
 _PER_CELL = Condition(lambda s: s.per_cell, "per-cell inputs")
@@ -41,7 +41,7 @@ _OPPONENT = Condition(lambda s: not s.self_play, "an opponent other than self")
 _N_STEP = Condition(lambda s: s.lam is None, "lambda to be off")
 _BOOTSTRAP = Condition(lambda s: not s.needs_whole_games, "a return that bootstraps mid-game")
 _CAN_BE_LEFT = Condition(
-    lambda s: not (s.board.classic or s.whole_games),
+    lambda s: not (s.tabulated or s.whole_games),
     "a board beyond 3x3, and a return that bootstraps mid-game",
 )
 
@@ -195,6 +195,21 @@ class Settings:
         return self.declared.heads._replace(decisive=self.contempt > 0)
 
     @property
+    def tabulated(self) -> bool:
+        """Whether the game has so few positions that a network can see them all in a moment."""
+        return self.board.classic
+
+    @property
+    def plays_from_a_table(self) -> bool:
+        """With few games, a pass over every position costs more than it saves."""
+        return self.tabulated and self.aids and self.batch >= 64
+
+    @property
+    def keeps_a_table(self) -> bool:
+        """In its profile, which spares importing torch, or running a user's `Model`."""
+        return self.board.listable if self.own_model else self.tabulated
+
+    @property
     def self_play(self) -> bool:
         return self.opponent == "self"
 
@@ -220,7 +235,7 @@ class Settings:
         """On 3×3 games are so short that any return of several steps is best made exact."""
         if self.declared.whole_games:
             return True
-        if self.board.classic:
+        if self.tabulated:
             return self.lam is not None or self.steps > 1
         return self.lam is None and self.steps >= self.board.cells
 

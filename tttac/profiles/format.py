@@ -13,11 +13,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from tttac.agent.player import Opinion
-from tttac.agent.table import TablePlayer
+from tttac.agent.table import TablePlayer, positions_in_table
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.game.tree import whole_game
 from tttac.learning.checkpoint import LARGEST_WEIGHT, Checkpoint, Counters
 from tttac.learning.settings import SPECS, Settings
 from tttac.profiles import metadata as text
@@ -150,7 +149,7 @@ def _check_range(name: str, tensor: Host, limit: float) -> None:
 
 def _table(board: Board, tensors: Mapping[str, Host]) -> TablePlayer:
     policy, value = tensors["table/policy"], tensors["table/value"]
-    free = whole_game(board).played if board.listable else np.empty(0, bool)
+    free = positions_in_table(board).played
     if policy.shape != free.shape or value.shape != free.shape[1:]:
         raise UserError(f"its table does not fit board {board}")
     _check_range("table/policy", policy, 1.001)

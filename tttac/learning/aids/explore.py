@@ -16,7 +16,7 @@ ROW_SHARE = 0.3
 def with_exploring_starts(games: SelfPlay) -> Callable[[], Tensor]:
     """Stands in for `games.openings`."""
     settings = games.settings
-    random_positions = (_any_position if settings.board.classic else _random_moves)(games)
+    random_positions = (_any_position if settings.tabulated else _random_moves)(games)
 
     def openings() -> Tensor:
         exploring = _noise(games, settings.batch) < settings.explore

@@ -17,9 +17,6 @@ from tttac.learning.batch import Batch
 from tttac.learning.selfplay import ILLEGAL, Look, SelfPlay
 from tttac.learning.settings import Settings
 
-FEWEST_GAMES = 64
-"""Below this, a pass over every position costs more than it saves."""
-
 
 class _Answers(NamedTuple):
     """The network's, for each distinct position. Cells come first, which makes sums quick."""
