@@ -47,28 +47,34 @@ benchmark: .venv/.benchmarks
 assets: .venv/.dev
 	$(BIN)/python scripts/pictures.py
 
-# The levels' networks. Each stops at a count of games or updates, so a seed rebuilds it.
+# The levels' networks. Each stops at a count of games or updates, so a seed rebuilds it;
+# but the bundled k4-hard-small and k5-hard were trained by 0.3.0, whose seeds differ.
+# After retraining, run the tests and `make benchmark ARGS=tricks`.
 3x3-easy := --games 10000
 3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
 3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 k3-easy := --board 4x5:3 --schedule 15
 k3-medium := --board 4x5:3 --schedule 24
 k3-hard := --board 4x5:3 --schedule 2000
-K4 := --board 7x7:4 --rounds 0 --gamma 0.97 --entropy 0.07
+K4 := --board 7x7:4 --rounds 0 --batch 64 --gamma 0.97 --entropy 0.07
 k4-easy := $(K4) --schedule 25
 k4-medium := $(K4) --schedule 30
-k4-hard := $(K4) --schedule 6000
-k4-hard-small := --board 6x7:4 --gamma 0.94 --rounds 3 --schedule 10000
+4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --schedule 7000
+k4-hard-small := --board 6x7:4 --gamma 0.94 --entropy 0.04 --rounds 3 --schedule 10000
+# On a wide board the first player wins anyway, and only a short sight makes a block worth its delay.
+SHORT_SIGHTED := --gamma 0.75 --entropy 0.03 --rate-decay 0.03
+k4-hard := --board 12x12:4 $(SHORT_SIGHTED) --schedule 4000
+k4-hard-large := --board 16x17:4 $(SHORT_SIGHTED) --schedule 5000
 k5-easy := --board 11x11:5 --schedule 40
 k5-medium := --board 11x11:5 --schedule 80
+k5-hard-small := --board 8x9:5 --rounds 3 --width 32 --rate 0.012 --schedule 7000
 k5-hard := --board 11x11:5 --batch 48 --schedule 12000
-k5-hard-small := --board 8x8:5 --rounds 3 --width 32 --rate 0.012 --schedule 10000
 k5-hard-large := --board 13x13:5 --rounds 2 --entropy 0.05 --schedule 11000
 k6-easy := --board 13x13:6 --schedule 80
 k6-medium := --board 13x13:6 --schedule 100
 k6-hard := --board 13x13:6 --schedule 6000
 AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
-AGENTS += agent-k4-hard-small agent-k5-hard-small agent-k5-hard-large
+AGENTS += agent-4x4-hard agent-k4-hard-small agent-k4-hard-large agent-k5-hard-small agent-k5-hard-large
 
 agents: $(AGENTS)
 

@@ -24,7 +24,7 @@ def stretches(board, length):
 
 
 def open_rows(board, seed=FIRST_SEED):
-    """Each row of k − 2 that can grow into an open k − 1; the defender's stones lie anywhere else."""
+    """Each row of k − 2 that can grow into an open k − 1. The defender's stones lie elsewhere."""
     runs, generator = stretches(board, board.k + 1), np.random.default_rng(seed)
     games = np.arange(runs.shape[1])
     keys = generator.random((board.cells, len(games)))

@@ -54,13 +54,15 @@ async def still(name, size, *steps, **options):
 async def film():
     app = make_app()
     async with app.run_test(size=(100, 30)) as pilot:
-        await pilot.press("t", "space")
+        await pilot.press("t")
         await pilot.pause(4)
+        await pilot.press("r", "enter")
+        await pilot.pause(1)
         frames = []
-        for _ in range(45):
-            await pilot.press("u")
-            await pilot.pause(0.2)
+        for frame in range(42):
             frames.append(picture(app))
+            await pilot.press(*"u" * (2 + frame // 3))
+            await pilot.pause(0.25)
     durations = [250] * (len(frames) - 1) + [3000]
     frames[0].save(
         ASSETS / "train.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0
@@ -69,7 +71,7 @@ async def film():
 
 for scene in (
     lambda: still("play", (80, 24), "e 2 5 5 p 1", agent="hard"),
-    lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "f", 2, "v u"),
+    lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space f", 2, "v u"),
     lambda: still("lab", (100, 30), "l d"),
     lambda: still("gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"),
     film,

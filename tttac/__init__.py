@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tttac.api.tournament import tournament
     from tttac.api.training import Trained, train
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Agent",
     "Analysis",

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 
 import tttac
-from tttac.analysis.defeat import find_defeat
+from benchmarks.tricks import straight_rows, unanswered, wins_by_rote
+from tttac.analysis.defeat import can_lose, find_defeat
 from tttac.analysis.exact import Complete
 from tttac.analysis.mistakes import find_mistakes
 from tttac.api.levels import level_file
 from tttac.game.board import CLASSIC, Board
 from tttac.game.lines import lines_of
+from tttac.game.movelist import read_moves
 from tttac.game.solver import minimax, optimal_moves
 from tttac.game.tree import whole_game
 from tttac.profiles.files import BUNDLED
@@ -76,8 +78,36 @@ def test_hard_holds_its_own_against_the_line_player(board, score):
 
 
 def test_every_board_has_its_networks_and_every_network_a_board():
-    sides = range(3, 16)
+    sides = range(3, 21)
     boards = [Board(r, c, k) for r in sides for c in sides for k in range(3, min(max(r, c), 6) + 1)]
     assert {level_file(level, board) for level in LEVELS for board in boards} == {
         *BUNDLED.iterdir()
     }
+
+
+@pytest.mark.parametrize("board", ["7x7:4", "9x9:4", "15x15:4", "9x9:5", "10x14:5", "9x12:6"])
+def test_hard_answers_an_open_row_anywhere(board):
+    hard = tttac.load("hard", board).player
+    assert unanswered(hard).mean() <= 0.005
+    assert not straight_rows(hard).any()
+
+
+@pytest.mark.parametrize(
+    ("board", "moves", "answers"),
+    [("9x9:5", "c1 e5 d1 e6 e1", "b1 f1"), ("9x9:4", "f3 a9 g4", "e2 h5")],
+)
+def test_hard_stops_the_tricks_that_once_beat_it(board, moves, answers):
+    hard = tttac.load("hard", board)
+    assert {*np.flatnonzero(hard.analyze(moves).policy)} <= {*read_moves(answers, hard.board)}
+
+
+def test_hard_is_unbeatable_on_4x4_however_it_varies():
+    hard = tttac.load("hard", "4x4").player
+    assert not any(can_lose(hard, seat, hard.choices) for seat in "xo")
+
+
+def test_a_memorised_game_seldom_beats_hard_again():
+    hard = tttac.load("hard", "15x15:5").player
+    moves = "i5 j6 h5 i7 k5 j5 j7 k7 l8 j8 k8 i4 k9 h7 j10 k10 l10 i10 m10"
+    replays = np.array(read_moves(moves, hard.board))[:, None].repeat(200, 1)
+    assert wins_by_rote(hard, replays).mean() < 0.05

@@ -103,3 +103,14 @@ def test_a_resume_that_trains_nothing_changes_no_file():
     before = store.existing("done").read_bytes()
     tttac.train("done", resume=True, games=1, gamma=0.5)
     assert store.existing("done").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [{"log": "tensorbord"}, {"opponent": "nobody"}, {"gamma": 2}, {"resume": True}],
+    ids=str,
+)
+def test_a_refused_run_makes_no_file(mistake, tmp_path):
+    with pytest.raises(tttac.UserError):
+        tttac.train("never", **mistake)
+    assert list(tmp_path.iterdir()) == []

@@ -146,19 +146,19 @@ class SearchPlayer(Player):
     ) -> None:
         """Spend a budget on a position, in a tree that the caller keeps."""
         guide = self.guide
-        began = reported = now = time.perf_counter()
+        began = reported = clock = time.perf_counter()
         search.start(position)
         while True:
             step(guide, [search], budget.positions)
             report()
-            before, now = now, time.perf_counter()
-            late = now + (now - before) > began + budget.seconds
+            before, clock = clock, time.perf_counter()
+            late = clock + (clock - before) > began + budget.seconds
             if late or _finished(search, budget) or stop():
                 return
-            if now > reported + _REPORT_SECONDS:
-                spent = max(search.positions / budget.positions, (now - began) / budget.seconds)
+            if clock > reported + _REPORT_SECONDS:
+                spent = max(search.positions / budget.positions, (clock - began) / budget.seconds)
                 progress(spent)
-                reported = now
+                reported = clock
 
     def _side_by_side(self, positions: list[Host]) -> Iterator[Thought]:
         """Searches in positions share their calls of the network, as many as memory allows."""

@@ -11,9 +11,9 @@ from tttac.analysis.comparison import Trial
 from tttac.analysis.quantities import read_quantities
 from tttac.api.agents import opponent_of
 from tttac.api.arms import ArmGiven, read_arm
+from tttac.api.driving import StopRule, drive
 from tttac.api.experiments import USUAL_SEEDS, Experiment, experiment_named
 from tttac.api.session import Session
-from tttac.api.training import StopRule, drive
 from tttac.errors import DivergedError, UserError
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.checkpoint import Checkpoint

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tttac.agent.network_player import NetworkPlayer
 from tttac.game.board import Board
+from tttac.learning.defaults import is_compact
 from tttac.profiles.files import BUNDLED, SUFFIX
 
 BLURBS = {
@@ -18,41 +19,33 @@ BLURBS = {
 }
 
 
-class Level(NamedTuple):
-    network: str
+class Sampling(NamedTuple):
     temperature: float
     cutoff: float
 
 
-_ON_3X3 = {
-    "easy": Level("3x3-easy", 1.0, 0.0),
-    "medium": Level("3x3-medium", 1.0, 0.1),
-    "hard": Level("3x3-hard", 1.0, 0.4),
+_SAMPLING = {
+    "easy": Sampling(1.0, 0.0),
+    "medium": Sampling(1.0, 0.8),
+    "hard": Sampling(0.5, 0.5),
+    "3x3-medium": Sampling(1.0, 0.1),
+    "3x3-hard": Sampling(1.0, 0.4),
+    "4x4-hard": Sampling(0.5, 0.95),  # with more variety, it strays to where it can lose
+    "k5-hard-large": Sampling(2.0, 0.3),  # with less, a game learned by heart beats it again
 }
-_ELSEWHERE = {
-    "easy": Level("k{k}-easy", 1.0, 0.0),
-    "medium": Level("k{k}-medium", 1.0, 0.8),
-    "hard": Level("k{k}-hard", 0.5, 0.5),
-}
-_SPECIALISTS = {
-    "k4-hard": {"small": range(17, 57)},
-    "k5-hard": {"small": range(48, 82), "large": range(144, 401)},
-}
-"""Networks with messages, by the cells of the boards where they win; elsewhere they can be weak."""
-
-
-def _level(name: str, board: Board) -> Level:
-    return (_ON_3X3 if board.classic else _ELSEWHERE)[name]
+"""By the level, unless its network is named."""
+_LARGE = 144
+"""Cells. A network reads a summary of its board, and so is at its best near its own size."""
 
 
 def level_file(name: str, board: Board) -> Path:
-    network = _level(name, board).network.format(k=board.k)
-    for size, cells in _SPECIALISTS.get(network, {}).items():
-        if board.cells in cells:
-            return BUNDLED / f"{network}-{size}{SUFFIX}"
-    return BUNDLED / f"{network}{SUFFIX}"
+    """A network for this very board if there is one, or else for boards of its kind."""
+    network = f"k{board.k}-{name}"
+    size = "-small" if is_compact(board) else "-large" if board.cells >= _LARGE else ""
+    fitting = f"{board}-{name}".replace(":", "-"), network + size, network
+    return next(path for stem in fitting if (path := BUNDLED / f"{stem}{SUFFIX}").exists())
 
 
 def as_level(name: str, player: NetworkPlayer) -> NetworkPlayer:
-    _, temperature, cutoff = _level(name, player.board)
+    temperature, cutoff = _SAMPLING.get(level_file(name, player.board).stem, _SAMPLING[name])
     return replace(player, samples=True, temperature=temperature, cutoff=cutoff)

@@ -1,4 +1,4 @@
-"""Training to a stop rule, as the command line and Python do it."""
+"""Training as the command line and Python do it: a new, resumed or repeated run."""
 
 import os
 import warnings
@@ -7,58 +7,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tttac.analysis.measure import measurement_on
 from tttac.api.agents import Agent, load_stored
 from tttac.api.devices import new_run, why_the_cpu
+from tttac.api.driving import StopRule, Watcher, drive, fitting_the_schedule
 from tttac.api.logs import Logs
+from tttac.api.opponent import with_opponent
 from tttac.api.session import Listener, Session
 from tttac.errors import UserError, check_type, quoted
 from tttac.game.arrays import Host
-from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.defaults import change_settings, choose_settings, with_code_loaded
-from tttac.learning.schedule import STEADY_SHARE
-from tttac.learning.settings import GAMES, SECONDS, UNTIL, flag
+from tttac.learning.settings import flag
 from tttac.profiles import store
-from tttac.profiles.format import read
+from tttac.profiles.format import read, read_summary
 
 _NAMED_AGAIN = ("code", "opponent")  # code runs only when it is named, so `like` takes these
-
-
-@dataclass(frozen=True)
-class StopRule:
-    games: int | None = None
-    seconds: float | None = None
-    until: str | None = None
-    updates: int | None = None
-
-    @classmethod
-    def read(cls, games: object, seconds: object, until: object) -> "StopRule":
-        given = {"games": (GAMES, games), "seconds": (SECONDS, seconds), "until": (UNTIL, until)}
-        return cls(**{n: spec.read(n, x) for n, (spec, x) in given.items() if x is not None})
-
-    def check(self, board: Board) -> None:
-        if self.until and self.until not in measurement_on(board).goals:
-            most = 12 if self.until == "perfect" else 16
-            raise UserError(
-                f"until {self.until}: {board} cannot be judged exactly (the limit is {most} cells)"
-            )
-
-    def progress(self, session: Session, seconds_before: float) -> float:
-        """The share of the budget that is spent; 1 or more means stop."""
-        counters, shares = session.run.counters, []
-        if self.games:
-            shares.append(counters.games / self.games)
-        if self.updates is not None:
-            shares.append((counters.updates + 1) / (self.updates + 1))
-        if self.seconds:
-            shares.append((counters.seconds - seconds_before) / self.seconds)
-        return max(shares, default=counters.updates / session.settings.schedule)
-
-    def met(self, session: Session) -> bool:
-        if not self.until or session.run.counters.updates % session.judge_every:
-            return False
-        return session.note_milestones() in (self.until, "perfect")
 
 
 @dataclass(frozen=True)
@@ -75,46 +38,6 @@ class Trained:
     """This call's time in updates, without set-up, judging and saving."""
     reached: str | None
     """"perfect", "unbeatable" or None."""
-
-
-Watcher = Callable[[Session, float], bool]
-"""Called before each update with the share of the budget spent. False stops the run."""
-
-
-def drive(session: Session, stop: StopRule, watch: Watcher) -> float:
-    """Step until told to stop, and save whatever happens. Returns the seconds of learning."""
-    before = session.run.counters.seconds
-    try:
-        session.measure()
-        while (spent := stop.progress(session, before)) < 1:
-            if stop.met(session) or not watch(session, spent):
-                break
-            session.step()
-        session.measure()
-    except UserError as error:
-        if session.save():
-            kept = f"the run is kept as it was at update {session.run.counters.updates:,}"
-            error.args = (f"{error}; {kept}",)
-        raise
-    finally:
-        session.save()
-    return session.run.counters.seconds - before
-
-
-def _fitting_the_schedule(watch: Watcher, seconds: float) -> Watcher:
-    """Makes the schedule end when the seconds do, from the pace of the first updates.
-
-    Nothing decays that early, so the run is the one that its final `schedule` would have given.
-    """
-
-    def fit(session: Session, spent: float) -> bool:
-        counters = session.run.counters
-        if 0 < counters.seconds < 0.8 * STEADY_SHARE * seconds:
-            schedule = min(round(counters.updates * seconds / counters.seconds), 10**9)
-            session.run.settings = replace(session.settings, schedule=schedule)
-        return watch(session, spent)
-
-    return fit
 
 
 def _repeating(
@@ -150,8 +73,10 @@ def train_watched(
     if resume and name is None:
         raise UserError("resume needs the name of a profile")
     settings, chosen_device = with_code_loaded(settings), device
-    if resume and name is not None:
-        stored = store.existing(name)
+    stored = store.existing(name) if resume and name is not None else None
+    if stored:
+        start = read(stored)
+        start = start.resumed_with(change_settings(start.settings, settings))
     elif like is not None:
         start, stop = _repeating(like, settings, stop)
     else:
@@ -159,17 +84,18 @@ def train_watched(
         start, chosen_device = new_run(settings, device)
         by_the_clock = stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
         if stop.seconds and by_the_clock and not start.settings.tabulated:
-            watch = _fitting_the_schedule(watch, stop.seconds)
+            watch = fitting_the_schedule(watch, stop.seconds)
+    # Whatever can be refused is refused before any file, even a lock, is made.
+    stop.check(start.settings.board)
+    start, _ = with_opponent(start)
+    label = "unsaved" if name is None else store.place_for(name, resume or overwrite).stem
+    opened = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
     with ExitStack() as stack:
-        path = None
-        if name is not None:
-            path = stack.enter_context(store.claimed(name, resume or overwrite))
-        if resume:  # read only now, when nothing else can be writing it
-            start = read(stored)
-            start = start.resumed_with(change_settings(start.settings, settings))
-        stop.check(start.settings.board)
-        label = path.stem if path else "unsaved"
-        opened = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
+        path = (
+            None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
+        )
+        if stored and read_summary(stored).counters != start.counters:
+            raise UserError(f"{quoted(label)} has just been changed by another tttac: try again")
         stack.enter_context(opened)
         session = Session(start, chosen_device, partial(store.write, path) if path else None)
         stack.callback(session.close)

@@ -55,7 +55,8 @@ def train(
     """
     from tttac.analysis.strength import strength_in_words
     from tttac.api.agents import load_stored
-    from tttac.api.training import StopRule, train_watched
+    from tttac.api.driving import StopRule
+    from tttac.api.training import train_watched
 
     stop = StopRule.read(games, seconds, until)
     original = load_stored(like).checkpoint if like else None  # before --overwrite can replace it

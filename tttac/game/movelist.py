@@ -44,7 +44,7 @@ def read_moves(text: str, board: Board) -> list[int]:
         return [_cell(letter, int(row), board) for letter, row in names]
     if not (cells := _numbers(text)):
         raise UserError(f"{quoted(text)} is not a list of moves, such as h8 i9 g7")
-    if "[" not in text and not board.classic:
+    if "[" not in text and not board.cell_name(0).isdigit():
         raise UserError(f"digits name cells only on 3x3: on {board}, write moves as in b2 c3")
     if max(cells) >= board.cells:
         raise UserError(f"cell {max(cells)} is not on board {board}: name the board")

@@ -5,6 +5,7 @@ from typing import Any
 
 from tttac.errors import UserError, quoted
 from tttac.game.board import CLASSIC, Board
+from tttac.game.rules import winning_lines
 from tttac.learning.code import Code, code_of
 from tttac.learning.memory import check_memory, gpu_batch
 from tttac.learning.method import Method
@@ -30,19 +31,22 @@ _OWN_MODEL_3X3 = {"rate": 0.012, "batch": 2048, "explore": 0.5, "equal_weights":
 # fmt: on
 
 
+def is_compact(board: Board) -> bool:
+    """Whether two rounds of messages, which carry k − 1 cells each way, can span such an area."""
+    return board.cells <= (2 * board.k - 1) ** 2
+
+
 def _for_board(board: Board, method: Method) -> dict[str, Any]:
     """Beyond 3×3, three questions decide.
 
-    Can it be solved? Then the aim is to be unbeatable. Can two rounds of messages, which carry
-    k − 1 cells each way, span a board of this area? Then they are worth halving the updates for.
-    Does it have fewer than k − 3 lines for each cell? Then good play mostly draws it.
+    Can it be solved? Then the aim is to be unbeatable. Is it compact? Then messages are worth
+    halving the updates for. Has it fewer than k − 3 lines for each cell? Then good play draws it.
     """
     if board.solvable:
         return _BEYOND_3X3 | _SOLVABLE
-    if board.cells > (2 * board.k - 1) ** 2 or "contempt" not in method.takes:
+    if not is_compact(board) or "contempt" not in method.takes:
         return _BEYOND_3X3
-    across, down = (max(side - board.k + 1, 0) for side in (board.columns, board.rows))
-    lines = board.rows * across + board.columns * down + 2 * across * down
+    lines = len(winning_lines(board)[1])
     against_draws = _AGAINST_DRAWS if lines < (board.k - 3) * board.cells else {}
     return _BEYOND_3X3 | _WITH_MESSAGES | {"schedule": 140_000 // board.cells} | against_draws
 

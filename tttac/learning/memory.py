@@ -18,7 +18,7 @@ def update_bytes(settings: Settings) -> float:
         return 1500.0 * moves * cells
     if not settings.per_cell:
         return 4.0 * moves * (60 * cells + 8 * trunks * settings.width)
-    features = 12 * settings.board.k + 10
+    features = 16 * settings.board.k + 10
     hidden = trunks * (3 * settings.width + settings.rounds * (settings.width + 200))
     # Looking again takes all the moves in one pass, so its gradients are all held at once too.
     return 4.0 * moves * cells * (features + hidden) * (2 if settings.epochs > 1 else 1)

@@ -58,12 +58,12 @@ def _in_order_of_claim(board: Board) -> list[Summary]:
 
 
 def _prune(board: Board) -> None:
-    small = [
+    small_runs = [
         (saved.counters.seconds, saved.games, saved.path)
         for saved in _saved_on(board)
         if saved.counters.seconds < EFFORT_SECONDS and saved.games < EFFORT_GAMES
     ]
-    for *_, path in set(small[KEPT + 1 :]) - set(sorted(small)[-KEPT:]):
+    for *_, path in set(small_runs[KEPT + 1 :]) - set(sorted(small_runs)[-KEPT:]):
         with suppress(UserError):  # in use by another copy
             store.delete(path)
 

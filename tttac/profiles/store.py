@@ -67,21 +67,21 @@ def held(path: Path) -> Iterator[None]:
         lock.release()
 
 
-@contextmanager
-def claimed(name: str, overwrite: bool = False) -> Iterator[Path]:
-    """The file to save a profile in, held for as long as the block runs."""
+def place_for(name: str, overwrite: bool = False) -> Path:
+    """The file to save a profile in, if that would replace nothing unasked."""
     path = folder() / f"{checked_name(name)}{SUFFIX}"
     check_type("overwrite", overwrite, int, "True or False")
+    taken = find(name)
+    if taken and not overwrite:
+        raise NameTakenError(f"a profile called {quoted(taken.stem)} already exists")
+    return taken or path
 
-    def file_to_use() -> Path:
-        taken = find(name)
-        if taken and not overwrite:
-            raise NameTakenError(f"a profile called {quoted(taken.stem)} already exists")
-        return taken or path
 
-    file_to_use()  # a refusal should not leave even a lock behind
-    with held(path):
-        yield file_to_use()
+@contextmanager
+def claimed(name: str, overwrite: bool = False) -> Iterator[Path]:
+    """That file, held for as long as the block runs. A refusal leaves not even a lock behind."""
+    with held(place_for(name, overwrite)):
+        yield place_for(name, overwrite)  # another copy may have saved it meanwhile
 
 
 def write(path: Path, agent: Stored, figures: Mapping[str, float] | None = None) -> None:

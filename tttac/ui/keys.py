@@ -23,8 +23,13 @@ ARROWS = [
 
 
 def cell_of_digit(digit: int, board: Board, numpad: bool) -> int | None:
-    names = [board.cell_name(cell, numpad) for cell in range(9)]
-    return names.index(str(digit)) if board.classic else None
+    """None on a board whose cells have coordinates for names."""
+    return {board.cell_name(cell, numpad): cell for cell in range(9)}.get(str(digit))
+
+
+def plays_by_digits(board: Board) -> bool:
+    """Whether keys 1–9 name the cells. Other boards need a cursor, and coordinates."""
+    return board.classic
 
 
 def centre(board: Board) -> int:

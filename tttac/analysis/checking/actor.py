@@ -80,15 +80,17 @@ def check_actor(settings: Settings, slopes: Slopes, linear: bool) -> Finding:
             said += " But V(s) is added to its weight: subtracting it would cut the noise."
         return Finding("actor", True, said)
     agreement = cosine(_gradient(trial), _true_gradient(trial))
-    seen = f"The actor's gradient has a cosine of {agreement:.3f} with the true one."
+    evidence = f"The actor's gradient has a cosine of {agreement:.3f} with the true one."
     if cause := _cause(slopes, linear, agreement, settings, fits):
-        return Finding("actor", False, f"{cause} {seen}")
+        return Finding("actor", False, f"{cause} {evidence}")
     if agreement > _NEARLY:
-        return Finding("actor", True, f"{seen} That is a slight bias, and it should still learn.")
+        return Finding(
+            "actor", True, f"{evidence} That is a slight bias, and it should still learn."
+        )
     return Finding(
         "actor",
         False,
-        f"{seen} The evidence does not tell why. Each log_prob should be weighted by its own "
+        f"{evidence} The evidence does not tell why. Each log_prob should be weighted by its own "
         "move's return or advantage, as it is.",
     )
 

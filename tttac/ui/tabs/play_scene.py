@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tttac.analysis.review import Review, Verdict
 from tttac.api.live_game import LiveGame
+from tttac.ui.keys import plays_by_digits
 from tttac.ui.tabs.play_thinking import Appraisal, Exact, Searching
 from tttac.ui.widgets.text import MUTED, Piece, line, short_name, side_style
 
@@ -120,6 +121,6 @@ def hint(scene: Scene, welcome: bool, room_needed: str) -> Piece:
     if room_needed:
         return f"It scrolls; {room_needed} would show it all", MUTED
     if welcome:
-        how = "Press 1–9" if game.board.classic else "Arrows, Enter"
+        how = "Press 1–9" if plays_by_digits(game.board) else "Arrows, Enter"
         return f"{how} or click. t trains; ? helps", "$accent"
     return "x or o picks a side · t trains · ? helps", MUTED

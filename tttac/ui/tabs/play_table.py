@@ -58,7 +58,7 @@ class Table(Panel):
         self.scene = replace(self.scene, banner=banner)
 
     def begin(self, game: LiveGame, banner: str = "", reviewed: bool = False) -> None:
-        cursor = None if game.board.classic else keys.centre(game.board)
+        cursor = None if keys.plays_by_digits(game.board) else keys.centre(game.board)
         self.scene = Scene(game, self.scene.overlay, cursor, self.scene.sampling, banner)
         self._early.clear()
         self.cancel_job("review")

@@ -11,6 +11,7 @@ from textual.message import Message
 
 from tttac.game.arrays import Host
 from tttac.game.board import COLUMN_LETTERS, Board
+from tttac.ui.keys import plays_by_digits
 from tttac.ui.palette import Palette, blend, ink, legible_on
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
@@ -49,7 +50,7 @@ class Grid(NamedTuple):
 
 def fit(board: Board, width: int, height: int) -> Grid:
     """The largest cells that fit and look about square, leaving room for any coordinates."""
-    margin_x, margin_y = (0, 0) if board.classic else (3, 1)
+    margin_x, margin_y, widest = (0, 0, 6) if plays_by_digits(board) else (3, 1, 5)
     room_x, room_y = width - margin_x, height - margin_y
     gap = int((room_y + 1) // board.rows >= 4 and (room_x + 2) // board.columns >= 9)
     cell_x = max((room_x + 2 * gap) // board.columns - 2 * gap, _NARROWEST)
@@ -57,7 +58,7 @@ def fit(board: Board, width: int, height: int) -> Grid:
     cell_y = min(cell_y, max(cell_x // 2, 1), 11)
     if cell_y > 3:
         cell_y -= 1 - cell_y % 2  # an odd height has a middle row
-    cell_x = min(cell_x, max(2 * cell_y + 3 if gap else 2 * cell_y + 1, 6 if board.classic else 5))
+    cell_x = min(cell_x, max(2 * cell_y + 3 if gap else 2 * cell_y + 1, widest))
     spare_x = room_x + 2 * gap - board.columns * (cell_x + 2 * gap)
     spare_y = room_y + gap - board.rows * (cell_y + gap)
     rows = board.rows if spare_y >= 0 else max(room_y, 1)
@@ -165,7 +166,7 @@ class BoardView(Drawing[Picture]):
             for column, x in xs.items():
                 cell = row * board.columns + column
                 _draw_cell(sheet, model, cell, grid._replace(left=x, top=y), palette)
-        if not board.classic:
+        if not plays_by_digits(board):
             _draw_coordinates(sheet, model, grid, xs, ys, palette)
 
 
@@ -240,7 +241,8 @@ def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: P
     if height >= 3 and (side == "." or height >= 5):
         label = "*" if cell in picture.winning else side
         if side == ".":
-            label = picture.board.cell_name(cell, picture.numpad) if picture.board.classic else ""
+            name = picture.board.cell_name(cell, picture.numpad)
+            label = name if plays_by_digits(picture.board) else ""
         sheet.put(x, y, label, plain)
     if aimed:
         # Drawn as characters, so that it shows without colour too.

@@ -14,6 +14,10 @@ from tttac.game.notation import mover, spell_position
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
+_EVERY_POSITION = "distinct", "None: its likeliest move is optimal in every position."
+_A_SAMPLE = "sampled", "None found: in sampled positions it took every win and made every block."
+_LONGEST_POSITION = 20  # characters; a longer one would crowd out the mistake
+
 
 class Browse(NamedTuple):
     board: Board
@@ -40,20 +44,17 @@ class MistakeList(Drawing[Browse]):
         if model.mistakes is None:
             sheet.put(0, 0, "Looking for them…", muted)
             return
+        scope, words = _EVERY_POSITION if board.listable else _A_SAMPLE
         if not model.mistakes:
-            words = "None: its likeliest move is optimal in every position."
-            if not board.listable:
-                words = "None found: in sampled positions it took every win and made every block."
             for y, text in enumerate(textwrap.wrap(words, max(sheet.width, 1))):
                 sheet.put(0, y, text, ink(palette.good))
             return
-        scope = "distinct" if board.listable else "sampled"
         sheet.put(0, 0, f"{len(model.mistakes):,} {scope} positions", muted)
         first = self._first(model)
         for y, mistake in enumerate(model.mistakes[first : first + sheet.height - 1], 1):
             chosen = first + y - 1 == model.chosen
             x = sheet.put(0, y, "› " if chosen else "  ", ink(palette.accent, bold=True))
-            if board.solvable:
+            if board.cells + board.rows <= _LONGEST_POSITION:
                 x = sheet.put(x, y, spell_position(mistake.position, board) + " ", ink(bold=chosen))
             side = mover(mistake.position)
             played, better = (

@@ -32,9 +32,8 @@ class MoveList(Drawing[Moves]):
                 0, y, "›" if index == model.ply - 1 else " ", ink(palette.accent, bold=True)
             )
             x = sheet.put(x, y, f"{index + 1:>{len(str(len(model.moves)))}} ", ink(palette.muted))
-            name = model.board.cell_name(move.cell, model.numpad).ljust(
-                1 if model.board.classic else 3
-            )
+            longest = len(model.board.cell_name(model.board.cells - 1))
+            name = model.board.cell_name(move.cell, model.numpad).ljust(longest)
             x = sheet.put(
                 x, y, f"{move.side} {name} ", ink(faded or palette.stone(move.side), bold=True)
             )
