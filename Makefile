@@ -47,9 +47,8 @@ benchmark: .venv/.benchmarks
 assets: .venv/.dev
 	$(BIN)/python scripts/pictures.py
 
-# The levels' networks. Each stops at a count of games or updates, so a seed rebuilds it;
-# but the bundled k4-hard-small and k5-hard were trained by 0.3.0, whose seeds differ.
-# After retraining, run the tests and `make benchmark ARGS=tricks`.
+# The levels' networks. A seed's weights differ between machines and versions, and so does how well
+# they stop tricks: after retraining, run the tests and `make benchmark ARGS=tricks`.
 3x3-easy := --games 10000
 3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
 3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2

@@ -48,6 +48,7 @@ class Run:
         check_memory(self.settings)
         self._start, self._threads_before = start, torch.get_num_threads()
         self._probe: Probe | None = None
+        self._players: dict[int, NetworkPlayer] = {}  # by update: at most this one and the last
         try:
             self._set_up(start, opponent)
         except (RuntimeError, MemoryError) as error:
@@ -143,7 +144,7 @@ class Run:
     def _go_back(self, flat: Tensor) -> None:
         for name, weights in self._by_name(flat).items():
             self._tensors[name].copy_(weights)
-        self._weights, self._probe = flat, None
+        self._weights, self._probe, self._players = flat, None, {}
         self.model.train()
 
     # Looking at the run never changes it.
@@ -171,10 +172,18 @@ class Run:
 
     def player(self) -> NetworkPlayer:
         """The agent as it is now, frozen."""
-        return player_of(self.settings, self.weights(), self.counters.updates, self._table())
+        updates = self.counters.updates
+        if updates not in self._players:
+            self._players = {n: x for n, x in self._players.items() if n == updates - 1}
+            self._players[updates] = player_of(
+                self.settings, self.weights(), updates, self._table()
+            )
+        return self._players[updates]
 
     def _player_before(self) -> NetworkPlayer:
-        return player_of(self.settings, self._frozen(self._before), self.counters.updates - 1)
+        updates = self.counters.updates - 1
+        known = self._players.get(updates)
+        return known or player_of(self.settings, self._frozen(self._before), updates)
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -197,7 +206,7 @@ class Run:
             weights=self.weights(),
             counters=self.counters,
             state={name: x.to("cpu", copy=True).numpy() for name, x in state.items()},
-            table=self._table(),
+            table=self.player().table,
         )
 
     def close(self) -> None:

@@ -23,9 +23,9 @@ FINISHING = 2
 
 
 class CellFeatures(NamedTuple):
-    cells: Tensor  # (features, cells, games); all 0 on a taken cell
+    cells: Tensor  # (features, cells × games); all 0 on a taken cell
     peaks: Tensor  # (games, features): each feature's maximum over the cells
-    lines: Tensor  # (2k − 1, lines, games): 1 at each open line's kind; empty without messages
+    lines: Tensor  # (2k − 1, lines × games): 1 at each open line's kind; empty without messages
     free: Tensor  # (cells, games)
 
 
@@ -45,9 +45,9 @@ class CellEncoder(Encoder):
         quarters = counter.planes(positions, lines, crossings=not self.for_messages)
         peaks = library(quarters).amax(quarters, 1)
         return CellFeatures(
-            torch.as_tensor(quarters).float().mul_(0.25),
+            torch.as_tensor(quarters).float().mul_(0.25).flatten(1),
             0.25 * torch.as_tensor(peaks).T,
-            torch.as_tensor(lines if self.for_messages else lines[:0]).float(),
+            torch.as_tensor(lines if self.for_messages else lines[:0]).float().flatten(1),
             torch.as_tensor(positions == 0).float(),
         )
 

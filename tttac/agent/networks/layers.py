@@ -7,13 +7,13 @@ HEAD_GAIN = 0.1
 
 
 class CellLinear(nn.Linear):
-    """The same layer at every cell, for inputs with features first: (features, cells, games).
+    """The same layer at every cell, for inputs with features first: (features, cells × games).
 
     With so few features, that product is about twice as fast as one with features last.
     """
 
     def forward(self, input: Tensor) -> Tensor:
-        return (self.weight @ input.flatten(1)).view(-1, *input.shape[1:])
+        return self.weight @ input
 
 
 def linear(inputs: int, outputs: int, gain: float = 1.0, bias: bool = True) -> nn.Linear:

@@ -25,7 +25,11 @@ class MessageRound(nn.Module):
 
     def forward(self, hidden: Tensor, features: CellFeatures) -> Tensor:
         # 0.4 and 0.25 keep sums over k cells, and over many lines, near the size of one term.
-        heard = self.over_cells(self.send(hidden))
-        answers = self.shift(features.lines).addcmul(heard, self.gate(features.lines), value=0.4)
-        received = self.over_lines(leaky_relu_(answers)) * (0.25 * features.free)
-        return leaky_relu_(hidden + self.receive(received))
+        games = features.free.shape[1]
+        heard = self.over_cells(self.send(hidden).view(MESSAGE, -1, games)).flatten(1)
+        answers = heard * self.gate(0.4 * features.lines)
+        answers += self.shift(features.lines)
+        received = self.over_lines(leaky_relu_(answers).view(MESSAGE, -1, games))
+        updated = self.receive((received * (0.25 * features.free)).flatten(1))
+        updated += hidden
+        return leaky_relu_(updated)

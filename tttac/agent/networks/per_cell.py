@@ -1,11 +1,11 @@
 """The per-cell network: every cell goes through the same layers, so it fits any board with its k.
 
-Inside, what is known of the cells has the shape (features, cells, games).
+Inside, what is known of the cells has the shape (features, cells × games).
 """
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu, leaky_relu_
+from torch.nn.functional import leaky_relu_
 
 from tttac.agent.networks import Heads
 from tttac.agent.networks.cell_features import FINISHING, CellEncoder, CellFeatures
@@ -28,15 +28,15 @@ class Trunk(nn.Module):
             self.context = linear(width, width, bias=False)
 
     def forward(self, features: CellFeatures) -> tuple[Tensor, Tensor]:
-        hidden = leaky_relu(self.first(features.cells))
+        hidden = leaky_relu_(self.first(features.cells))
         for message_round in self.rounds:
             hidden = message_round(hidden, features)
-        mean = hidden.sum(1).T * (4 / hidden.shape[1])  # scaled up, because most cells are quiet
+        cells, games = features.free.shape
+        mean = hidden.view(-1, cells, games).sum(1).T * (4 / cells)  # ×4: most cells are quiet
         summary = leaky_relu_(self.summary(torch.cat([mean, features.peaks], 1)))
         if self.rates_moves:
-            hidden = leaky_relu_(
-                self.second(hidden) + self.context(summary).T.contiguous()[:, None]
-            )
+            context = self.context(summary).T.contiguous()[:, None]
+            hidden = leaky_relu_(self.second(hidden).view(-1, cells, games) + context).flatten(1)
         return hidden, summary
 
 
@@ -59,10 +59,10 @@ class PerCellNetwork(nn.Module):
             critic_cells, summary = self.critic_trunk(features)
         if self.critic_direct:  # Q, with a short cut from the cells that finish a line
             q = self.critic(critic_cells) + self.critic_direct(features.cells[:FINISHING])
-            values = q.squeeze(0).T
+            values = q.view_as(features.free).T
         else:
             values = self.critic(summary).squeeze(1)
-        logits = self.actor(cells).squeeze(0).T if self.actor else values
+        logits = self.actor(cells).view_as(features.free).T if self.actor else values
         if self.critic_decisive:
             return logits, values, self.critic_decisive(summary).squeeze(1)
         return logits, values

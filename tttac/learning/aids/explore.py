@@ -49,7 +49,7 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
     # From each cell, and last from the centre.
     distances = torch.cdist(torch.cat([places, torch.zeros(1, 2)]), places).to(games.device)
     rank = torch.arange(board.cells, device=games.device)
-    lines, along = games.rules.lines.T, rank[: board.k]
+    lines, along = games.rules.lines.T.contiguous(), rank[: board.k]
 
     def positions() -> Tensor:
         kind, length, pull, line, side, size = _noise(games, 6, count, 1)
@@ -57,11 +57,11 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
         row = (board.k - 2 - (size < 0.25).long()) * with_row  # its stones; mostly k − 2
         moves = (length * torch.where(crowded, 0.7 * board.cells, SHORT_OPENING)).long()
         moves = torch.where(with_row, 2 * row - 1 + (4 * length**2).long(), moves).clamp(0)
-        in_line = lines[(line[:, 0] * (len(lines) - 0.01)).long()]
+        in_line = lines.index_select(0, (line[:, 0] * (len(lines) - 0.01)).long())
         shuffled = in_line.gather(1, _noise(games, count, board.k).argsort())
         # Cells are taken in the order of these keys: the row's first, then often those near it.
         focus = torch.where(with_row, shuffled[:, :1], board.cells)
-        keys = _noise(games, count, board.cells) + distances[focus[:, 0]] * pull
+        keys = _noise(games, count, board.cells) + distances.index_select(0, focus[:, 0]) * pull
         keys.scatter_add_(1, shuffled, -10.0 * (along < row))
         # The row's cells go to every second ply, so that they are one side's.
         owner = ((side < 0.25) & (moves >= 2 * row)).long()

@@ -24,6 +24,7 @@ class Whitened:
         self._optimiser, self._layers = optimiser, layers
         self._whiteners: dict[str, Tensor] = {}
         self._hooks: dict[str, RemovableHandle] = {}
+        self._last: tuple[Tensor, Tensor] | None = None  # an input, and its whitener
 
     def prepare(self, settings: Settings, updates: int) -> None:
         self._optimiser.prepare(settings, updates)
@@ -34,17 +35,22 @@ class Whitened:
     def _measure(self, name: str, layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
         """Runs once, on the layer's next input."""
         self._hooks.pop(name).remove()
+        if self._last and self._last[0] is arguments[0]:  # the two heads read the same
+            self._whiteners[name] = self._last[1]
+            return
         x = arguments[0].detach()
-        inputs = x.flatten(1).T if isinstance(layer, CellLinear) else x.reshape(-1, x.shape[-1])
+        inputs = x.T if isinstance(layer, CellLinear) else x.reshape(-1, x.shape[-1])
         moments = inputs.T @ inputs
         moments /= moments.diagonal().mean() + 1e-12
         moments.diagonal().add_(DAMPING)
         self._whiteners[name] = torch.linalg.inv_ex(moments).inverse.contiguous()
+        self._last = arguments[0], self._whiteners[name]
 
     def zero_grad(self) -> None:
         self._optimiser.zero_grad()
 
     def step(self) -> None:
+        self._last = None
         while self._hooks:  # of layers that the model did not use
             self._hooks.popitem()[1].remove()
         for name, whitener in self._whiteners.items():
