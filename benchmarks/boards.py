@@ -5,10 +5,9 @@ import pyspiel
 
 import tttac
 from benchmarks.tools import FIRST_SEED
-from tttac.analysis.mistakes import forced_positions
 from tttac.game.record import Record
 
-BOARDS = ["4x4", "5x5:4", "5x7:4", "6x6:4", "5x8:4", "7x8:5", "7x9:5", "8x8:5", "9x9:5", "15x15:5"]
+BOARDS = ["4x4", "5x5:4", "6x6:4", "7x8:5", "9x9:5", "15x15:5"]
 
 
 def against_mcts(player, simulations, games):
@@ -36,7 +35,8 @@ def against_mcts(player, simulations, games):
     return " / ".join(str(results.count(outcome)) for outcome in (1, 0, -1))
 
 
-def one_board(board, seeds):
+def one_board(board, options):
+    seeds = min(options.seeds, 5)
     if board == "4x4":
         runs = [
             tttac.train(board=board, seed=FIRST_SEED + n, seconds=10, device="cpu")
@@ -49,24 +49,22 @@ def one_board(board, seeds):
             "learning, s": 10,
             "note": f"{ends}/{seeds} seeds end unbeatable; all first by {slowest:.2f} s",
         }
-    gomoku = board == "15x15:5"
-    budget = 300 if gomoku else 60
-    agent = tttac.train(board=board, seed=FIRST_SEED, seconds=budget, device="cpu").agent
-    match = agent.match("lines", seed=FIRST_SEED)
-    positions, right, _ = forced_positions(agent.board, 10_000, FIRST_SEED)
-    moves = agent.player.think(positions).policy.argmax(0)
+    agent = tttac.train(board=board, seed=FIRST_SEED, seconds=60, device="cpu").agent
+    match = agent.match("lines", games=1000, seed=FIRST_SEED)
     row = {
-        "learning, s": budget,
+        "learning, s": 60,
         "lines": f"{match.wins} / {match.draws} / {match.losses}",
         "score": match.score,
         "±": match.margin,
-        "score in 2,000": agent.match("lines", games=2000, seed=FIRST_SEED + 1).score,
-        "wins and blocks missed": f"{(~right[moves, range(len(moves))]).sum()} of {len(moves)}",
     }
-    games = {1000: 20, 10_000: 2} if gomoku else {1000: 200, 10_000: 40}  # MCTS is slow
-    return row | {f"MCTS-{n}": against_mcts(agent.player, n, games[n]) for n in games}
+    if options.release and agent.board.k == 5 and agent.board.cells > 120:
+        rival = tttac.load(options.release / "tttac/profiles/bundled/k5-hard-large.safetensors")
+        row["against the release's hard"] = agent.match(rival, games=1000, seed=FIRST_SEED).score
+    if options.mcts:
+        row["MCTS-1000"] = against_mcts(agent.player, 1000, options.mcts)
+    return row
 
 
 def measure(options):
     for board in options.boards or BOARDS:
-        yield {"board": board} | one_board(board, options.seeds)
+        yield {"board": board} | one_board(board, options)

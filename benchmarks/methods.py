@@ -9,7 +9,7 @@ from tttac.learning.settings import METHODS
 
 def measure(options):
     for method in METHODS:
-        seeds = min(options.seeds, 5) if method == "textbook" else options.seeds
+        seeds = min(options.seeds, 2) if method == "textbook" else options.seeds
         runs = [tttac.train(method=method, seed=FIRST_SEED + n) for n in range(seeds)]
         row = {
             "method": method,

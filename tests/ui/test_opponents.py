@@ -116,7 +116,7 @@ async def test_the_screen_says_when_the_reflex_chose(launch):
         await app.press("left_square_bracket")
         await app.sees("policy: how the actor would move")
         await app.burst("e", "p", *["up"] * 4, "left", "enter")
-        await app.sees("Last: reflex chose e1", "O e1  reflex: blocks")
+        await app.sees("Last: reflex chose e1", "O e1 reflex: blocks")
 
 
 async def test_search_needs_a_critic(launch):
