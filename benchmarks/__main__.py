@@ -14,7 +14,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from tttac.tables import aligned
 
 HERE = Path(__file__).parent
-QUICK = ["learning", "interfaces", "play", "methods", "wide", "grading", "own_code"]
+QUICK = ["learning", "interfaces", "play", "methods", "wide", "grading", "own_code", "levels"]
 SLOW = ["boards", "reflex", "tricks", "search", "experiments", "memory", "release", "cuda"]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)

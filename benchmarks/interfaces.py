@@ -19,7 +19,7 @@ OVERLAYS = [
     for text in ("value after", "advantage", "perfect play", "search:", "hints off", "policy:")
 ]
 DETAILS = [("v", f"[{name}]") for name in ("update", "mistakes", "charts")]
-TABS = [("l", "Dials"), ("a", "Enter plays"), ("t", "v switches"), ("p", "Moves")]
+TABS = [("l", "Dials"), ("a", "Enter plays"), ("t", "Strength"), ("p", "Moves")]
 
 
 def row(what, value, unit="s"):

@@ -70,8 +70,8 @@ async def film():
 
 
 for scene in (
-    lambda: still("play", (80, 24), "e 2 5 5 p 1", agent="hard"),
-    lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space f", 2, "v u"),
+    lambda: still("play", (80, 24), "1", agent="hard"),
+    lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space f", 0.4, "v u"),
     lambda: still("lab", (100, 30), "l d"),
     lambda: still("gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"),
     film,
