@@ -33,6 +33,14 @@ def int8_sum(array: Array, axis: int = 0) -> Array:
     return total
 
 
+def count_bits(array: Array) -> Array:
+    """The ones in each int32."""
+    if isinstance(array, np.ndarray):
+        return np.asarray(np.bitwise_count(array))
+    ones: Array = library(array).stack([array >> bit & 1 for bit in range(32)]).sum(0)
+    return ones
+
+
 def take(array: Array, index: Array, axis: int = 0) -> Array:
     """The slices of `array` along `axis` that a flat `index` names."""
     if isinstance(array, np.ndarray):

@@ -23,29 +23,38 @@ class Lines(Generic[Array]):
     def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
         self.board = board
         self._rules: Rules[Array] = Rules(board, place)
-        self._through: Array = place(_lines_through(board))
-        self._stone_counts: Array = place(np.arange(board.k, dtype=np.int8)[:, None, None])
+        self.through: Array = place(_lines_through(board))
+        stones = np.arange(board.k, dtype=np.int8)
+        self.open_codes: Array = place(1 + np.append(stones, (board.k + 1) * stones[1:]))
 
-    def open_lines(self, positions: Array) -> Array:
-        """Lines that one side can still fill, by kind: (2k − 1, lines, games).
+    def codes(self, positions: Array) -> Array:
+        """A number above 0 that tells how many stones each side has on a line: (lines, games)."""
+        marks = as_int8(positions > 0) + (self.board.k + 1) * as_int8(positions < 0)
+        codes: Array = 1 + self._rules.along_lines(marks)
+        return codes
+
+    def by_kind(self, codes: Array) -> Array:
+        """Whether one side can still fill each line, by kind: (2k − 1, *codes.shape).
 
         Kind 0 is empty; kind j holds j of the mover's stones; kind k − 1 + j, j of the other's.
         """
-        own = self._rules.along_lines(as_int8(positions > 0))
-        other = self._rules.along_lines(as_int8(positions < 0))
-        kinds = (
-            (own == self._stone_counts) & (other == 0),
-            (other == self._stone_counts[1:]) & (own == 0),
-        )
-        by_kind: Array = library(positions).concatenate(kinds)
-        return by_kind
+        kinds: Array = codes == self.open_codes.reshape(-1, *[1] * codes.ndim)
+        return kinds
+
+    def open_lines(self, positions: Array) -> Array:
+        """(2k − 1, lines, games)"""
+        return self.by_kind(self.codes(positions))
+
+    def padded(self, per_line: Array) -> Array:
+        """(…, lines, games), with a 0 where `through` points past the last line."""
+        xp = library(per_line)
+        padded: Array = xp.concatenate([per_line, xp.zeros_like(per_line[..., :1, :])], -2)
+        return padded
 
     def at_cells(self, per_line: Array) -> Array:
         """From (n, lines, games) to the lines through each cell: (n, k, 4, cells, games)."""
-        xp = library(per_line)
-        padded: Array = xp.concatenate([per_line, xp.zeros_like(per_line[:, :1])], 1)
-        through = take(padded, self._through.reshape(-1), 1)
-        return through.reshape(len(per_line), *self._through.shape, -1)
+        through = take(self.padded(per_line), self.through.reshape(-1), 1)
+        return through.reshape(len(per_line), *self.through.shape, -1)
 
     def line_counts(self, positions: Array, open_lines: Array | None = None) -> Array:
         """Open lines through each free cell, by kind and direction: (2k − 1, 4, cells, games)."""

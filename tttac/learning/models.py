@@ -12,6 +12,7 @@ from torch import nn
 from tttac.agent.networks.dense import DenseNetwork
 from tttac.agent.networks.per_cell import PerCellNetwork
 from tttac.agent.networks.q_values import ActorAndQ, EpsilonGreedy
+from tttac.agent.networks.shortlist import ShortlistNetwork
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
 from tttac.game.board import Board
@@ -41,7 +42,8 @@ def _network(settings: Settings, board: Board) -> nn.Module:
     if settings.code and settings.code.has_model:
         return OwnModel(settings.code, board, heads)
     if settings.per_cell:
-        return PerCellNetwork(board, settings.width, settings.rounds, heads, separate)
+        kind = ShortlistNetwork if settings.inputs == "shortlist" else PerCellNetwork
+        return kind(board, settings.width, settings.rounds, heads, separate)
     if settings.inputs == "raw":
         return DenseNetwork(nn.Flatten(), board.cells, board.cells, settings.width, heads, separate)
     planes = Planes(board, lines=settings.inputs == "lines")

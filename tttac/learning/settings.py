@@ -36,7 +36,7 @@ _OF_METHODS = {name: spec for method in METHODS.values() for name, spec in metho
 _ON_3X3 = Condition(lambda s: s.tabulated, "the 3x3 board")
 _BUILT_IN = Condition(lambda s: not s.own_model, "a built-in network, not a Model of your own")
 _NOT_PER_CELL = Condition(lambda s: not s.per_cell, "a dense network (per-cell is symmetric)")
-_PER_CELL = Condition(lambda s: s.per_cell, "per-cell inputs")
+_PER_CELL = Condition(lambda s: s.per_cell, "per-cell or shortlist inputs")
 _OPPONENT = Condition(lambda s: not s.self_play, "an opponent other than self")
 _N_STEP = Condition(lambda s: s.lam is None, "lambda to be off")
 _BOOTSTRAP = Condition(lambda s: not s.needs_whole_games, "a return that bootstraps mid-game")
@@ -133,8 +133,10 @@ class Settings:
         span=(0, 4), condition=_PER_CELL, fixed=True)
     inputs: str = _setting(
         "lines", str, "Aid: what the network sees of the board",
-        "raw is the bare stones; lines and per-cell count the open lines through each cell.",
-        choices=("raw", "one-hot", "lines", "per-cell"), condition=_BUILT_IN, fixed=True)
+        "raw is the bare stones; lines and per-cell count the open lines through each cell; "
+        "shortlist shows only the 20 cells on the fullest lines, and no other is played.",
+        choices=("raw", "one-hot", "lines", "per-cell", "shortlist"),
+        condition=_BUILT_IN, fixed=True)
     symmetry: bool = _setting(
         True, bool, "Aid: turn each position to one orientation",
         "What it learns in a position then holds in every turned or mirrored copy.",
@@ -219,7 +221,8 @@ class Settings:
 
     @property
     def per_cell(self) -> bool:
-        return self.inputs == "per-cell" and not self.own_model
+        """Whether every cell goes through the same layers, so that they fit other boards too."""
+        return self.inputs in ("per-cell", "shortlist") and not self.own_model
 
     @property
     def symmetric(self) -> bool:

@@ -1,18 +1,16 @@
 """What the per-cell network is shown of a cell: the open lines through it, and those that cross.
 
-Counting is done in int8, in quarters. On a CPU it is done by NumPy, which is quicker than torch at
-such small operations.
+Counting is done in int8, in quarters.
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, Generic, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from tttac.agent.networks.layers import Encoder, positions_of
+from tttac.agent.networks.layers import Encoder, native, placed_on
 from tttac.game.arrays import Array, Host, as_int8, int8_sum, library, take
 from tttac.game.board import Board
 from tttac.game.lines import Lines
@@ -52,17 +50,9 @@ class CellEncoder(Encoder):
         )
 
 
-def native(boards: Tensor) -> Any:
-    """Positions for `counter_for`: a NumPy array on the CPU, and elsewhere a tensor."""
-    positions = positions_of(boards)
-    return positions.numpy() if boards.is_cpu else positions
-
-
 @cache
 def counter_for(board: Board, device: torch.device) -> "Counter[Any]":
-    if device.type == "cpu":
-        return Counter(board, np.asarray)
-    return Counter(board, partial(torch.as_tensor, device=device))
+    return Counter(board, placed_on(device))
 
 
 class Counter(Generic[Array]):

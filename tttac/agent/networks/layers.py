@@ -1,6 +1,14 @@
 """What the networks share."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
 from torch import Tensor, nn
+
+from tttac.game.arrays import Host
 
 HEAD_GAIN = 0.1
 """Small heads start near the uniform policy and a value of 0."""
@@ -47,3 +55,14 @@ class Wrapper(nn.Module):
 def positions_of(boards: Tensor) -> Tensor:
     """Boards in the layout of the rules: int8 (cells, games)."""
     return boards.flatten(1).T.char().contiguous()
+
+
+def native(boards: Tensor) -> Any:
+    """Positions to count lines in. On a CPU, NumPy is quicker than torch at such small work."""
+    positions = positions_of(boards)
+    return positions.numpy() if boards.is_cpu else positions
+
+
+def placed_on(device: torch.device) -> Callable[[Host], Any]:
+    """Turns a table into what `native` positions on that device are."""
+    return np.asarray if device.type == "cpu" else partial(torch.as_tensor, device=device)

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from tttac.agent.networks.cell_features import counter_for, native
-from tttac.agent.networks.layers import Encoder
+from tttac.agent.networks.cell_features import counter_for
+from tttac.agent.networks.layers import Encoder, native
 from tttac.game.board import Board
 
 

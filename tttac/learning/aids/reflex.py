@@ -7,8 +7,8 @@ takes every win and blocks every single threat, whatever the actor thinks.
 import torch
 from torch import Tensor, nn
 
-from tttac.agent.networks.cell_features import counter_for, native
-from tttac.agent.networks.layers import HEAD_GAIN, Encoder, Wrapper
+from tttac.agent.networks.cell_features import counter_for
+from tttac.agent.networks.layers import HEAD_GAIN, Encoder, Wrapper, native
 from tttac.game.board import Board
 
 GAIN = 8.0  # so that two weights grow as fast as a whole network's logits

@@ -1,0 +1,135 @@
+"""Which cells make the shortlist, and what the network is shown of them.
+
+Choosing them is knowledge of how to play: that a move belongs on lines that are open, and the
+fuller the better. It does not say which of them is good.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Generic, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tttac.agent.networks.layers import Encoder, native, placed_on
+from tttac.game.arrays import Array, Host, as_int8, count_bits, int8_sum, library, take
+from tttac.game.board import Board
+from tttac.game.lines import Lines, lines_of
+from tttac.game.rules import winning_lines
+
+LISTED = 20
+"""Cells on a list. Stored networks were trained with this many."""
+_WORTH = (1000, 80, 20, 8, 3)  # of a line that lacks 1, 2, … stones; an empty one is worth 1
+
+
+class Shortlist(NamedTuple):
+    cells: Tensor  # (games, listed): which they are
+    used: Tensor  # (games, listed): False where a list is short
+    features: Tensor  # (features, games × listed); all 0 where it is not used
+    links: Tensor  # (kinds × games, listed, listed): how many open lines two cells share
+    totals: Tensor  # (kinds, games): of the open lines on the whole board
+
+
+class ShortlistEncoder(Encoder):
+    def __init__(self, board: Board, with_links: bool) -> None:
+        super().__init__()
+        self.board, self.with_links = board, with_links
+        self.features, self.links, self.totals = 6 * board.k - 4, 2 * board.k - 3, 2 * board.k - 2
+
+    def forward(self, boards: Tensor) -> Shortlist:
+        lister, positions = lister_for(self.board, boards.device), native(boards)
+        codes = lister.lines.codes(positions)
+        cells, used = lister.choose(positions, codes)
+        lines = lister.lines_through(cells, used, codes)
+        links = lister.links(cells, lines) if self.with_links else lines[:0]
+        totals = as_int8(lister.lines.by_kind(codes)[1:]).sum(1, dtype=library(codes).int16)
+        # The factors bring each to about the size of 1.
+        return Shortlist(
+            torch.as_tensor(cells),
+            torch.as_tensor(used),
+            torch.as_tensor(lister.describe(lines, used)).float().mul_(0.25).flatten(1),
+            torch.as_tensor(links).float().flatten(0, 1),
+            torch.as_tensor(totals).float().log1p_().mul_(0.5),
+        )
+
+
+@cache
+def lister_for(board: Board, device: torch.device) -> "Lister[Any]":
+    return Lister(board, placed_on(device))
+
+
+class Lister(Generic[Array]):
+    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+        k = board.k
+        self.lines: Lines[Array] = Lines(board, place)
+        worth = np.zeros((k + 1) ** 2, np.int16)  # by a line's code
+        worth[lines_of(board).open_codes] = [1, *2 * _WORTH[k - 2 :: -1]]
+        self._worth: Array = place(worth)
+        self._nearness: Array = place(_nearness_to_the_centre(board))
+        self._shared: Array = place(_shared_lines(board).ravel())
+        self._bits: Array = place(1 << np.arange(k, dtype=np.int8)[:, None, None, None])
+        self._linking: Array = place(np.r_[: k - 1, k : 2 * k - 2])  # kinds with two free cells
+        self._board, self._place = board, place
+
+    def choose(self, positions: Array, codes: Array) -> tuple[Array, Array]:
+        """The free cells whose lines are worth most, and of equals the more central."""
+        xp = library(positions)
+        worth = self._worth.take(xp.asarray(codes, dtype=xp.int64))
+        through = self.lines.at_cells(worth[None]).reshape(-1, *positions.shape)
+        rank = (through.sum(0, dtype=xp.int16) + self._nearness) * (positions == 0)
+        ranks = torch.as_tensor(rank).T.contiguous()
+        best, cells = ranks.topk(min(LISTED + 1, self._board.cells))
+        # Cells that tie with the runner-up are left off too, so the list turns with the board.
+        used = best[:, :LISTED] > best[:, LISTED:].sum(1, keepdim=True)
+        return xp.asarray(cells[:, :LISTED]), xp.asarray(used)
+
+    def lines_through(self, cells: Array, used: Array, codes: Array) -> Array:
+        """1 for each open line through a listed cell: (2k − 1, k, 4, games, listed)."""
+        games = len(cells)
+        lines = take(self.lines.through, cells.reshape(-1), 2).reshape(-1, 4, *cells.shape)
+        index = lines * games + self._place(np.arange(games)[:, None])
+        return as_int8(self.lines.by_kind(self.lines.padded(codes).take(index) * used))
+
+    def describe(self, lines: Array, used: Array) -> Array:
+        """In quarters: a cell's lines by kind, and the directions in which each kind is fullest."""
+        xp, k = library(lines), self._board.k
+        counts = int8_sum(lines, 1)
+        sides = counts[1:].reshape(2, k - 1, *counts.shape[1:])
+        fullest, unbeaten = [], True
+        for stones in reversed(range(k - 1)):
+            fullest.append(sides[:, stones] * unbeaten)
+            unbeaten = unbeaten & (sides[:, stones] == 0)
+        best = xp.concatenate(fullest)
+        planes = [
+            int8_sum(counts, 1),
+            2 * int8_sum(best > 0, 1),
+            2 * int8_sum(best > 1, 1),  # with room to spare, such as an open three
+            4 * as_int8(used)[None],
+        ]
+        joined: Array = xp.concatenate(planes)
+        return joined
+
+    def links(self, cells: Array, lines: Array) -> Array:
+        """(kinds, games, listed, listed). A cell's lines are bits, so that `&` finds shared ones."""
+        xp = library(lines)
+        by_direction = int8_sum(lines[self._linking] * self._bits, 1)
+        bits = xp.stack([by_direction[:, d] for d in range(4)], -1).view(xp.int32)
+        pairs = cells[:, :, None] * self._board.cells + cells[:, None]
+        return count_bits(bits & self._shared.take(pairs))
+
+
+def _nearness_to_the_centre(board: Board) -> Host:
+    """Between 0 and 1, so that it only breaks ties: (cells, 1)."""
+    rows, columns = np.indices((board.rows, board.columns)).reshape(2, -1, 1)
+    squared = (2 * rows - board.rows + 1) ** 2 + (2 * columns - board.columns + 1) ** 2
+    return np.asarray((1023 - squared) / 1024, np.float32)
+
+
+def _shared_lines(board: Board) -> Host:
+    """Which of one cell's lines hold another cell, as a byte for each direction: (cells, cells)."""
+    lines, directions = winning_lines(board)
+    shared = np.zeros((board.cells, board.cells, 4), np.int8)
+    for place, cells in enumerate(lines):
+        shared[cells, np.delete(lines, place, 0), directions] |= 1 << place
+    return shared.view(np.int32)[..., 0]
