@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tttac.agent.network_player import NetworkPlayer
 from tttac.game.board import Board
-from tttac.learning.defaults import is_compact
 from tttac.profiles.files import BUNDLED, SUFFIX
 
 BLURBS = {
@@ -41,7 +40,7 @@ _LARGE = 144
 def level_file(name: str, board: Board) -> Path:
     """A network for this very board if there is one, or else for boards of its kind."""
     network = f"k{board.k}-{name}"
-    size = "-small" if is_compact(board) else "-large" if board.cells >= _LARGE else ""
+    size = "-small" if board.cells <= (2 * board.k - 1) ** 2 else "-large" if board.cells >= _LARGE else ""
     fitting = f"{board}-{name}".replace(":", "-"), network + size, network
     return next(path for stem in fitting if (path := BUNDLED / f"{stem}{SUFFIX}").exists())
 

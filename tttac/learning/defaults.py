@@ -19,7 +19,10 @@ _BEYOND_3X3: dict[str, Any] = {
 }
 # Unbeatable means right in every rare position, so see many short stretches of play.
 _SOLVABLE = {"batch": 384, "rollout": 2, "schedule": 1300, "explore": 1.0, "cooling": 0.2}
-_WITH_MESSAGES = {"rounds": 2, "batch": 64, "gamma": 0.9, "entropy": 0.045}
+_SHORTLIST = {
+    "inputs": "shortlist", "width": 32, "rounds": 2, "batch": 64, "schedule": 4000,
+    "entropy": 0.05, "cooling": 0.4, "momentum": 0.8, "memory": 0.995,
+}
 _AGAINST_DRAWS = {"contempt": 0.5, "abandon": 0.4, "gamma": 0.985}
 # The long steps above rely on whitening. These suit plain Adam.
 _GENTLE = {"rate": 0.003, "rate_decay": 0.2, "momentum": 0.9, "memory": 0.99}
@@ -31,24 +34,19 @@ _OWN_MODEL_3X3 = {"rate": 0.012, "batch": 2048, "explore": 0.5, "equal_weights":
 # fmt: on
 
 
-def is_compact(board: Board) -> bool:
-    """Whether two rounds of messages, which carry k − 1 cells each way, can span such an area."""
-    return board.cells <= (2 * board.k - 1) ** 2
-
-
 def _for_board(board: Board, method: Method) -> dict[str, Any]:
-    """Beyond 3×3, three questions decide.
+    """Beyond 3×3, two questions decide.
 
-    Can it be solved? Then the aim is to be unbeatable. Is it compact? Then messages are worth
-    halving the updates for. Has it fewer than k − 3 lines for each cell? Then good play draws it.
+    Can it be solved? Then the aim is to be unbeatable, and a shortlist would hold every cell.
+    Has it fewer than k − 3 lines for each cell? Then good play draws it.
     """
     if board.solvable:
         return _BEYOND_3X3 | _SOLVABLE
-    if not is_compact(board) or "contempt" not in method.takes:
+    if method.heads.q:  # it needs a value for every move
         return _BEYOND_3X3
-    lines = len(winning_lines(board)[1])
-    against_draws = _AGAINST_DRAWS if lines < (board.k - 3) * board.cells else {}
-    return _BEYOND_3X3 | _WITH_MESSAGES | {"schedule": 140_000 // board.cells} | against_draws
+    drawn = len(winning_lines(board)[1]) < (board.k - 3) * board.cells
+    against_draws = _AGAINST_DRAWS if drawn and "contempt" in method.takes else {}
+    return _BEYOND_3X3 | _SHORTLIST | against_draws
 
 
 def _defaults(bare: Settings) -> dict[str, Any]:
@@ -106,6 +104,8 @@ def _checked(settings: Settings, chosen: dict[str, Any]) -> Settings:
         raise UserError(f"rollout must be at least steps, which is {settings.steps}")
     if settings.aids and "batch" not in settings.declared.takes:
         raise UserError(f"{settings.method} takes no aids")
+    if settings.inputs == "shortlist" and settings.heads.q:
+        raise UserError(f"{settings.method} values every move, so its inputs cannot be a shortlist")
     check_memory(settings)
     return settings
 

@@ -27,5 +27,5 @@ METHOD = Method(
     summary="actor-critic on a batch of games",
     loss=loss,
     takes=WITH_ADVANTAGE,
-    defaults_beyond_3x3={"lam": 0.8},
+    defaults_beyond_3x3={"lam": 0.88},
 )
