@@ -24,6 +24,7 @@ DESIGNS = [
     {"inputs": "one-hot"},
     {"inputs": "per-cell"},
     {"inputs": "per-cell", "rounds": 2, "trunk": "separate", "contempt": 0.5},
+    {"inputs": "shortlist", "rounds": 1, "trunk": "separate", "contempt": 0.5},
 ]
 
 
@@ -45,11 +46,11 @@ def test_equivalent_moves_get_exactly_equal_probabilities(young):
         assert np.array_equal(policy[image][:, unchanged], policy[:, unchanged])
 
 
-@pytest.mark.parametrize("rounds", [0, 2])
+@pytest.mark.parametrize(("inputs", "rounds"), [("per-cell", 0), ("per-cell", 2), ("shortlist", 2)])
 @given(case=unfinished())
-def test_a_per_cell_network_turns_with_the_board(rounds, case):
+def test_a_per_cell_network_turns_with_the_board(inputs, rounds, case):
     board, start = case
-    design = {"board": board, "inputs": "per-cell", "rounds": rounds}
+    design = {"board": board, "inputs": inputs, "rounds": rounds}
     player = Checkpoint.new(choose_settings(design)).player()
     policy = player.think(start[images(board)].T).policy
     assert pytest.approx(policy[:, 0][images(board)], abs=1e-5) == policy.T

@@ -19,6 +19,7 @@ ON_THE_DEVICE = [
     {"method": "q-critic"},
     {"method": "q-learning"},
     {"rounds": 2, "contempt": 0.5, "abandon": 0.4},
+    {"inputs": "shortlist", "rounds": 2, "contempt": 0.5},
     {"inputs": "lines", "trunk": "separate", "steps": 3},
 ]
 WITH_THE_HOST = [{"method": "reinforce"}, {"opponent": "hard", "seat": "o"}]

@@ -27,7 +27,7 @@ VARIANTS = [
     {"steps": 3, "trunk": "separate", "opponent": "minimax", "seat": "o"},
     {"batch": 8, "inputs": "per-cell", "rollout": 2},
     {"board": "5x6:4"},
-    {"board": "5x6:4", "rounds": 2, "contempt": 0.5, "abandon": 0.7},
+    {"board": "5x6:4", "inputs": "per-cell", "rounds": 2, "contempt": 0.5, "abandon": 0.7},
     {"board": "5x7:4", "method": "ppo", "batch": 8, "contempt": 0.5, "opponent": "random"},
     {"batch": 8, "inputs": "per-cell", "rounds": 1, "contempt": 0.3},
     {"board": "4x4", "method": "ppo", "opponent": "lines"},

@@ -134,7 +134,7 @@ class Settings:
     inputs: str = _setting(
         "lines", str, "Aid: what the network sees of the board",
         "raw is the bare stones; lines and per-cell count the open lines through each cell; "
-        "shortlist shows only the 20 cells on the fullest lines, and no other is played.",
+        "shortlist shows only the 24 cells on the fullest lines, and no other is played.",
         choices=("raw", "one-hot", "lines", "per-cell", "shortlist"),
         condition=_BUILT_IN, fixed=True)
     symmetry: bool = _setting(

@@ -30,9 +30,9 @@ class Exchange(nn.Module):
 
     def forward(self, hidden: Tensor, links: Tensor) -> Tensor:
         sent = self.send(hidden).view(MESSAGE, len(links), -1).transpose(0, 1)
-        heard = 0.12 * torch.bmm(sent, links)  # 0.12: about eight lines carry each message
+        heard = torch.bmm(sent, links).mul_(0.12)  # about eight lines carry each message
         hidden = hidden + self.receive(heard.transpose(0, 1).reshape(-1, hidden.shape[1]))
-        return activate(hidden * (hidden.square().mean(0) + 1e-3).rsqrt())  # RMS normalisation
+        return activate(hidden * ((hidden * hidden).mean(0) + 1e-3).rsqrt())  # RMS normalisation
 
 
 class Trunk(nn.Module):

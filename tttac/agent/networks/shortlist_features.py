@@ -18,7 +18,7 @@ from tttac.game.board import Board
 from tttac.game.lines import Lines, lines_of
 from tttac.game.rules import winning_lines
 
-LISTED = 20
+LISTED = 24
 """Cells on a list. Stored networks were trained with this many."""
 _WORTH = (1000, 80, 20, 8, 3)  # of a line that lacks 1, 2, … stones; an empty one is worth 1
 
@@ -42,7 +42,7 @@ class ShortlistEncoder(Encoder):
         codes = lister.lines.codes(positions)
         cells, used = lister.choose(positions, codes)
         lines = lister.lines_through(cells, used, codes)
-        links = lister.links(cells, lines) if self.with_links else lines[:0]
+        links = lister.links(cells, used, lines) if self.with_links else lines[:0]
         totals = as_int8(lister.lines.by_kind(codes)[1:]).sum(1, dtype=library(codes).int16)
         # The factors bring each to about the size of 1.
         return Shortlist(
@@ -110,13 +110,13 @@ class Lister(Generic[Array]):
         joined: Array = xp.concatenate(planes)
         return joined
 
-    def links(self, cells: Array, lines: Array) -> Array:
-        """(kinds, games, listed, listed). A cell's lines are bits, so that `&` finds shared ones."""
+    def links(self, cells: Array, used: Array, lines: Array) -> Array:
+        """(kinds, games, listed, listed). With lines as bits, `&` finds the shared ones."""
         xp = library(lines)
         by_direction = int8_sum(lines[self._linking] * self._bits, 1)
         bits = xp.stack([by_direction[:, d] for d in range(4)], -1).view(xp.int32)
         pairs = cells[:, :, None] * self._board.cells + cells[:, None]
-        return count_bits(bits & self._shared.take(pairs))
+        return count_bits(bits & (self._shared.take(pairs) * used[:, None]))
 
 
 def _nearness_to_the_centre(board: Board) -> Host:
