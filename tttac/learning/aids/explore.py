@@ -15,14 +15,7 @@ ROW_SHARE = 0.3
 
 def with_exploring_starts(games: SelfPlay) -> Callable[[], Tensor]:
     """Stands in for `games.openings`."""
-    settings = games.settings
-    random_positions = (_any_position if settings.tabulated else _random_moves)(games)
-
-    def openings() -> Tensor:
-        exploring = _noise(games, settings.batch) < settings.explore
-        return torch.where(exploring, random_positions(), games.empty)
-
-    return openings
+    return (_any_position if games.settings.tabulated else _random_moves)(games)
 
 
 def _noise(games: SelfPlay, *shape: int) -> Tensor:
@@ -33,9 +26,14 @@ def _any_position(games: SelfPlay) -> Callable[[], Tensor]:
     """Each of the positions that the network can tell apart is as likely as any other."""
     settings, tree = games.settings, whole_game(games.settings.board)
     positions = tree.up_to_symmetry[0] if settings.symmetric else tree.positions
-    pool = games.from_positions(torch.tensor(positions))
-    count = pool.shape[-1]
-    return lambda: pool.index_select(-1, (_noise(games, settings.batch) * (count - 1e-3)).long())
+    pool = torch.cat([games.from_positions(torch.tensor(positions)), games.empty], -1)
+    count = pool.shape[-1] - 1
+
+    def openings() -> Tensor:
+        index = _noise(games, settings.batch) * (count / max(settings.explore, 1e-9))
+        return pool.index_select(-1, index.clamp_(max=count).long())  # the rest begin empty
+
+    return openings
 
 
 def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
@@ -51,8 +49,8 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
     rank = torch.arange(board.cells, device=games.device)
     lines, along = games.rules.lines.T.contiguous(), rank[: board.k]
 
-    def positions() -> Tensor:
-        kind, length, pull, line, side, size = _noise(games, 6, count, 1)
+    def openings() -> Tensor:
+        chance, kind, length, pull, line, side, size = _noise(games, 7, count, 1)
         crowded, with_row = kind < CROWDED_SHARE, kind > 1 - ROW_SHARE
         row = (board.k - 2 - (size < 0.25).long()) * with_row  # its stones; mostly k − 2
         moves = (length * torch.where(crowded, 0.7 * board.cells, SHORT_OPENING)).long()
@@ -70,6 +68,6 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
         stones = ((ply < moves) * (1 - 2 * ((moves - ply) & 1))).char()
         started = torch.zeros_like(stones).scatter_(1, keys.argsort(), stones).T.contiguous()
         finished = (games.rules.along_lines(started).abs() == board.k).any(0)
-        return torch.where(finished, games.empty, started)
+        return torch.where(finished | (chance.T >= games.settings.explore), games.empty, started)
 
-    return positions
+    return openings

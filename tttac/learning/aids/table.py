@@ -64,8 +64,8 @@ class TablePlay(SelfPlay):
 
     def _ask(self) -> None:
         logits, value, *third = (x.cpu() for x in self.model(self.boards))
-        log_policy = (self._mask + logits.T).log_softmax(0)
-        policy = log_policy.exp()
+        legal_logits = self._mask + logits.T
+        policy, log_policy = legal_logits.softmax(0), legal_logits.log_softmax(0)
         entropy = -(policy * log_policy).sum(0)
         cumulative = policy.detach().cumsum(0).numpy()
         self._answers = _Answers(log_policy.flatten(), cumulative, entropy, value, third)
