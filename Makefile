@@ -52,28 +52,26 @@ assets: .venv/.dev
 3x3-easy := --games 10000
 3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
 3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
-k3-easy := --board 4x5:3 --schedule 15
-k3-medium := --board 4x5:3 --schedule 24
-k3-hard := --board 4x5:3 --schedule 2000
-K4 := --board 7x7:4 --rounds 0 --batch 64 --gamma 0.97 --entropy 0.07
-k4-easy := $(K4) --schedule 25
-k4-medium := $(K4) --schedule 30
-4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --schedule 7000
-k4-hard-small := --board 6x7:4 --gamma 0.94 --entropy 0.04 --rounds 3 --schedule 10000
+4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --lambda 0.8 --schedule 7000
+# The weaker levels are small networks, stopped early.
+WEAK := --inputs per-cell --width 24 --rounds 0 --contempt 0 --abandon 0 --gamma 0.97 --lambda 0.8 \
+	--entropy 0.07 --cooling 0.3 --rate 0.016 --rate-decay 0.1 --momentum 0.9 --memory 0.99
+k3-easy := --board 4x5:3 $(WEAK) --batch 32 --schedule 15
+k3-medium := --board 4x5:3 $(WEAK) --batch 32 --schedule 24
+k3-hard := --board 4x5:3 $(WEAK) --batch 32 --schedule 2000
+k4-easy := --board 7x7:4 $(WEAK) --schedule 25
+k4-medium := --board 7x7:4 $(WEAK) --schedule 30
 # On a wide board the first player wins anyway, and only a short sight makes a block worth its delay.
-SHORT_SIGHTED := --gamma 0.75 --entropy 0.03 --rate-decay 0.03
-k4-hard := --board 12x12:4 $(SHORT_SIGHTED) --schedule 4000
-k4-hard-large := --board 16x17:4 $(SHORT_SIGHTED) --schedule 5000
-k5-easy := --board 11x11:5 --schedule 40
-k5-medium := --board 11x11:5 --schedule 80
-k5-hard-small := --board 8x9:5 --rounds 3 --width 32 --rate 0.012 --schedule 7000
+k4-hard := --board 9x9:4 --gamma 0.8 --entropy 0.02 --rate-decay 0.04 --schedule 4000
+k5-easy := --board 11x11:5 $(WEAK) --batch 32 --schedule 40
+k5-medium := --board 11x11:5 $(WEAK) --batch 32 --schedule 80
+k5-hard-cramped := --board 8x9:5 --schedule 5000
 k5-hard := --board 14x14:5 --seconds 600
-k5-hard-large := --board 13x13:5 --rounds 2 --entropy 0.05 --schedule 11000
-k6-easy := --board 13x13:6 --schedule 80
-k6-medium := --board 13x13:6 --schedule 100
-k6-hard := --board 13x13:6 --schedule 6000
+k6-easy := --board 13x13:6 $(WEAK) --batch 32 --schedule 80
+k6-medium := --board 13x13:6 $(WEAK) --batch 32 --schedule 100
+k6-hard := --board 15x15:6 --schedule 4000
 AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
-AGENTS += agent-4x4-hard agent-k4-hard-small agent-k4-hard-large agent-k5-hard-small agent-k5-hard-large
+AGENTS += agent-4x4-hard agent-k5-hard-cramped
 
 agents: $(AGENTS)
 

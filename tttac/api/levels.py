@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tttac.agent.network_player import NetworkPlayer
 from tttac.game.board import Board
+from tttac.learning.defaults import is_cramped
 from tttac.profiles.files import BUNDLED, SUFFIX
 
 BLURBS = {
@@ -30,18 +31,16 @@ _SAMPLING = {
     "3x3-medium": Sampling(1.0, 0.1),
     "3x3-hard": Sampling(1.0, 0.4),
     "4x4-hard": Sampling(0.5, 0.95),  # with more variety, it strays to where it can lose
-    "k5-hard-large": Sampling(2.0, 0.3),  # with less, a game learned by heart beats it again
+    "k5-hard": Sampling(2.0, 0.3),  # with less, a game learned by heart beats it again
 }
 """By the level, unless its network is named."""
-_LARGE = 144
-"""Cells. A network reads a summary of its board, and so is at its best near its own size."""
 
 
 def level_file(name: str, board: Board) -> Path:
     """A network for this very board if there is one, or else for boards of its kind."""
     network = f"k{board.k}-{name}"
-    size = "-small" if board.cells <= (2 * board.k - 1) ** 2 else "-large" if board.cells >= _LARGE else ""
-    fitting = f"{board}-{name}".replace(":", "-"), network + size, network
+    kind = "-cramped" if is_cramped(board) else ""
+    fitting = f"{board}-{name}".replace(":", "-"), network + kind, network
     return next(path for stem in fitting if (path := BUNDLED / f"{stem}{SUFFIX}").exists())
 
 

@@ -34,18 +34,17 @@ _OWN_MODEL_3X3 = {"rate": 0.012, "batch": 2048, "explore": 0.5, "equal_weights":
 # fmt: on
 
 
-def _for_board(board: Board, method: Method) -> dict[str, Any]:
-    """Beyond 3×3, two questions decide.
+def is_cramped(board: Board) -> bool:
+    """Whether it has so few lines for each cell that good play mostly draws it."""
+    return len(winning_lines(board)[1]) < (board.k - 3) * board.cells
 
-    Can it be solved? Then the aim is to be unbeatable, and a shortlist would hold every cell.
-    Has it fewer than k − 3 lines for each cell? Then good play draws it.
-    """
-    if board.solvable:
+
+def _for_board(board: Board, method: Method) -> dict[str, Any]:
+    if board.solvable:  # the aim is to be unbeatable, and a shortlist would hold every cell
         return _BEYOND_3X3 | _SOLVABLE
     if method.heads.q:  # it needs a value for every move
         return _BEYOND_3X3
-    drawn = len(winning_lines(board)[1]) < (board.k - 3) * board.cells
-    against_draws = _AGAINST_DRAWS if drawn and "contempt" in method.takes else {}
+    against_draws = _AGAINST_DRAWS if is_cramped(board) and "contempt" in method.takes else {}
     return _BEYOND_3X3 | _SHORTLIST | against_draws
 
 
