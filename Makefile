@@ -53,22 +53,20 @@ assets: .venv/.dev
 3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
 3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --lambda 0.8 --schedule 7000
-# The weaker levels are small networks, stopped early.
-WEAK := --inputs per-cell --width 24 --rounds 0 --contempt 0 --abandon 0 --gamma 0.97 --lambda 0.8 \
-	--entropy 0.07 --cooling 0.3 --rate 0.016 --rate-decay 0.1 --momentum 0.9 --memory 0.99
-k3-easy := --board 4x5:3 $(WEAK) --batch 32 --schedule 15
-k3-medium := --board 4x5:3 $(WEAK) --batch 32 --schedule 24
-k3-hard := --board 4x5:3 $(WEAK) --batch 32 --schedule 2000
-k4-easy := --board 7x7:4 $(WEAK) --schedule 25
-k4-medium := --board 7x7:4 $(WEAK) --schedule 30
+SMALL := --inputs per-cell --lambda 0.8 --contempt 0 --abandon 0 --gamma 0.97
+k3-easy := --board 4x5:3 $(SMALL) --schedule 15
+k3-medium := --board 4x5:3 $(SMALL) --schedule 24
+k3-hard := --board 4x5:3 $(SMALL) --schedule 2000
+k4-easy := --board 7x7:4 $(SMALL) --batch 64 --schedule 25
+k4-medium := --board 7x7:4 $(SMALL) --batch 64 --schedule 30
 # On a wide board the first player wins anyway, and only a short sight makes a block worth its delay.
 k4-hard := --board 9x9:4 --gamma 0.8 --entropy 0.02 --rate-decay 0.04 --schedule 4000
-k5-easy := --board 11x11:5 $(WEAK) --batch 32 --schedule 40
-k5-medium := --board 11x11:5 $(WEAK) --batch 32 --schedule 80
+k5-easy := --board 11x11:5 $(SMALL) --schedule 40
+k5-medium := --board 11x11:5 $(SMALL) --schedule 80
 k5-hard-cramped := --board 8x9:5 --schedule 5000
 k5-hard := --board 14x14:5 --seconds 600
-k6-easy := --board 13x13:6 $(WEAK) --batch 32 --schedule 80
-k6-medium := --board 13x13:6 $(WEAK) --batch 32 --schedule 100
+k6-easy := --board 13x13:6 $(SMALL) --schedule 80
+k6-medium := --board 13x13:6 $(SMALL) --schedule 100
 k6-hard := --board 15x15:6 --schedule 4000
 AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
 AGENTS += agent-4x4-hard agent-k5-hard-cramped

@@ -4,7 +4,8 @@ import torch
 from hypothesis import given
 
 from tests.helpers import unfinished
-from tttac.agent.networks.shortlist_features import LISTED, Lister
+from tttac.agent.networks import LISTED
+from tttac.agent.networks.shortlist_features import Lister
 from tttac.errors import UserError
 from tttac.game.board import Board
 from tttac.game.lines import lines_of

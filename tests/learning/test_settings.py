@@ -67,10 +67,10 @@ def test_monte_carlo_on_a_large_board_gets_the_defaults_for_whole_games():
     assert by_steps.batch < choose_settings({"board": "15x15"}).batch
 
 
-@pytest.mark.parametrize("more", [{"trunk": "separate"}, {"method": "ppo"}, {"rounds": 1}], ids=str)
+@pytest.mark.parametrize("more", [{"trunk": "separate"}, {"method": "ppo"}, {"rounds": 4}], ids=str)
 def test_the_memory_guard_counts_whatever_holds_more(more):
-    near_the_limit = {"board": "15x15", "batch": 5000}
-    assert choose_settings(near_the_limit).batch == 5000
+    near_the_limit = {"board": "15x15", "batch": 6000}
+    assert choose_settings(near_the_limit).batch == 6000
     with pytest.raises(UserError, match="GB of memory"):
         choose_settings(near_the_limit | more)
 
@@ -79,6 +79,42 @@ def test_the_memory_guard_counts_whatever_holds_more(more):
 def test_departures_rebuild_the_settings(method):
     settings = choose_settings({"method": method, "gamma": 0.5, "opponent": "lines"})
     assert choose_settings(departures(settings)) == settings
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {},
+        {"inputs": "per-cell"},
+        {"inputs": "per-cell", "rounds": 3, "batch": 64},
+        {"steps": "mc"},
+        {"steps": "mc", "inputs": "shortlist", "batch": 64},
+        {"rollout": "whole", "rate": 0.013},
+        {"method": "reinforce", "inputs": "shortlist"},
+    ],
+    ids=str,
+)
+def test_departures_rebuild_settings_whose_defaults_follow_other_choices(given):
+    settings = choose_settings(given | {"board": "9x9"})
+    assert choose_settings(departures(settings) | {"board": "9x9"}) == settings
+
+
+@pytest.mark.parametrize(
+    ("given", "inputs", "rounds"),
+    [
+        ({}, "shortlist", 3),
+        ({"method": "ppo"}, "shortlist", 3),
+        ({"method": "reinforce"}, "per-cell", 0),
+        ({"steps": "mc"}, "per-cell", 0),
+        ({"inputs": "per-cell"}, "per-cell", 0),
+        ({"method": "reinforce", "inputs": "shortlist"}, "shortlist", 3),
+        ({"aids": "off"}, "raw", 0),
+        ({"board": "4x4"}, "per-cell", 0),
+    ],
+)
+def test_each_network_comes_with_its_own_defaults(given, inputs, rounds):
+    settings = choose_settings({"board": "13x13"} | given)
+    assert (settings.inputs, settings.rounds) == (inputs, rounds)
 
 
 def test_a_change_on_resuming_is_applied_or_refused():

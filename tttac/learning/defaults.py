@@ -8,7 +8,6 @@ from tttac.game.board import CLASSIC, Board
 from tttac.game.rules import winning_lines
 from tttac.learning.code import Code, code_of
 from tttac.learning.memory import check_memory, gpu_batch
-from tttac.learning.method import Method
 from tttac.learning.settings import AIDS_OFF, METHODS, SPECS, WHOLE, Settings, flag
 
 # fmt: off
@@ -39,16 +38,21 @@ def is_cramped(board: Board) -> bool:
     return len(winning_lines(board)[1]) < (board.k - 3) * board.cells
 
 
-def _for_board(board: Board, method: Method) -> dict[str, Any]:
-    if board.solvable:  # the aim is to be unbeatable, and a shortlist would hold every cell
+def _suits_a_shortlist(settings: Settings) -> bool:
+    """Q methods need every move, and a few whole games an update feed only a shallow network."""
+    return settings.per_cell and not (settings.heads.q or settings.whole_games)
+
+
+def _for_board(bare: Settings, shortlist: bool) -> dict[str, Any]:
+    if bare.board.solvable:  # the aim is to be unbeatable, and a shortlist would hold every cell
         return _BEYOND_3X3 | _SOLVABLE
-    if method.heads.q:  # it needs a value for every move
-        return _BEYOND_3X3
-    against_draws = _AGAINST_DRAWS if is_cramped(board) and "contempt" in method.takes else {}
-    return _BEYOND_3X3 | _SHORTLIST | against_draws
+    against_draws = is_cramped(bare.board) and "contempt" in bare.declared.takes
+    return (
+        _BEYOND_3X3 | (_SHORTLIST if shortlist else {}) | (_AGAINST_DRAWS if against_draws else {})
+    )
 
 
-def _defaults(bare: Settings) -> dict[str, Any]:
+def _defaults(bare: Settings, shortlist: bool = False) -> dict[str, Any]:
     """For a run of which only the method, the board, `aids` and any code are known."""
     method, code, own_model = bare.declared, bare.code, _OWN_MODEL
     if bare.tabulated:
@@ -57,7 +61,7 @@ def _defaults(bare: Settings) -> dict[str, Any]:
     elif method.defaults_beyond_3x3 is None:
         raise UserError(f"{method.name} is a 3x3 agent: choose a2c for {bare.board}")
     else:
-        values, plain = _for_board(bare.board, method) | dict(method.defaults_beyond_3x3), _GENTLE
+        values, plain = _for_board(bare, shortlist) | dict(method.defaults_beyond_3x3), _GENTLE
         values["schedule"] //= values.get("epochs", 1)
     if "batch" not in method.takes:  # one game at a time, exactly as its file says
         return values | AIDS_OFF
@@ -112,10 +116,16 @@ def _checked(settings: Settings, chosen: dict[str, Any]) -> Settings:
 def choose_settings(given: Mapping[str, object], device: str = "cpu") -> Settings:
     """The settings of a new run. A value of None, like a missing one, means the default."""
     values, code = _read(given)
+    return _checked(_over_the_defaults(values, code, device), values)
+
+
+def _over_the_defaults(values: dict[str, Any], code: Code | None, device: str) -> Settings:
     usual = code.method if code and code.method in METHODS else Settings.method
     method, board = METHODS[values.get("method", usual)], values.get("board", CLASSIC)
     bare = Settings(method.name, board, values.get("aids", True), code=code)
-    base = bare.changed(_defaults(bare))
+    chosen = _laid_over(bare.changed(_defaults(bare)), values)
+    shortlist = chosen.inputs == "shortlist" if "inputs" in values else _suits_a_shortlist(chosen)
+    base = bare.changed(_defaults(bare, shortlist))
     chosen = _laid_over(base, values)
     adapted: dict[str, Any] = {"reflex": base.aids and chosen.per_cell and chosen.heads.actor}
     if not base.tabulated:
@@ -125,18 +135,21 @@ def choose_settings(given: Mapping[str, object], device: str = "cpu") -> Setting
             adapted["schedule"] = base.schedule * 16 // board.cells
         if device == "cuda" and not method.asynchronous:
             adapted["batch"] = gpu_batch(chosen.changed(adapted))
-    return _checked(_laid_over(base.changed(adapted), values), values)
+    return _laid_over(base.changed(adapted), values)
 
 
 def departures(settings: Settings, device: str = "cpu") -> dict[str, str]:
     """The choices that `choose_settings` would need, besides the board and any code."""
     basis = {name: getattr(settings, name) for name in ("method", "board", "aids", "code")}
-    usual = choose_settings(basis, device).spelled()
-    usual |= {
-        "method": Settings.method,
-        "aids": "on" if "batch" in settings.declared.takes else "off",
-    }
-    found = {name: text for name, text in settings.in_effect().items() if text != usual[name]}
+    wanted = settings.in_effect()
+    found = {"method": settings.method} if settings.method != Settings.method else {}
+    if "batch" in settings.declared.takes and not settings.aids:
+        found["aids"] = "off"
+    # The defaults of the rest follow these, so they are settled first.
+    for names in ("steps", "lam", "rollout"), ("inputs",), wanted:
+        usual = _over_the_defaults(*_read(found | basis), device).spelled()
+        found |= {x: wanted[x] for x in names if x in wanted and wanted[x] != usual[x]}
+    found = {name: text for name, text in wanted.items() if name in found}
     if ".py" in settings.opponent.lower() and not settings.opponent_named:
         # A file that only a profile mentions must not slip into a form, and so be run.
         return {name: text for name, text in found.items() if name not in ("opponent", "seat")}

@@ -1,5 +1,6 @@
 """About how much memory an update needs, known before any of it is allocated."""
 
+from tttac.agent.networks import LISTED
 from tttac.errors import UserError
 from tttac.learning.settings import Settings
 
@@ -18,10 +19,14 @@ def update_bytes(settings: Settings) -> float:
         return 1500.0 * moves * cells
     if not settings.per_cell:
         return 4.0 * moves * (60 * cells + 8 * trunks * settings.width)
-    features = 16 * settings.board.k + 10
-    hidden = trunks * (3 * settings.width + settings.rounds * (settings.width + 200))
+    k, width, rounds = settings.board.k, settings.width, settings.rounds
+    if settings.inputs == "shortlist":
+        numbers = 45 * k + trunks * (3 * width + rounds * (3 * width + 16 * k))
+        numbers = 15 * cells + LISTED * numbers
+    else:
+        numbers = cells * (16 * k + 10 + trunks * (3 * width + rounds * (width + 200)))
     # Looking again takes all the moves in one pass, so its gradients are all held at once too.
-    return 4.0 * moves * cells * (features + hidden) * (2 if settings.epochs > 1 else 1)
+    return 4.0 * moves * numbers * (2 if settings.epochs > 1 else 1)
 
 
 def check_memory(settings: Settings) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from tttac.agent.networks import Heads
+from tttac.agent.networks import LISTED, Heads
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.code import Code
 from tttac.learning.method import WITH_ADVANTAGE, Method
@@ -134,7 +134,7 @@ class Settings:
     inputs: str = _setting(
         "lines", str, "Aid: what the network sees of the board",
         "raw is the bare stones; lines and per-cell count the open lines through each cell; "
-        "shortlist shows only the 24 cells on the fullest lines, and no other is played.",
+        f"shortlist shows only the {LISTED} cells on the fullest lines, and no other is played.",
         choices=("raw", "one-hot", "lines", "per-cell", "shortlist"),
         condition=_BUILT_IN, fixed=True)
     symmetry: bool = _setting(

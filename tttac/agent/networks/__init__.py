@@ -8,6 +8,9 @@
 
 from typing import NamedTuple
 
+LISTED = 24
+"""Cells on a shortlist. Stored networks were trained with this many."""
+
 
 class Heads(NamedTuple):
     """What a network has to say, besides or instead of a policy and a value."""

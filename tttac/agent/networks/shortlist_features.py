@@ -12,14 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from tttac.agent.networks import LISTED
 from tttac.agent.networks.layers import Encoder, native, placed_on
 from tttac.game.arrays import Array, Host, as_int8, count_bits, int8_sum, library, take
 from tttac.game.board import Board
 from tttac.game.lines import Lines, lines_of
 from tttac.game.rules import winning_lines
 
-LISTED = 24
-"""Cells on a list. Stored networks were trained with this many."""
 _WORTH = (1000, 80, 20, 8, 3)  # of a line that lacks 1, 2, … stones; an empty one is worth 1
 
 

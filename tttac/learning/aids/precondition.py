@@ -43,7 +43,8 @@ class Whitened:
         moments = inputs.T @ inputs
         moments /= moments.diagonal().mean() + 1e-12
         moments.diagonal().add_(DAMPING)
-        self._whiteners[name] = torch.cholesky_inverse(torch.linalg.cholesky_ex(moments).L)
+        factor = torch.linalg.cholesky_ex(moments).L
+        self._whiteners[name] = torch.cholesky_inverse(factor).contiguous()
         self._last = arguments[0], self._whiteners[name]
 
     def zero_grad(self) -> None:
