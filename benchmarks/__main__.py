@@ -14,8 +14,18 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 from tttac.tables import aligned
 
 HERE = Path(__file__).parent
-QUICK = ["learning", "interfaces", "play", "methods", "wide", "grading", "own_code", "levels"]
-SLOW = ["boards", "reflex", "tricks", "search", "experiments", "memory", "release", "cuda"]
+QUICK = ["learning", "interfaces", "play", "methods", "wide", "tenfold", "grading", "own_code"]
+SLOW = [
+    "levels",
+    "boards",
+    "reflex",
+    "tricks",
+    "search",
+    "experiments",
+    "memory",
+    "release",
+    "cuda",
+]
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("sections", nargs="*", default=QUICK, help=" ".join(QUICK + SLOW))

@@ -5,9 +5,10 @@ import pyspiel
 
 import tttac
 from benchmarks.tools import FIRST_SEED
+from tttac.api.levels import level_file
 from tttac.game.record import Record
 
-BOARDS = ["4x4", "5x5:4", "6x6:4", "7x8:5", "9x9:5", "15x15:5"]
+BOARDS = ["4x4", "5x5:4", "6x6:4", "7x8:5", "9x9:5", "11x11:5", "12x14:5", "13x13:5", "15x15:5"]
 
 
 def against_mcts(player, simulations, games):
@@ -59,7 +60,9 @@ def one_board(board, options):
     }
     if options.release and agent.board.k == 5 and agent.board.cells > 120:
         rival = tttac.load(options.release / "tttac/profiles/bundled/k5-hard-large.safetensors")
-        row["against the release's hard"] = agent.match(rival, games=1000, seed=FIRST_SEED).score
+        hard = tttac.load(level_file("hard", agent.board), board)  # as a profile, it never varies
+        for name, ours in {"against the release's hard": agent, "hard against it": hard}.items():
+            row[name] = ours.match(rival, games=1000, seed=FIRST_SEED).score
     if options.mcts:
         row["MCTS-1000"] = against_mcts(agent.player, 1000, options.mcts)
     return row

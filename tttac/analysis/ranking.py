@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tttac.game.arrays import Host
-from tttac.game.tree import Tree
+from tttac.game.tree import OVER, Tree
 from tttac.watching import report
 
 AVERAGE_RATING = 1500
@@ -17,26 +17,28 @@ def cross_table(tree: Tree, choices: Sequence[Host], opening: int) -> Host:
     `choices` has each player's probabilities in every position of the tree. One pass up the tree
     settles a player as X against all the others at once.
     """
-    count, plies = len(choices), []
+    count, plies, drawn, lost = len(choices), [], tree.size, tree.size + 1
     for depth, layer in enumerate(tree.layers):
-        parents, cells = tree.played[:, layer].T.nonzero()  # the moves of a position are adjacent
-        firsts = np.flatnonzero(np.diff(parents, prepend=-1))
-        moves = cells, parents + layer.start
-        chances = np.stack([each[moves] for each in choices], 1, dtype=float)
+        parents, cells = tree.played[:, layer].T.nonzero()
+        shape = -1, tree.board.cells - depth  # every position of a ply has as many moves
+        moves = cells.reshape(shape), parents.reshape(shape) + layer.start
+        chances = np.stack([each[moves] for each in choices], 2, dtype=float)
         if depth < opening:
             chances[:] = 1
-        chances /= np.add.reduceat(chances, firsts)[parents]
-        plies.append((layer, firsts, chances, tree.wins[moves][:, None], tree.child[moves]))
+        chances /= chances.sum(1, keepdims=True)
+        child = np.where(tree.child[moves] == OVER, drawn, tree.child[moves])
+        plies.append((layer, chances, np.where(tree.wins[moves], lost, child)))
 
     returns = np.empty((count, count))  # to X
-    value = np.zeros((tree.size + 1, count))  # to the side to move; the last row is a game's end
+    value = np.zeros((tree.size + 2, count))  # to the side to move
+    value[lost] = -1
     for x in range(count):
         report(x / count)
-        for depth, (layer, firsts, chances, wins, child) in reversed(list(enumerate(plies))):
-            worth = value[child]
-            np.subtract(wins, worth, out=worth)  # in place: these are megabytes each
-            worth *= chances if depth % 2 else chances[:, [x]]
-            value[layer] = np.add.reduceat(worth, firsts)
+        for depth, (layer, chances, child) in reversed(list(enumerate(plies))):
+            if depth % 2:
+                value[layer] = -np.einsum("pmo,pmo->po", chances, value[child])
+            else:
+                value[layer] = -np.einsum("pm,pmo->po", chances[..., x], value[child])
         returns[x] = value[0]
     return np.asarray(0.5 + (returns - returns.T) / 4).round(12)
 
