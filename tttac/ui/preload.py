@@ -2,8 +2,12 @@
 
 import os
 import sys
+import threading
 from importlib.util import find_spec
 from pathlib import Path
+
+# A second thread's `CDLL` would wait for the first one's libraries with the interpreter locked.
+_one_at_a_time = threading.Lock()
 
 
 def preload_torch() -> None:
@@ -18,7 +22,9 @@ def preload_torch() -> None:
 
     spec = find_spec("torch")
     assert spec and spec.origin
-    folder, dlopen = Path(spec.origin).parent / "lib", ctypes.CDLL(None).dlopen
-    dlopen.restype = ctypes.c_void_p
-    if dlopen(bytes(folder / "libtorch_global_deps.so"), os.RTLD_NOW | os.RTLD_GLOBAL):
-        dlopen(bytes(folder / "libtorch.so"), os.RTLD_NOW)
+    folder = Path(spec.origin).parent / "lib"
+    with _one_at_a_time:
+        dlopen = ctypes.CDLL(None).dlopen
+        dlopen.restype = ctypes.c_void_p
+        if dlopen(bytes(folder / "libtorch_global_deps.so"), os.RTLD_NOW | os.RTLD_GLOBAL):
+            dlopen(bytes(folder / "libtorch.so"), os.RTLD_NOW)
