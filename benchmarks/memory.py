@@ -16,7 +16,7 @@ print((own + 2 * child) >> 10)  # A3C has two workers
 
 
 def peaks():
-    for board in ("9x9:5", "15x15:6"):
+    for board in ("9x9:5", "20x20:6"):
         for device in ("cpu", "cuda"):
             row = {"MB, on board": f"{board}, with the batch for {device}"}
             for method in SPECS["batch"].methods:

@@ -21,6 +21,7 @@ for line in sys.stdin:
     print(json.dumps([trained.train_seconds, trained.updates]), flush=True)
 """
 GAMES = {"4x4": 3000, "9x9:5": 300, "15x15:5": 150}  # about a second's worth
+SAME_NETWORK = {"inputs": "per-cell", "rounds": 0, "batch": 32, "contempt": 0, "abandon": 0}
 
 
 def started(folder, *command, **more):
@@ -63,9 +64,8 @@ def measure(options):
         times = [[asked(x, seed=seed, until="perfect")[0] for x in servers] for seed in seeds]
         yield row("to perfect on 3x3", times)
         for board, games in GAMES.items():
-            runs = [
-                [asked(x, board=board, games=games, seed=n) for x in servers] for n in seeds[:5]
-            ]
+            run = {"board": board, "games": games} | (SAME_NETWORK if board != "4x4" else {})
+            runs = [[asked(x, seed=seed, **run) for x in servers] for seed in seeds[:5]]
             yield row(f"an update on {board}", [[s / n for s, n in pair] for pair in runs])
     train = "--overwrite", "--until", "perfect", "--seed"
     yield row(

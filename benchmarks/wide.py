@@ -40,7 +40,7 @@ def one_board(board):
 
 def measure(_options):
     table = {}
-    for board in ("3x3", "4x4", "5x8:4", "9x9:5", "15x15:5"):
+    for board in ("3x3", "4x4", "5x8:4", "9x9:5", "20x20:5"):
         for what, taken in one_board(board):
             table.setdefault(what, {"milliseconds": what})[board] = round(1000 * taken, 1)
     return table.values()

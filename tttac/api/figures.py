@@ -9,7 +9,7 @@ from tttac.analysis.comparison import Comparison
 from tttac.analysis.quantities import read_quantities
 from tttac.api.agents import Agent, load_stored
 from tttac.api.training import Trained
-from tttac.errors import UserError, quoted
+from tttac.errors import UserError, check_type, quoted
 from tttac.extras import require
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.defaults import departures
@@ -78,6 +78,8 @@ def plot(
     `subject` is one or more profiles, agents or results of `train`, for their learning curves; the
     result of `compare`; or that of `agent.estimators`. `show` names the quantities of curves.
     """
+    check_type("title", title, str | None, "text")
+    check_type("overwrite", overwrite, int, "True or False")
     require("matplotlib", "a figure")
     path = None if out is None else figure_path(out, overwrite)
     names = read_quantities(show)

@@ -11,7 +11,7 @@ from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import Settings
 from tttac.profiles.autosaves import Autosave
 from tttac.ui.presets import CALM
-from tttac.ui.worker import Beginning, Opening, Remark
+from tttac.ui.trainer import Beginning, Opening, Remark
 
 
 def continuing(start: Checkpoint, device: str, file: str | None = None) -> Beginning:

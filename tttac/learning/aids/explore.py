@@ -68,6 +68,6 @@ def _random_moves(games: SelfPlay) -> Callable[[], Tensor]:
         stones = ((ply < moves) * (1 - 2 * ((moves - ply) & 1))).char()
         started = torch.zeros_like(stones).scatter_(1, keys.argsort(), stones).T.contiguous()
         finished = (games.rules.along_lines(started).abs() == board.k).any(0)
-        return torch.where(finished | (chance.T >= games.settings.explore), games.empty, started)
+        return torch.where(finished | (games.settings.explore <= chance.T), games.empty, started)
 
     return openings

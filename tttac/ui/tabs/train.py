@@ -24,9 +24,9 @@ from tttac.ui.tabs.train_pinned import PinnedPosition
 from tttac.ui.tabs.train_run import RunPane
 from tttac.ui.tabs.train_status import RunStatus
 from tttac.ui.tabs.train_view import DETAILS, RunFigures
+from tttac.ui.trainer import Remark
 from tttac.ui.widgets.mistakes import MistakeList
 from tttac.ui.widgets.text import Label, line
-from tttac.ui.worker import Remark
 
 
 class TrainTab(RunPane):

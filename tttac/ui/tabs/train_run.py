@@ -14,7 +14,7 @@ from tttac.ui.screens.settings_form import Choices
 from tttac.ui.snapshot import Snapshot
 from tttac.ui.state import Shared
 from tttac.ui.tabs.base import Pane
-from tttac.ui.worker import Activity, Beginning, Failed, Progressed, Remark, Trainer
+from tttac.ui.trainer import Activity, Beginning, Failed, Progressed, Remark, Trainer
 
 
 class RunPane(Pane):

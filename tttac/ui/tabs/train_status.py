@@ -8,8 +8,8 @@ from textual.reactive import var
 from tttac.learning.settings import flag
 from tttac.tables import short_count
 from tttac.ui.snapshot import Snapshot
+from tttac.ui.trainer import Activity
 from tttac.ui.widgets.text import MUTED, Label, Piece, line
-from tttac.ui.worker import Activity
 
 _DOT = (" · ", MUTED)
 _STYLES = {"running": "$success", "paused": "$accent", "stopped": "$error"}
