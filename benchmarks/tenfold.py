@@ -1,4 +1,4 @@
-"""Each feature at its usual size and at about ten times that, from Python and as a whole command."""
+"""Each feature at its usual size and at about ten times that, from Python and as a command."""
 
 import os
 import shutil

@@ -147,6 +147,8 @@ def test_figures_draw_the_measured_values(young, result):
         ("hard", {"out": "missing/a.png"}, "folder"),
         ("random", {}, "no training history"),
         (3, {}, "cannot plot"),
+        ("hard", {"title": 3}, "title must be"),
+        ("hard", {"overwrite": "no"}, "overwrite must be"),
         ([], {}, "1 to 8"),
         ("hard", {"show": "staleness"}, "not measured"),
     ],

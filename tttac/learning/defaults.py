@@ -20,7 +20,8 @@ _BEYOND_3X3: dict[str, Any] = {
 _SOLVABLE = {"batch": 384, "rollout": 2, "schedule": 1300, "explore": 1.0, "cooling": 0.2}
 _SHORTLIST = {
     "inputs": "shortlist", "width": 48, "rounds": 3, "batch": 64, "schedule": 4000,
-    "entropy": 0.05, "cooling": 0.4, "rate": 0.013, "rate_decay": 0.08, "momentum": 0.8, "memory": 0.995,
+    "entropy": 0.05, "cooling": 0.4,
+    "rate": 0.013, "rate_decay": 0.08, "momentum": 0.8, "memory": 0.995,
 }
 _AGAINST_DRAWS = {"contempt": 0.5, "abandon": 0.4, "gamma": 0.985}
 # The long steps above rely on whitening. These suit plain Adam.
