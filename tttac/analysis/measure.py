@@ -34,8 +34,8 @@ class Measurement:
 
     @staticmethod
     def updates_between(settings: Settings) -> int:
-        """So that judging costs about as much as learning, at most."""
-        return max(settings.schedule // 20, 1)
+        """Often enough to show the climb, and at no more cost than the learning."""
+        return min(max(settings.schedule // 20, 1), 25)
 
     @property
     def reached(self) -> str | None:

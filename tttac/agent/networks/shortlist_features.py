@@ -60,7 +60,7 @@ def lister_for(board: Board, device: torch.device) -> "Lister[Any]":
 
 class Lister(Generic[Array]):
     def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
-        k = board.k
+        k: int = board.k
         self.lines: Lines[Array] = Lines(board, place)
         worth = np.zeros((k + 1) ** 2, np.int16)  # by a line's code
         worth[lines_of(board).open_codes] = [1, *2 * _WORTH[k - 2 :: -1]]
@@ -69,7 +69,8 @@ class Lister(Generic[Array]):
         self._shared: Array = place(_shared_lines(board).ravel())
         self._bits: Array = place(1 << np.arange(k, dtype=np.int8)[:, None, None, None])
         self._linking: Array = place(np.r_[: k - 1, k : 2 * k - 2])  # kinds with two free cells
-        self._board, self._place = board, place
+        self._board = board
+        self._place: Callable[[Host], Array] = place
 
     def choose(self, positions: Array, codes: Array) -> tuple[Array, Array]:
         """The free cells whose lines are worth most, and of equals the more central."""
@@ -95,10 +96,10 @@ class Lister(Generic[Array]):
         xp, k = library(lines), self._board.k
         counts = int8_sum(lines, 1)
         sides = counts[1:].reshape(2, k - 1, *counts.shape[1:])
-        fullest, unbeaten = [], True
-        for stones in reversed(range(k - 1)):
+        fullest, unbeaten = [sides[:, -1]], sides[:, -1] == 0
+        for stones in reversed(range(k - 2)):
             fullest.append(sides[:, stones] * unbeaten)
-            unbeaten = unbeaten & (sides[:, stones] == 0)
+            unbeaten &= sides[:, stones] == 0
         best = xp.concatenate(fullest)
         planes = [
             int8_sum(counts, 1),
@@ -115,7 +116,8 @@ class Lister(Generic[Array]):
         by_direction = int8_sum(lines[self._linking] * self._bits, 1)
         bits = xp.stack([by_direction[:, d] for d in range(4)], -1).view(xp.int32)
         pairs = cells[:, :, None] * self._board.cells + cells[:, None]
-        return count_bits(bits & (self._shared.take(pairs) * used[:, None]))
+        shared: Array = bits & (self._shared.take(pairs) * used[:, None])
+        return count_bits(shared)
 
 
 def _nearness_to_the_centre(board: Board) -> Host:
