@@ -53,10 +53,11 @@ assets: .venv/.dev
 3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
 3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --lambda 0.8 --schedule 7000
+K3 := --board 4x5:3 --inputs per-cell --lambda 0.8 --rounds 2 --batch 64 --gamma 0.9 --entropy 0.045
+k3-easy := $(K3) --schedule 15
+k3-medium := $(K3) --schedule 24
+k3-hard := $(K3) --schedule 2000
 SMALL := --inputs per-cell --lambda 0.8 --contempt 0 --abandon 0 --gamma 0.97
-k3-easy := --board 4x5:3 $(SMALL) --schedule 15
-k3-medium := --board 4x5:3 $(SMALL) --schedule 24
-k3-hard := --board 4x5:3 $(SMALL) --schedule 2000
 k4-easy := --board 7x7:4 $(SMALL) --batch 64 --schedule 25
 k4-medium := --board 7x7:4 $(SMALL) --batch 64 --schedule 30
 # On a wide board the first player wins anyway, and only a short sight makes a block worth its delay.

@@ -37,8 +37,7 @@ def count_bits(array: Array) -> Array:
     """The ones in each int32."""
     if isinstance(array, np.ndarray):
         return np.asarray(np.bitwise_count(array))
-    ones: Array = library(array).stack([array >> bit & 1 for bit in range(32)]).sum(0)
-    return ones
+    return sum((array >> bit & 1 for bit in range(1, 32)), array & 1)
 
 
 def take(array: Array, index: Array, axis: int = 0) -> Array:
