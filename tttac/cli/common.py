@@ -2,12 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 import typer
 
+from tttac.errors import NameTakenError, UserError
 from tttac.learning.settings import DEVICE, Spec
 
 
@@ -60,6 +61,14 @@ Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is al
 
 # A position may begin with "-", which must not be taken for an option.
 TAKES_POSITIONS = {"ignore_unknown_options": True}
+
+
+@contextmanager
+def overwrite_suggested() -> Iterator[None]:
+    try:
+        yield
+    except NameTakenError as error:
+        raise UserError(f"{error}: add --overwrite") from None
 
 
 def print_json(value: object) -> None:

@@ -9,8 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tttac.cli.common import AsJson, BoardText, Overwrite, complain, option, print_json, print_table
-from tttac.cli.plot import PlotFile, Show, overwrite_suggested
+from tttac.cli.common import (
+    AsJson,
+    BoardText,
+    Overwrite,
+    complain,
+    option,
+    overwrite_suggested,
+    print_json,
+    print_table,
+)
+from tttac.cli.plot import PlotFile, Show
 from tttac.cli.progress import caught_signals, progress_bar
 from tttac.errors import UserError
 from tttac.learning.settings import SEEDS

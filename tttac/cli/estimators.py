@@ -10,10 +10,11 @@ from tttac.cli.common import (
     BoardText,
     Overwrite,
     option,
+    overwrite_suggested,
     print_json,
     print_table,
 )
-from tttac.cli.plot import PlotFile, overwrite_suggested
+from tttac.cli.plot import PlotFile
 from tttac.learning.settings import SPECS
 
 _TABLES = {  # of each dial: its heading, and the bias that it is about

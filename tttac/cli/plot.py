@@ -1,13 +1,10 @@
 """`tttac plot`"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
-from tttac.cli.common import Overwrite, complete_profile
-from tttac.errors import NameTakenError, UserError
+from tttac.cli.common import Overwrite, complete_profile, overwrite_suggested
 
 PlotFile = Annotated[
     str | None, typer.Option("--plot", metavar="FILE", help="Draw it as .png, .svg or .pdf.")
@@ -17,14 +14,6 @@ _SHOW_HELP = (
     "return-vs-random-as-x. May be repeated."
 )
 Show = Annotated[list[str] | None, typer.Option(metavar="QUANTITY", help=_SHOW_HELP)]
-
-
-@contextmanager
-def overwrite_suggested() -> Iterator[None]:
-    try:
-        yield
-    except NameTakenError as error:
-        raise UserError(f"{error}: add --overwrite") from None
 
 
 def plot(

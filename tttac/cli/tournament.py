@@ -11,6 +11,7 @@ from tttac.cli.common import (
     Opening,
     Overwrite,
     complete_agent,
+    overwrite_suggested,
     print_json,
     print_table,
 )
@@ -49,7 +50,8 @@ def tournament(
 
     target = None if csv is None else typed_path(csv)
     if target:
-        check_writable(target, overwrite)
+        with overwrite_suggested():
+            check_writable(target, overwrite)
     with progress_bar("Grading") as show:
         result = tournament(
             entries, board, games=games, opening=opening, seed=seed, timeout=timeout, progress=show

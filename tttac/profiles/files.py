@@ -90,3 +90,13 @@ def try_lock(path: Path, wait: float = 0) -> "BaseFileLock | None":
         except Timeout:
             return None
     return lock
+
+
+@contextmanager
+def locked(path: Path, refusal: str, wait: float = 0) -> Iterator[None]:
+    if not (lock := try_lock(path, wait)):
+        raise UserError(refusal)
+    try:
+        yield
+    finally:
+        lock.release()

@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tttac.errors import UserError
 from tttac.game.record import Game
-from tttac.profiles.files import explained, home, try_lock, write_atomically
+from tttac.profiles.files import explained, home, locked, write_atomically
 
 
 def folder() -> Path:
@@ -54,16 +53,13 @@ class GameFile:
         """A finished game is never written over, nor one that another app has played on."""
         if (moves := tuple(game.record.moves)) == self.kept:
             return
-        if not (lock := try_lock(folder() / "games", wait=1)):
-            raise UserError("cannot keep the game: another tttac is holding the folder")
-        try:
+        refusal = "cannot keep the game: another tttac is holding the folder"
+        with locked(folder() / "games", refusal, wait=1):
             if self.path is None or self.finished or self._changed_by_another(self.path):
                 name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.sgf"
                 self.path, self.data, self.finished = folder() / name, b"", False
             self.data = write_game(self.path, game)
             self.kept, self.finished = moves, game.record.over
-        finally:
-            lock.release()
 
     def _changed_by_another(self, path: Path) -> bool:
         with explained("read", path), suppress(FileNotFoundError):

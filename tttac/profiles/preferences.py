@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from tttac.errors import UserError
 from tttac.game.board import Board
-from tttac.profiles.files import explained, home, try_lock, write_atomically
+from tttac.profiles.files import explained, home, locked, write_atomically
 
 
 @dataclass
@@ -58,9 +57,7 @@ def load_preferences() -> Preferences:
 
 def update_preferences(change: Callable[[Preferences], None]) -> None:
     """Apply one change to what is on disk now, so that two copies of the app add up."""
-    if not (lock := try_lock(_path(), wait=1)):
-        raise UserError("cannot save preferences: another tttac is holding them")
-    try:
+    with locked(_path(), "cannot save preferences: another tttac is holding them", wait=1):
         preferences = Preferences()
         with explained("read", _path()), suppress(FileNotFoundError):
             try:
@@ -69,5 +66,3 @@ def update_preferences(change: Callable[[Preferences], None]) -> None:
                 _path().replace(_path().with_suffix(".damaged.json"))
         change(preferences)
         write_atomically(_path(), json.dumps(asdict(preferences), indent=1).encode())
-    finally:
-        lock.release()

@@ -1,7 +1,7 @@
 """The user's named profiles."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from tttac.profiles.files import (
     check_writable,
     explained,
     home,
+    locked,
     patiently,
     stored_in,
-    try_lock,
     write_atomically,
 )
 from tttac.profiles.format import Stored, Summary, encode, read_agent, read_summary
@@ -56,15 +56,10 @@ def existing(name: str) -> Path:
     return path
 
 
-@contextmanager
-def held(path: Path) -> Iterator[None]:
+def held(path: Path) -> AbstractContextManager[None]:
     """Keep other copies of the program from changing a profile."""
-    if not (lock := try_lock(path.with_name(name_key(path.stem) + SUFFIX))):
-        raise UserError(f"{quoted(path.stem)} is in use by a running tttac")
-    try:
-        yield
-    finally:
-        lock.release()
+    refusal = f"{quoted(path.stem)} is in use by a running tttac"
+    return locked(path.with_name(name_key(path.stem) + SUFFIX), refusal)
 
 
 def place_for(name: str, overwrite: bool = False) -> Path:
