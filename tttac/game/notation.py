@@ -9,7 +9,6 @@ from tttac.game.arrays import Host
 from tttac.game.board import SIDES, Board
 from tttac.game.movelist import is_move_list, read_moves
 from tttac.game.record import Record
-from tttac.game.record import mover as mover
 from tttac.game.rules import rules_of, x_to_move
 from tttac.game.written import LONGEST_TEXT as LONGEST_TEXT
 from tttac.game.written import as_text, listed, rows_of

@@ -4,7 +4,8 @@ import textwrap
 from typing import NamedTuple
 
 from tttac.game.arrays import Host
-from tttac.game.notation import mover, spell_position
+from tttac.game.notation import spell_position
+from tttac.game.record import mover
 from tttac.learning.settings import Settings
 from tttac.learning.transition import Transition
 from tttac.ui.palette import Palette, ink

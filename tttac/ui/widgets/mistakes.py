@@ -10,7 +10,8 @@ from textual.message import Message
 
 from tttac.analysis.mistakes import Mistake
 from tttac.game.board import Board
-from tttac.game.notation import mover, spell_position
+from tttac.game.notation import spell_position
+from tttac.game.record import mover
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
