@@ -9,7 +9,7 @@ import tttac
 from tests.helpers import new_run, position, run_from, same_weights, stepped
 from tttac.analysis.exact import Complete
 from tttac.errors import DivergedError, UserError
-from tttac.game.notation import mover
+from tttac.game.record import mover
 from tttac.game.rules import rules_of
 from tttac.game.solver import minimax
 from tttac.profiles import store
