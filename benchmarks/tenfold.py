@@ -11,6 +11,7 @@ import tttac
 import tttac.envs
 from benchmarks.tools import FIRST_SEED, TTTAC, run, seconds
 from tttac.analysis.match import play_games
+from tttac.game.movelist import spell_moves
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -27,7 +28,7 @@ def a_game(board, length):
     player = tttac.load("lines", board).player
     plies = np.array(play_games(player, player, 30, 2, FIRST_SEED)[1])
     moves = plies[:length, np.flatnonzero(plies[length] >= 0)[0]]
-    return " ".join(map(player.board.cell_name, moves))
+    return spell_moves(moves, player.board)
 
 
 def checks():

@@ -67,12 +67,14 @@ def test_monte_carlo_on_a_large_board_gets_the_defaults_for_whole_games():
     assert by_steps.batch < choose_settings({"board": "15x15"}).batch
 
 
-@pytest.mark.parametrize("more", [{"trunk": "separate"}, {"method": "ppo"}, {"rounds": 4}], ids=str)
-def test_the_memory_guard_counts_whatever_holds_more(more):
-    near_the_limit = {"board": "15x15", "batch": 6000}
-    assert choose_settings(near_the_limit).batch == 6000
-    with pytest.raises(UserError, match="GB of memory"):
-        choose_settings(near_the_limit | more)
+@pytest.mark.parametrize(("inputs", "batch"), [("per-cell", 5000), ("shortlist", 6000)])
+def test_the_memory_guard_counts_whatever_holds_more(inputs, batch):
+    near_the_limit = {"board": "15x15", "inputs": inputs, "batch": batch}
+    allowed = choose_settings(near_the_limit)
+    assert allowed.batch == batch
+    for more in {"trunk": "separate"}, {"method": "ppo"}, {"rounds": allowed.rounds + 1}:
+        with pytest.raises(UserError, match="GB of memory"):
+            choose_settings(near_the_limit | more)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -34,7 +34,7 @@ class Measurement:
 
     @staticmethod
     def updates_between(settings: Settings) -> int:
-        """Often enough to show the climb, and at no more cost than the learning."""
+        """Often enough to show the early climb; a match after every update would be too dear."""
         return min(max(settings.schedule // 20, 1), 25)
 
     @property

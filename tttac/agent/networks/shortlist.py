@@ -1,6 +1,6 @@
 """The shortlist network: a small graph network over the few cells that are worth a look.
 
-Its work does not grow with the board. Inside, what is known of the listed cells has the shape
+Its work hardly grows with the board. Inside, what is known of the listed cells has the shape
 (features, games × listed).
 """
 
