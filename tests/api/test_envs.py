@@ -1,10 +1,12 @@
 import runpy
+import subprocess
 import sys
 import warnings
 
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from pettingzoo.test import api_test, seed_test
@@ -12,6 +14,7 @@ from pettingzoo.test import api_test, seed_test
 import tttac
 import tttac.envs
 from tests.helpers import ROOT, games
+from tttac.envs.picture import O_COLOUR, X_COLOUR
 from tttac.errors import UserError
 
 
@@ -88,3 +91,63 @@ def test_the_maskable_ppo_example_leaves_an_agent_to_play(monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["maskable_ppo.py", "1"])
     runpy.run_path(str(ROOT / "examples/maskable_ppo.py"))
     assert f"Optimal in {tttac.judge('maskable-ppo')['optimal']:,} of" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("action", [np.array([4]), torch.tensor([4]), torch.tensor(4)])
+def test_an_action_may_be_an_array_of_one_cell(action):
+    env = gymnasium.make("tttac/Game-v0")
+    env.reset(seed=0)
+    assert env.step(action)[0][4] == 1
+    game = tttac.envs.aec()
+    game.reset()
+    game.step(action)
+    assert np.flatnonzero(~game.action_masks()).tolist() == [4]
+
+
+@pytest.mark.parametrize("action", [np.array([1, 2]), np.array([1.5]), torch.tensor([1, 2])])
+def test_any_other_array_is_refused(action):
+    env = tttac.envs.GameEnv()
+    env.reset()
+    with pytest.raises(UserError, match="a cell is 0 to 8"):
+        env.step(action)
+
+
+def test_the_picture_shows_each_stone_in_its_cell_whoever_is_to_move():
+    game = tttac.envs.aec("3x4", render_mode="rgb_array")
+    game.reset()
+
+    def cells_with(colour):
+        image = game.render()
+        assert (image.shape, image.dtype) == ((3 * 96, 4 * 96, 3), np.uint8)
+        pixels = (image == colour).all(-1).reshape(3, 96, 4, 96)
+        return np.flatnonzero(pixels.any((1, 3))).tolist()
+
+    game.step(3)
+    assert (cells_with(X_COLOUR), cells_with(O_COLOUR)) == ([3], [])
+    game.step(9)
+    assert (cells_with(X_COLOUR), cells_with(O_COLOUR)) == ([3], [9])
+
+
+def test_stable_baselines_makes_it_from_its_id():
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.env_util import make_vec_env
+
+    envs = make_vec_env("tttac/Game-v0", 2, seed=0)
+    envs.reset()
+    assert envs.step(np.array([0, 4]))[0][[0, 1], [0, 4]].tolist() == [1, 1]
+    assert envs.render().shape == (2 * 288, 288, 3)
+    model = MaskablePPO("MlpPolicy", "tttac/Game-v0", n_steps=8, batch_size=8, n_epochs=1, seed=0)
+    assert model.learn(8).num_timesteps == 8
+
+
+def test_only_aec_needs_pettingzoo():
+    program = """
+import sys
+sys.modules["pettingzoo"] = None
+import gymnasium, tttac.envs
+print(gymnasium.make("tttac/Game-v0").reset()[0].shape)
+tttac.envs.aec()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "(9,)\n"
+    assert done.stderr.endswith("pip install pettingzoo\n")
