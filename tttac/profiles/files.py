@@ -1,6 +1,9 @@
 """Where things are kept, and how they get there safely."""
 
+import itertools
 import os
+import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -62,20 +65,54 @@ def patiently(change: Callable[[], T]) -> T:
     return change()
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """After a crash at any moment, `path` holds either all of the old bytes or all of the new."""
+def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
+    """After a crash at any moment, `path` holds either all of the old bytes or all of the new.
+
+    A symlink is followed. The file keeps its permissions, or takes those of the file `like`.
+    """
+    target = Path(os.path.realpath(path))
     # One draft name for each file, so the next save clears what a killed one left.
-    draft = path.parent / f".{path.name}.draft"
+    draft = target.parent / f".{target.name}.draft"
     with explained("write", path):
         try:
+            draft.unlink(missing_ok=True)
             with draft.open("wb") as file:
+                _copy_permissions(like or target, draft)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            patiently(lambda: draft.replace(path))
+            patiently(lambda: draft.replace(target))
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def _copy_permissions(source: Path, destination: Path) -> None:
+    try:
+        status = source.stat()
+    except FileNotFoundError:
+        return
+    # Some file systems have no owners or modes, and only root may give a file to another user.
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.chown(destination, -1, status.st_gid)
+            os.chown(destination, status.st_uid, -1)
+    with suppress(OSError):
+        destination.chmod(stat.S_IMODE(status.st_mode))
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Unlike renaming `source`, this keeps the permissions of `target` and follows a symlink."""
+    with explained("move", source):
+        write_atomically(target, source.read_bytes())
+        patiently(source.unlink)
+
+
+def temporary_names(name: str) -> Iterator[str]:
+    """The names to try for new work that must not replace `name` yet."""
+    yield f"{name}-new"
+    for number in itertools.count(2):
+        yield f"{name}-new-{number}"
 
 
 def try_lock(path: Path, wait: float = 0) -> "BaseFileLock | None":
