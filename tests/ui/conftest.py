@@ -1,4 +1,7 @@
 import asyncio
+import sys
+import threading
+import traceback
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -50,6 +53,20 @@ class Driver:
         await self.press(*text, "enter")
 
 
+@pytest.fixture(autouse=True)
+def no_thread_is_left(home):
+    """One that loops would slow every later test in this process a hundredfold."""
+    before = threading.enumerate()
+    yield
+    for thread in set(threading.enumerate()) - set(before):
+        if thread.name.startswith("asyncio"):  # it ends with the event loop
+            continue
+        thread.join(40)
+        if thread.is_alive():
+            stack = traceback.format_stack(sys._current_frames()[thread.ident])
+            pytest.fail(f"{thread.name} has outlived its app:\n{''.join(stack)}")
+
+
 @pytest.fixture
 def launch(monkeypatch):
     # Pilot waits up to a second for an idle process, which a training thread never allows.
@@ -58,8 +75,11 @@ def launch(monkeypatch):
 
     @asynccontextmanager
     async def launched(size=(80, 24), **options):
-        async with make_app(**options).run_test(size=size, notifications=True) as pilot:
+        app = make_app(**options)
+        async with app.run_test(size=size, notifications=True) as pilot:
             await pilot.pause()
             yield Driver(pilot)
+        # Quitting waits only briefly for a slow disk, but a test reads what was written.
+        app.shared._writer.shutdown(wait=True)
 
     return launched

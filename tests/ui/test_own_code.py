@@ -1,3 +1,4 @@
+import asyncio
 from pathlib import Path
 
 import pytest
@@ -90,3 +91,62 @@ async def test_a_stored_run_never_runs_its_code_unless_the_file_is_named_again(l
         await app.sees("mine.py (loss)")
         assert app.pane("train").snapshot.counters.updates >= saved.counters.updates
     assert Path("marks").exists()
+
+
+LOOPS = {
+    "in a function": "def wait():\n    open('began', 'w').close()\n    while True: pass\n",
+    "on import": "open('began', 'w').close()\nwhile True: pass\n",
+    "around a library": (
+        "import random\n"
+        "def wait():\n"
+        "    open('began', 'w').close()\n"
+        "    while True: random.shuffle(list(range(100_000)))\n"
+    ),
+}
+
+
+def write_looping_loss(mine, loop):
+    Path("helper.py").write_text(LOOPS[loop])
+    mine.write_text(
+        "import helper\n" + LOSS.replace("    delta =", "    helper.wait()\n    delta =")
+    )
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+async def test_r_stops_a_loop_in_a_module_that_the_file_imports(launch, mine, loop):
+    write_looping_loss(mine, loop)
+    async with launch(code="mine.py") as app:
+        await app.until(Path("began").exists)
+        stuck = app.pane("train").trainer
+        Path("helper.py").write_text("def wait(): pass\n")
+        await app.press("r")
+        await has_learned(app)
+        await app.until(lambda: not stuck._thread.is_alive())
+
+
+async def test_quitting_stops_a_loop_in_a_loss(launch, mine):
+    write_looping_loss(mine, "in a function")
+    async with launch(code="mine.py") as app:
+        await app.until(Path("began").exists)
+        stuck = app.pane("train").trainer._thread
+    stuck.join(40)
+    assert not stuck.is_alive()
+
+
+async def test_quitting_stops_a_loop_in_an_opponent(launch):
+    Path("helper.py").write_text(LOOPS["in a function"])
+    Path("mine.py").write_text(
+        "import helper\n"
+        "def policy(position):\n"
+        "    try:\n"
+        "        if 'X' in position: helper.wait()\n"
+        "    except SystemExit:\n"
+        "        open('stopped', 'w').close()\n"
+        "        raise\n"
+        "    return [1] * 9\n"
+    )
+    async with launch(agent="mine.py") as app:
+        await app.until(Path("began").exists)  # the exact value asks about every position
+    async with asyncio.timeout(40):
+        while not Path("stopped").exists():
+            await asyncio.sleep(0.02)

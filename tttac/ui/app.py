@@ -92,6 +92,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
         wait_for_unfinished(0.6)
         for pane in self._panes.values():
             pane.close()
+        self.shared.close()
         wait_for_unfinished(0.2)
 
     async def run_action(self, *arguments: Any, **keywords: Any) -> bool:

@@ -63,11 +63,8 @@ class Panel(Widget):
                 deliver(then, job.outcome.result())
 
         async def supervise() -> None:
-            try:
-                with suppress(UserError):
-                    await asyncio.wrap_future(job.outcome)
-            finally:
-                job.stop_user_code_soon()
+            with suppress(UserError):
+                await asyncio.wrap_future(job.outcome)
             finish()
 
         self.cancel_job(group)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tttac.api.agents import Agent, load_stored
@@ -47,7 +48,12 @@ class Shared:
                     self._told.add(str(error))
                     self.complain(error)
 
-        finish_before_quitting(self._writer.submit(attempt))
+        with suppress(RuntimeError):  # the app has quit
+            finish_before_quitting(self._writer.submit(attempt))
+
+    def close(self) -> None:
+        """Let the thread that writes end, once it has finished."""
+        self._writer.shutdown(wait=False)
 
     def remember(self, change: Callable[[Preferences], None]) -> None:
         """Change the preferences, here and on disk."""

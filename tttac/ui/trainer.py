@@ -1,7 +1,7 @@
 """A run's own thread. It takes orders from a queue, and posts frozen snapshots.
 
-An update cannot be interrupted, and may take long or, in a user's code, never end. So nobody waits
-for this thread: a run that does not answer is saved as it last stood, and left behind.
+An update may take long or, in a user's code, never end. So nobody waits for this thread: a run
+that does not answer is saved as it last stood, and a user's code in it is interrupted.
 """
 
 import math
@@ -23,7 +23,7 @@ from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import thinned
 from tttac.profiles.autosaves import Autosave
-from tttac.ui.jobs import interrupt_user_code
+from tttac.ui.interrupting import interrupt_user_code_when
 from tttac.ui.preload import preload_torch
 from tttac.ui.snapshot import Example, Frame, Outline, Snapshot
 from tttac.watching import watching
@@ -90,6 +90,7 @@ class Trainer:
         self._latest: Checkpoint | None = None
         self._first_update = math.inf
         self._set_up, self._closed = threading.Event(), False
+        self._pause_request: threading.Event | None = None  # is set once the thread has paused
         self._frames: tuple[Frame, ...] = ()
         self._losses = Outline()
         self._running, self._pace = False, math.inf
@@ -145,14 +146,12 @@ class Trainer:
     def give_way(self) -> None:
         """Pause. A user's code that is still not done in a moment is interrupted."""
         self.drive(False, self._pace)
-        paused = threading.Event()
-        self._orders.put(paused.set)
+        self._pause_request = threading.Event()
+        self._orders.put(self._pause_request.set)
 
-        def insist() -> None:
-            while not paused.wait(PATIENCE / 2) and self._thread.is_alive():
-                interrupt_user_code(self._thread)
-
-        threading.Thread(target=insist, daemon=True).start()
+    def _is_asked_to_stop(self) -> bool:
+        request = self._pause_request
+        return self._closed or (request is not None and not request.is_set())
 
     def close(self) -> None:
         """Save and stop. If the save fails, the run is only paused."""
@@ -162,9 +161,16 @@ class Trainer:
         latest = self._caught_up() if self.has_begun and not self._closed else None
         if latest and latest.counters.updates > self._first_update:
             self._autosave.save(latest)
-        was_idle, self._closed = self.activity is None, True
+        self.stop()
+
+    def stop(self) -> None:
+        """End this run's thread, and that of the run it replaces, without saving."""
+        if replaced := self.replaces:
+            replaced.stop()
+        was_idle = self.activity is None
+        self._closed = True
         self._autosave.release()
-        self._orders.put(bool)  # wakes the thread
+        self._orders.put(lambda: None)  # wakes the thread
         if was_idle:
             self._thread.join(PATIENCE)  # for any worker processes to end
 
@@ -178,11 +184,12 @@ class Trainer:
     # On its own thread
 
     def _work(self, beginning: Beginning) -> None:
+        interrupt_user_code_when(self._is_asked_to_stop)
         try:
             with self._busy("setting up"):
                 preload_torch()
                 self._begin(beginning)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._autosave.release()
             self._fail(error)
             return
@@ -192,13 +199,15 @@ class Trainer:
         while not self._closed:
             try:
                 self._turn()
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 self._fail(error)
         self._session.close()
         self._autosave.release()
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: Exception | SystemExit) -> None:
         self._running = False
+        if isinstance(error, SystemExit):  # from a user's code that torch calls, such as a hook
+            error = UserError("your code was stopped before it had finished")
         if not self._closed:
             self._post(Failed(self, error))
 
@@ -209,7 +218,7 @@ class Trainer:
             session.measure()
             if self.replaces:
                 self.replaces.close()
-        except Exception:
+        except BaseException:
             session.close()
             raise
         self.replaces = None

@@ -79,6 +79,7 @@ class RunPane(Pane):
             self.trainer.close()
         except UserError as error:
             self.shared.unsaved = error
+            self.trainer.stop()
 
     def start(self, beginning: Beginning, state: str, choices: Choices | None = None) -> None:
         """The run that this replaces stays among the autosaves."""
