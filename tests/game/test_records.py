@@ -64,7 +64,7 @@ def test_a_file_and_its_pasted_text_are_the_same_game(tmp_path):
         ("(;GM[4];B[hh];AB[aa])", None, "after move 1"),
         ("(;GM[4]AB[aa:ab])", None, "twice in a row"),
         ("(;GM[4];B[hh]", None, "damaged SGF"),
-        ("(;GM[4];B[hh])(;GM[4])", None, "2 games"),
+        ("(;GM[4];B[hh])(;GM[4])", None, "2 games: choose one with --game N"),
         (PSQ + "1,Renju\n", None, "Renju"),
         (PSQ.replace("20,1,", "21,1,"), None, "move 2, 21,1, is not on board"),
         (PSQ.replace("20,1,", "2o,1,"), None, "move 2, '2o,1,350'"),

@@ -17,6 +17,17 @@ def _read() -> bytes:
         raise UserError(f"cannot read standard input: {error.strerror}") from None
 
 
+def read_input(limit: int) -> bytes:
+    """Return all of standard input, or its first `limit` bytes if it is longer."""
+    data = bytearray()
+    while len(data) < limit:
+        chunk = _read()
+        if not chunk:
+            break
+        data += chunk
+    return bytes(data[:limit])
+
+
 def arrivals() -> Iterator[list[str]]:
     """The lines that are ready; then it waits for more."""
     rest = b""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tttac.cli.arrivals import arrivals
+from tttac.cli.arrivals import read_input
 from tttac.cli.common import AsJson, BoardText, complete_agent, print_json
 from tttac.errors import UserError
 
@@ -38,16 +38,14 @@ def _heading(game: "Game") -> str:
     return f"{players}{moves} on {record.board}, {end}"
 
 
-def _piped() -> str:
+def _piped() -> bytes:
+    """Return standard input as bytes, because an SGF record declares its own encoding."""
     from tttac.game.reading import LONGEST_RECORD
 
-    text = ""
-    for lines in arrivals():
-        if len(text := text + "".join(f"{line}\n" for line in lines)) > LONGEST_RECORD:
-            break
-    if not text.strip():
+    data = read_input(LONGEST_RECORD + 1)
+    if not data.strip():
         raise UserError("there is no game on standard input")
-    return text
+    return data
 
 
 def review(
@@ -62,6 +60,10 @@ def review(
         typer.Option(help="Who reviews; hard+2000 looks further.", autocompletion=complete_agent),
     ] = "hard",
     board: BoardText = None,
+    number: Annotated[
+        int | None,
+        typer.Option("--game", metavar="N", help="Which game of a collection, counted from 1."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find a game's turning point, the better move and the line that punishes."""
@@ -73,9 +75,8 @@ def review(
     from tttac.analysis.review_words import summary
     from tttac.api.games import game_and_reviewer
 
-    played, reviewer = game_and_reviewer(
-        _piped() if game == ["-"] else " ".join(game), agent, board
-    )
+    source = _piped() if game == ["-"] else " ".join(game)
+    played, reviewer = game_and_reviewer(source, agent, board, number)
     record, console = played.record, Console(stderr=True)
     with Live(console=console, transient=True, auto_refresh=False) as live:
 

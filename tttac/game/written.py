@@ -26,7 +26,7 @@ _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,]+)""")
 _NUMBER = re.compile(r"([-+]?[0-9])(?:\.0*(?:E\+0+)?)?")
 _ROW_LABEL = re.compile(r"^\s*[0-9]{1,2}\b:?|\s[0-9]{1,2}\s*$")
 _ONE_CELL = re.compile(r"(?:[0-9]{1,2} *)?.?|-1")  # after a row's number, perhaps
-_UNDERLINED = re.compile(r"(?:\s*(?:_[XO_]_\|)+_[XO_]_ *\n){2,}[ XO]*\|[ XO|]*\s*")
+_UNDERLINED = re.compile(r"(?:\s*(?:_[XO_]_\|)+_[XO_]_ *\n){2,}[ XO]*\|[ XO|]*")
 _FREE_WORDS = {"", "NONE", "NULL", "NAN", "EMPTY"}
 
 
@@ -41,7 +41,7 @@ def rows_of(text: str) -> list[str]:
         return _marks(lists)
     if (inner := text.strip())[:1] in "'\"`" and inner[:1] == inner[-1:] and "," not in inner:
         text = inner.strip("'\"`")
-    if _UNDERLINED.fullmatch(text):
+    if _UNDERLINED.fullmatch(text.rstrip()):
         text = text.replace("_", " ")
     lines = [line for line in text.split("\n") if line]
     if "/" in text:
@@ -108,7 +108,7 @@ def _cells(lines: list[str]) -> list[list[str]]:
     if len(lines := [line for line in lines if line.strip(" ")]) > 1:
         among_pipes = any(map(has_pipes, lines))
         rulers = [line for line in lines if is_ruler(line, among_pipes)]
-        lines = _unlabelled([line for line in lines if line not in rulers])
+        lines = _unlabelled([line for line in lines if not is_ruler(line, among_pipes)])
     cells = _parted(lines, rulers)
     if any(cell.translate(_SPELLINGS) == "." for row in cells for cell in row):
         return [[cell for cell in row if cell] for row in cells]  # blanks are spare separators
@@ -145,7 +145,7 @@ def _unlabelled(lines: list[str]) -> list[str]:
         return lines  # the cells themselves are numbers
     if counted:
         return [without_label(line) for line in body]
-    return [line for line in lines if line in body or "A" not in line]
+    return [line for line in lines if not is_heading(line) or "A" not in line]
 
 
 def _framed(fields: list[list[str]], rulers: list[str]) -> bool:

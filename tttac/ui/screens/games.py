@@ -7,9 +7,9 @@ from pathlib import Path
 
 from textual import events
 
-from tttac.errors import UserError, printable
+from tttac.errors import UserError, printable, quoted
 from tttac.game.board import Board
-from tttac.game.reading import open_game
+from tttac.game.reading import Collection, open_collection
 from tttac.game.record import Game
 from tttac.paths import typed_path
 from tttac.profiles.files import check_writable
@@ -27,14 +27,24 @@ _FIRST_SCREEN = 20
 Rows = dict[Path, tuple[str, ...]]
 
 
+def _describe(game: Game) -> tuple[str, ...]:
+    record = game.record
+    person = "you" if bool(game.x) != bool(game.o) else "player"
+    players = f"{short_name(game.x or person, 11)} vs {short_name(game.o or person, 11)}"
+    if record.winner:
+        result = f"{record.winner} won"
+    elif record.over:
+        result = "a draw"
+    else:
+        result = "unfinished"
+    moves = "1 move" if len(record.moves) == 1 else f"{len(record.moves)} moves"
+    return str(record.board), players, result, moves
+
+
 def _row(path: Path) -> tuple[str, ...]:
-    game = GameFile.open(path)[1]
-    record, person = game.record, "you" if bool(game.x) != bool(game.o) else "player"
-    names = {"X": short_name(game.x or person, 11), "O": short_name(game.o or person, 11)}
-    result = f"{record.winner} won" if record.winner else "a draw" if record.over else "unfinished"
+    _, game = GameFile.open(path)
     when = time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
-    moves = f"{len(record.moves)} move{'s' * (len(record.moves) != 1)}"
-    return when, str(record.board), f"{names['X']} vs {names['O']}", result, moves
+    return when, *_describe(game)
 
 
 def _rows(paths: list[Path], cancelled: Callable[[], bool]) -> Rows:
@@ -82,15 +92,75 @@ class GameChooser(Menu[Path | Game]):
 
     def choose(self, row: int | None, typed: str) -> None:
         if typed:
-            self.in_background(
-                "open",
-                lambda _: open_game(typed, default=self._board),
-                self.action_finish,
-                failed=self.show_problem,
-                awaited=True,
-            )
+            open_typed_game(self, typed, self._board, self.action_finish, self.show_problem)
         elif row is not None:
             self.action_finish(list(self._rows)[row])
+
+
+class CollectionChooser(Menu[Game]):
+    """Answers with one of the games in a file that holds several."""
+
+    placeholder = "or type a game's number"
+
+    def __init__(self, collection: Collection) -> None:
+        super().__init__(f"Choose one of {len(collection):,} games")
+        self._collection = collection
+
+    def on_mount(self) -> None:
+        self.in_background("list", self._read_rows, self.fill, awaited=True)
+        if len(self._collection) > MOST_LISTED:
+            self.show_note(f"The first {MOST_LISTED} are listed. Type the number of a later one.")
+
+    def _read_rows(self, cancelled: Callable[[], bool]) -> list[tuple[str, ...]]:
+        rows: list[tuple[str, ...]] = []
+        for number in range(1, min(len(self._collection), MOST_LISTED) + 1):
+            if cancelled():
+                break
+            try:
+                rows.append((str(number), *_describe(self._collection.game(number))))
+            except UserError:  # Choosing this row shows the cause.
+                rows.append((str(number), "", "cannot be read", "", ""))
+        return rows
+
+    def choose(self, row: int | None, typed: str) -> None:
+        if typed:
+            try:
+                number = int(typed)
+            except ValueError:
+                raise UserError(f"{quoted(typed)} is not a game's number") from None
+        elif row is not None:
+            number = row + 1
+        else:
+            return
+        self.in_background(
+            "open",
+            lambda _: self._collection.game(number),
+            self.action_finish,
+            failed=self.show_problem,
+            awaited=True,
+        )
+
+
+def open_typed_game(
+    panel: Panel,
+    typed: str,
+    board: Board,
+    then: Callable[[Game], object],
+    failed: Callable[[UserError], object] | None = None,
+) -> None:
+    """Read a file's name or a record, and call `then` with its game. If it has several, ask."""
+
+    def read(_: Job) -> Game | Collection:
+        collection = open_collection(typed, default=board)
+        return collection.game() if len(collection) == 1 else collection
+
+    def opened(found: Game | Collection) -> None:
+        if isinstance(found, Collection):
+            panel.ask(CollectionChooser(found), then)
+        else:
+            then(found)
+
+    panel.in_background("read", read, opened, failed=failed, awaited=True)
 
 
 def export_game(panel: Panel, game: Game) -> None:
