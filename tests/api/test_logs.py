@@ -31,6 +31,7 @@ def log(young):
         with Logs(targets.split(), name, start, run_id=run_id, resume=bool(saved), **how) as logs:
             for update in updates:
                 logs.write(row(update, pace))
+            logs.finish()
 
     return logged
 

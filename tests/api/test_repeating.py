@@ -4,7 +4,7 @@ import pytest
 
 import tttac
 from tests.helpers import cli, same_weights
-from tttac.api import session
+from tttac.api import saving, session
 from tttac.learning.run import Run
 from tttac.profiles import store
 
@@ -69,7 +69,7 @@ def test_replacing_a_profile_does_not_change_whom_a_run_meets(settings):
 
 
 def test_one_failed_save_does_not_end_a_run(monkeypatch):
-    write, failures = store.write, [tttac.UserError("cannot write: in use")]
+    write, failures = saving.write_atomically, [tttac.UserError("cannot write: in use")]
 
     def once_in_use(*arguments):
         if failures:
@@ -77,7 +77,7 @@ def test_one_failed_save_does_not_end_a_run(monkeypatch):
         write(*arguments)
 
     monkeypatch.setattr(session, "SAVE_EVERY", -1)
-    monkeypatch.setattr(store, "write", once_in_use)
+    monkeypatch.setattr(saving, "write_atomically", once_in_use)
     trained = tttac.train("kept", games=8000)
     assert not failures
     assert tttac.load("kept").checkpoint.counters.updates == trained.updates > 1

@@ -9,6 +9,7 @@ from tttac.errors import UserError
 from tttac.game.board import Board
 from tttac.learning.schedule import STEADY_SHARE
 from tttac.learning.settings import GAMES, SECONDS, UNTIL
+from tttac.signals import ForcedStop
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,22 @@ def drive(session: Session, stop: StopRule, watch: Watcher) -> float:
                 break
             session.step()
         session.measure()
-    except UserError as error:
-        if session.save():
-            kept = f"the run is kept as it was at update {session.run.counters.updates:,}"
-            error.args = (f"{error}; {kept}",)
-        raise
-    finally:
         session.save()
+    except (KeyboardInterrupt, ForcedStop) as interruption:
+        session.save_after_interruption()
+        interruption.add_note(_what_is_kept(session))
+        raise
+    except BaseException as error:
+        if session.save() and isinstance(error, UserError):
+            error.args = (f"{error}; {_what_is_kept(session)}",)
+        raise
     return session.run.counters.seconds - before
+
+
+def _what_is_kept(session: Session) -> str:
+    if not session.saved_updates:
+        return "nothing was saved"
+    return f"the run is kept as it was at update {session.saved_updates:,}"
 
 
 def fitting_the_schedule(watch: Watcher, seconds: float) -> Watcher:

@@ -16,7 +16,13 @@ from tttac.extras import require
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import COLUMNS, History
 from tttac.paths import typed_path
-from tttac.profiles.files import check_writable, explained, write_atomically
+from tttac.profiles.files import (
+    check_writable,
+    explained,
+    move_over,
+    temporary_names,
+    write_atomically,
+)
 
 Row = dict[str, float]
 Writer = Callable[[Row], object]
@@ -64,9 +70,16 @@ def _check_permission(path: Path) -> None:
         raise UserError(f"cannot write the log {quoted(path)}: permission denied")
 
 
+def _free_path_beside(path: Path, suffix: str = "") -> Path:
+    names = temporary_names(path.name.removesuffix(suffix))
+    paths = (path.with_name(name + suffix) for name in names)
+    return next(candidate for candidate in paths if not os.path.lexists(candidate))
+
+
 class _Csv:
     def __init__(self, path: Path, run: _Run) -> None:
         self._path = path
+        self.temporary_path: Path | None = None
         with explained("read the log", path):
             check_writable(path, overwrite=True)
             _check_permission(path.parent)
@@ -74,6 +87,7 @@ class _Csv:
             is_empty = not path.exists() or not path.stat().st_size
             check_writable(path, is_empty or run.resume or run.overwrite)
             self._kept = [] if is_empty or run.overwrite else run.rows_to_keep(path, self._read())
+        self._replaces_a_log = run.overwrite and not is_empty
 
     def _read(self) -> list[Row]:
         try:
@@ -97,12 +111,23 @@ class _Csv:
         writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
         writer.writerows([*self._kept, *_after(self._kept, earlier)])
-        write_atomically(self._path, text.getvalue().encode())
+        path = self._path
+        if self._replaces_a_log:
+            path = _free_path_beside(path, path.suffix)
+        write_atomically(path, text.getvalue().encode(), like=self._path)
+        if self._replaces_a_log:
+            self.temporary_path = path
         yield self._append
 
     def _append(self, row: Row) -> None:
-        with explained("write the log", self._path), self._path.open("a", newline="") as file:
+        path = self.temporary_path or self._path
+        with explained("write the log", path), path.open("a", newline="") as file:
             csv.DictWriter(file, COLUMNS, lineterminator="\n").writerow(row)
+
+    def finish(self) -> None:
+        if self.temporary_path:
+            move_over(self.temporary_path, self._path)
+            self.temporary_path = None
 
 
 def _number(text: str) -> float:
@@ -122,6 +147,7 @@ class _TensorBoard:
             ours = [file for file in folder.glob("*tfevents*") if _read_events(file)]
             self._kept = run.rows_to_keep(folder, _read_events(folder) if ours else [])
         self._replaced = ours if run.overwrite else []
+        self.temporary_path: Path | None = None
 
     @contextmanager
     def opened(self, earlier: Sequence[Row]) -> Iterator[Writer]:
@@ -136,13 +162,25 @@ class _TensorBoard:
         # From this step on, TensorBoard drops what a killed run logged after its last save.
         restart = int(self._kept[-1]["updates"]) + 1 if self._kept else None
         with explained("write the log", self._folder):
-            writer = SummaryWriter(str(self._folder), purge_step=restart)
-            for file in self._replaced:
-                file.unlink()
+            folder = _free_path_beside(self._folder) if self._replaced else self._folder
+            writer = SummaryWriter(str(folder), purge_step=restart)
+        if self._replaced:
+            self.temporary_path = folder
         with writer:
             for row in _after(self._kept, earlier):
                 write(row)
             yield write
+
+    def finish(self) -> None:
+        if not self.temporary_path:
+            return
+        with explained("write the log", self._folder):
+            for file in list(self.temporary_path.iterdir()):
+                move_over(file, self._folder / file.name)
+            for file in self._replaced:
+                file.unlink(missing_ok=True)
+            self.temporary_path.rmdir()
+        self.temporary_path = None
 
 
 def _read_events(path: Path) -> list[Row]:
@@ -227,7 +265,8 @@ def _read_target(target: object, name: str) -> tuple[str, str]:
 class Logs(ExitStack):
     """A run's logs. Making this checks every target; none is touched until the run has moved on.
 
-    A target is `FILE.csv`, `csv`, `tensorboard[:FOLDER]` or `wandb[:PROJECT]`.
+    A target is `FILE.csv`, `csv`, `tensorboard[:FOLDER]` or `wandb[:PROJECT]`. A log that
+    replaces another is written beside it, as `FILE-new.csv` or `FOLDER-new`, until `finish`.
     """
 
     def __init__(
@@ -248,6 +287,7 @@ class Logs(ExitStack):
         remote = [_Wandb(where, run) for kind, where in places if kind == "wandb"]
         # The network is likeliest to fail, so it goes first.
         self._unopened: list[_Csv | _TensorBoard | _Wandb] = [*remote, *in_files]
+        self._in_files = in_files
         self._writers: list[Writer] = []
         self._earlier: History = start.history
         self._first_update = start.counters.updates + 1
@@ -261,3 +301,12 @@ class Logs(ExitStack):
             self._writers.append(self.enter_context(log.opened(self._earlier.rows)))
         for write in self._writers:
             write(row)
+
+    def temporary_paths(self) -> list[Path]:
+        return [log.temporary_path for log in self._in_files if log.temporary_path]
+
+    def finish(self) -> None:
+        """Close the logs, and put each in the place of the one that it replaces."""
+        self.close()
+        for log in self._in_files:
+            log.finish()

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from tttac.agent.function import FunctionPlayer
 from tttac.agent.network_player import NetworkPlayer
 from tttac.analysis.measure import Measurement, measurement_on
 from tttac.api.devices import choose_device
@@ -15,6 +16,7 @@ from tttac.errors import UserCodeError, UserError
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.history import Milestone
 from tttac.learning.settings import GOALS, Settings
+from tttac.signals import ForcedStop
 
 SAVE_EVERY = 2.0  # seconds
 MOST_FAILED_SAVES = 3  # in a row
@@ -61,6 +63,7 @@ class Session:
         self._saved = start.counters.updates, time.monotonic()
         self._first_update, self._measured_since_saving = start.counters.updates, False
         self._failed_saves = 0
+        self._last_complete: Checkpoint | None = None
         self.measuring_seconds = 0.0  # what the last measurement cost
 
     @property
@@ -71,6 +74,14 @@ class Session:
     def judge_every(self) -> int:
         return self._measuring.updates_between(self.settings)
 
+    @property
+    def saved_updates(self) -> int:
+        return self._saved[0] if self._keep else 0
+
+    @property
+    def runs_user_code(self) -> bool:
+        return self.settings.code is not None or isinstance(self.opponent, FunctionPlayer)
+
     def step(self) -> None:
         self._repeat_changes()
         self.moment = Moment(self.run.player)
@@ -78,6 +89,9 @@ class Session:
         updates = self.run.counters.updates
         if self._looks_for_milestones(updates):
             self.note_milestones()
+            if self._keep and self.settings.own_model and self.settings.tabulated:
+                # Saving calls the Model for its table, and by then it may have stopped answering.
+                self._last_complete = self.checkpoint().complete()
         gap = updates - self.history.latest.get("updates", 0)
         if gap >= max(self.judge_every, updates // 8):
             self.measure()
@@ -142,17 +156,26 @@ class Session:
     def checkpoint(self) -> Checkpoint:
         return replace(self.run.checkpoint(), history=self.history)
 
-    def save(self) -> bool:
+    def save(self, measure: bool = True) -> bool:
         """Hand the run to `keep`, if it has moved on. Says whether any update of it is kept."""
         updates, saved = self.run.counters.updates, self._saved[0]
         self._saved = saved, time.monotonic()  # a failed save waits its turn too
         if self._keep and (updates != saved or self._measured_since_saving):
-            if self._measuring.is_quick:
+            if measure and self._measuring.is_quick:
                 with suppress(UserCodeError):  # the weights matter more than their figures
                     self.measure()
             self._keep(self.checkpoint())
             self._saved, self._measured_since_saving = (updates, time.monotonic()), False
         return self._keep is not None and updates > 0
+
+    def save_after_interruption(self) -> None:
+        """Save as much as possible, although a user's code may never return again."""
+        complete = self._last_complete
+        if self._keep and complete and complete.counters.updates > self.saved_updates:
+            self._keep(complete)
+            self._saved = complete.counters.updates, time.monotonic()
+        with suppress(ForcedStop):
+            self.save(measure=not self.runs_user_code)
 
     def close(self) -> None:
         self.run.close()

@@ -1,17 +1,18 @@
 """Training as the command line and Python do it: a new, resumed or repeated run."""
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 
 from tttac.api.agents import Agent, load_stored
 from tttac.api.devices import new_run, why_the_cpu
 from tttac.api.driving import StopRule, Watcher, drive, fitting_the_schedule
 from tttac.api.logs import Logs
 from tttac.api.opponent import with_opponent
+from tttac.api.saving import ProfileWriter
 from tttac.api.session import Listener, Session
 from tttac.errors import UserError, check_type, quoted
 from tttac.game.arrays import Host
@@ -20,6 +21,7 @@ from tttac.learning.defaults import change_settings, choose_settings, with_code_
 from tttac.learning.settings import flag
 from tttac.profiles import store
 from tttac.profiles.format import read, read_summary
+from tttac.signals import GRACE_SECONDS, no_forced_stop
 
 _NAMED_AGAIN = ("code", "opponent")  # code runs only when it is named, so `like` takes these
 
@@ -54,6 +56,63 @@ def _repeating(
     return start, stop if stop != StopRule() else StopRule(updates=original.counters.updates)
 
 
+def _where_the_new_work_is(profile: ProfileWriter | None, logs: Logs) -> list[str]:
+    """A phrase for each profile or log that the run has not replaced yet."""
+    phrases = []
+    if profile and profile.temporary_path:
+        old = quoted(profile.path.stem)
+        new = quoted(profile.temporary_path.stem)
+        phrases.append(f"{old} is unchanged, and the new run is the profile {new}")
+    for path in logs.temporary_paths():
+        phrases.append(f"the new log is {quoted(path)}")
+    return phrases
+
+
+def _drive_and_replace(
+    session: Session,
+    stop: StopRule,
+    watch: Watcher,
+    profile: ProfileWriter | None,
+    logs: Logs,
+    inform: Callable[[str], object] | None,
+) -> float:
+    """What the run overwrites is replaced only when it ends, or is stopped on purpose."""
+    update_began = time.monotonic()
+
+    def watch_and_inform(session: Session, spent: float) -> bool:
+        nonlocal inform, update_began
+        update_began = time.monotonic()
+        if inform and session.saved_updates:
+            if phrases := _where_the_new_work_is(profile, logs):
+                inform(f"until this run ends, {'; '.join(phrases)}")
+            inform = None
+        return watch(session, spent)
+
+    def replace_the_old_files() -> None:
+        with no_forced_stop():
+            if profile:
+                profile.finish()
+            logs.finish()
+
+    try:
+        try:
+            seconds = drive(session, stop, watch_and_inform)
+        except KeyboardInterrupt:
+            is_stuck = session.runs_user_code and time.monotonic() - update_began > GRACE_SECONDS
+            if not is_stuck:
+                replace_the_old_files()
+            raise
+        replace_the_old_files()
+    except BaseException as error:
+        for phrase in _where_the_new_work_is(profile, logs):
+            if isinstance(error, UserError):
+                error.args = (f"{error}; {phrase}",)
+            else:
+                error.add_note(phrase)
+        raise
+    return seconds
+
+
 def train_watched(
     name: str | None,
     settings: Mapping[str, object],
@@ -67,6 +126,7 @@ def train_watched(
     like: str | os.PathLike[str] | None = None,
     listeners: Sequence[Listener] = (),
     tell: Callable[[str], object] = warnings.warn,
+    inform: Callable[[str], object] | None = None,
 ) -> Trained:
     if resume and (overwrite or like is not None):
         raise UserError(f"choose either resume or {'overwrite' if overwrite else 'like'}")
@@ -97,12 +157,13 @@ def train_watched(
         if stored and read_summary(stored).counters != start.counters:
             raise UserError(f"{quoted(label)} has just been changed by another tttac: try again")
         stack.enter_context(opened)
-        session = Session(start, chosen_device, partial(store.write, path) if path else None)
+        profile = stack.enter_context(ProfileWriter(path, overwrite)) if path else None
+        session = Session(start, chosen_device, profile.write if profile else None)
         stack.callback(session.close)
         session.listeners = [*listeners, opened.write]
         if reason := why_the_cpu(device, start.settings):
             tell(reason)
-        seconds = drive(session, stop, watch)
+        seconds = _drive_and_replace(session, stop, watch, profile, opened, inform)
         agent, counters = Agent.of(label, session.checkpoint()), session.run.counters
         history, reached = session.history.columns(), session.moment.reached
         counts = counters.games, counters.updates
@@ -135,6 +196,9 @@ def train(
 
     `loss(batch, settings)` and `model(board)` replace the method's loss and the built-in network;
     `code` is a file that defines `loss`, `Model` or both. `like` names a run to repeat.
+
+    With `overwrite`, the run is saved as the profile `NAME-new` until it ends or is stopped on
+    purpose. If it fails, both profiles stay.
     """
     check_type("name", name, str | None, "a profile's name")
     check_type("resume", resume, int, "True or False")

@@ -20,9 +20,10 @@ from tttac.cli.common import (
     print_table,
 )
 from tttac.cli.plot import PlotFile, Show
-from tttac.cli.progress import caught_signals, progress_bar
+from tttac.cli.progress import progress_bar
 from tttac.errors import UserError
 from tttac.learning.settings import SEEDS
+from tttac.signals import caught_signals
 
 if TYPE_CHECKING:
     from tttac.analysis.comparison import Comparison

@@ -1,11 +1,8 @@
-"""What a long command needs: a progress bar, and a clean stop on a signal."""
+"""The progress bar of a long command."""
 
-import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-
-from tttac.signals import STOP_SIGNALS
+from contextlib import contextmanager, suppress
 
 
 @contextmanager
@@ -32,15 +29,3 @@ def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
     finally:
         with suppress(OSError):  # the terminal may have been closed
             bar.stop()
-
-
-@contextmanager
-def caught_signals() -> Iterator[list[int]]:
-    """Collects Ctrl+C, SIGTERM and SIGHUP, so that the caller can finish its step and save."""
-    caught: list[int] = []
-    with ExitStack() as undo:
-        for number in STOP_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                previous = signal.signal(number, lambda number, _: caught.append(number))
-                undo.callback(signal.signal, number, previous)
-        yield caught

@@ -17,9 +17,10 @@ from tttac.cli.common import (
     option,
     print_json,
 )
-from tttac.cli.progress import caught_signals, progress_bar
+from tttac.cli.progress import progress_bar
 from tttac.errors import NameTakenError, UserError, printable
 from tttac.learning.settings import GAMES, METHODS, SECONDS, SPECS, UNTIL, Spec, flag
+from tttac.signals import ForcedStop, caught_signals
 
 if TYPE_CHECKING:
     from tttac.api.session import Session
@@ -60,7 +61,8 @@ def train(
 
     stop = StopRule.read(games, seconds, until)
     original = load_stored(like).checkpoint if like else None  # before --overwrite can replace it
-    with caught_signals() as caught, progress_bar(name) as show:
+    may_run_user_code = code is not None or settings.get("opponent") is not None
+    with caught_signals(force=may_run_user_code) as caught, progress_bar(name) as show:
 
         def watch(session: "Session", spent: float) -> bool:
             run = session.run
@@ -81,9 +83,13 @@ def train(
                 logs=log or (),
                 like=like,
                 tell=complain,
+                inform=complain,
             )
         except NameTakenError as error:
             raise UserError(f"{error}: add --resume or --overwrite") from None
+        except ForcedStop as stopped:
+            complain("; ".join([_describe(stopped), *getattr(stopped, "__notes__", [])]))
+            raise typer.Exit(128 + caught[0]) from None
     if caught:
         with suppress(OSError):  # the terminal may have been closed
             if result.updates:
@@ -99,6 +105,15 @@ def train(
         complain(
             "already at that stop, so nothing was trained; give a larger --games, or --seconds"
         )
+
+
+def _describe(stopped: ForcedStop) -> str:
+    from tttac.usercode import _place
+
+    place = _place(stopped)
+    if place:
+        return f"stopped in {place}, which did not return"
+    return "stopped without waiting for the update to finish"
 
 
 def _compare(result: "Trained", original: "Checkpoint", name: str) -> None:
