@@ -1,15 +1,18 @@
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
 
 import tttac
-from tests.helpers import cli
+from tests.helpers import TTTAC, cli
 from tttac.agent.search import SearchPlayer
 from tttac.api.engine import Engine
+from tttac.api.engine_agent import EngineAgent
 
 
 def talk(script, agent="lines"):
-    engine = Engine(tttac.load(agent), seed=0)
+    engine = Engine(EngineAgent(agent, seed=0))
     return [reply for line in script.split("|") if (reply := engine.answer(line))]
 
 
@@ -70,6 +73,73 @@ def test_the_managers_limits_cut_the_agents_own_time(info, least, most, monkeypa
     monkeypatch.setattr(SearchPlayer, "search", at_once)
     assert len(talk(f"START 9|{info}|BEGIN", "hard+1s")) == 2
     assert least <= budgets[-1].seconds <= most
+
+
+@pytest.mark.parametrize("info", ["rule 1", "rule 0", "rule x", "", "evaluate 1,1", "time_left -"])
+def test_info_is_never_answered(info):
+    assert talk(f"INFO {info}|START 15|INFO {info}|RESTART") == ["OK", "OK"]
+
+
+NOISY_AGENT = """
+import os, subprocess, sys
+
+def make_noise():
+    print("1,1")
+    print("2,2", file=sys.stderr)
+    os.write(1, b"3,3\\n")
+    os.write(2, b"4,4\\n")
+    subprocess.run([sys.executable, "-S", "-c", "print('5,5')"])
+    assert os.read(0, 1) == b""
+
+make_noise()
+
+def policy(position):
+    make_noise()
+    return range(len(position.replace("/", "")))
+"""
+
+
+def test_nothing_that_an_agent_writes_reaches_the_manager(home):
+    Path("noisy.py").write_text(NOISY_AGENT)
+    done = cli("engine", "noisy.py", stdin="START 15\nBEGIN\nEND\n")
+    assert (done.stdout, done.stderr) == ("OK\n14,14\n", "")
+    assert set((home / "engine.log").read_text().split()) >= {"1,1", "2,2", "3,3", "4,4", "5,5"}
+
+
+SLOW_AGENT = """
+import os, time
+while not os.path.exists("loaded"):
+    time.sleep(0.01)
+
+def policy(position):
+    return range(len(position.replace("/", "")))
+"""
+
+
+def test_it_answers_and_moves_while_the_agent_is_still_loading():
+    Path("slow.py").write_text(SLOW_AGENT)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*TTTAC, "engine", "slow.py"], **pipes) as engine:
+
+        def ask(script):
+            print(script.replace("|", "\n"), file=engine.stdin, flush=True)
+            return engine.stdout.readline().strip()
+
+        try:
+            assert ask("START 20") == "OK"
+            assert ask(f"INFO timeout_turn 100|{FOUR_DOWN}").startswith("MESSAGE")
+            assert engine.stdout.readline() == "19,4\n"
+            Path("loaded").touch()
+            assert ask("INFO timeout_turn 60000|TURN 1,1") == "19,19"
+            assert ask("START 4").startswith("ERROR")
+        finally:
+            engine.kill()
+
+
+def test_an_agent_that_cannot_be_loaded_is_an_error():
+    done = cli("engine", "nobody", stdin="")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "unknown agent 'nobody'" in done.stderr
 
 
 def test_the_command_speaks_crlf_and_stops_at_end():

@@ -8,8 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tttac import __version__
-from tttac.agent.search import Budget, SearchPlayer
-from tttac.api.agents import Agent
+from tttac.api.engine_agent import AgentProcess, EngineAgent
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
 from tttac.game.board import Board
@@ -32,9 +31,9 @@ def _numbers(text: str, form: str) -> list[int]:
 class Engine:
     """Takes the manager's lines one by one. Cells are `x,y` from 0,0 at the top left."""
 
-    def __init__(self, agent: Agent, seed: int | None = None) -> None:
+    def __init__(self, agent: EngineAgent | AgentProcess) -> None:
         self._agent = agent
-        self._generator = np.random.default_rng(seed)
+        self._board = Board(15, 15, 5)  # until START
         self._stones: Host | None = None  # from the engine's side
         self._info: dict[str, int] = {}
         self._listed: list[str] | None = None  # between BOARD and DONE
@@ -48,7 +47,6 @@ class Engine:
             "TURN": self._turn,
             "BOARD": self._begin_board,
             "TAKEBACK": self._take_back,
-            "INFO": self._take_info,
             "ABOUT": self._about,
         }
 
@@ -60,6 +58,9 @@ class Engine:
         if self.ended or not command:
             return None
         try:
+            if command == "INFO":  # even between BOARD and DONE
+                self._take_info(rest)
+                return None
             if self._listed is not None:
                 return self._continue_board(line, command == "DONE")
             if command not in self._commands:
@@ -75,10 +76,9 @@ class Engine:
 
     def _start(self, width: int, height: int) -> str:
         self._stones = None
-        self._agent = self._agent.on(Board(height, width, 5))
+        self._board = Board(height, width, 5)
+        self._agent.start(self._board)
         self._stones = np.zeros(width * height, np.int8)
-        # The clock for moves starts after OK, so torch is loaded and run once before it.
-        self._choose(self._stones, Budget(positions=50))
         return "OK"
 
     def _position(self) -> Host:
@@ -96,16 +96,15 @@ class Engine:
             value
         ):
             self._info[key] = int(value)
-            if key == "rule":
-                self._check_rule()
 
     def _check_rule(self) -> None:
+        """INFO must never be answered, so a rule is refused when a move is asked for."""
         if rule := self._info.get("rule"):
             names = [name for bit, name in _RULE_BITS.items() if rule & bit] or [f"rule {rule}"]
             raise UserError(f"tttac plays freestyle (rule 0), not {' with '.join(names)}")
 
     def _cell(self, x: int, y: int) -> int:
-        board = self._agent.board
+        board = self._board
         if not (0 <= x < board.columns and 0 <= y < board.rows):
             raise UserError(f"{x},{y} is not on the board")
         return y * board.columns + x
@@ -133,7 +132,7 @@ class Engine:
     def _continue_board(self, line: str, done: bool) -> str | None:
         assert self._listed is not None
         if not done:
-            if len(self._listed) <= self._agent.board.cells:  # one more is already an error
+            if len(self._listed) <= self._board.cells:  # one more is already an error
                 self._listed.append(line.strip())
             return None
         lines, self._listed = self._listed, None
@@ -151,22 +150,14 @@ class Engine:
         if match != 0:  # which means no limit
             limit = min(limit, self._info.get("time_left", match or math.inf) / _MOVES_TO_PLAN_FOR)
         spent = time.monotonic() - self._asked
-        return max(limit / 1000 * (1 - _SPARE_SHARE) - _SPARE_SECONDS - spent, 1e-6)
-
-    def _choose(self, stones: Host, most: Budget) -> int:
-        player = self._agent.player
-        if not isinstance(player, SearchPlayer):
-            return int(player.move(stones[:, None], self._generator)[0])
-        own = player.budget
-        budget = Budget(min(own.positions, most.positions), min(own.seconds, most.seconds))
-        return player.choose(player.search(stones, budget=budget), self._generator)
+        return limit / 1000 * (1 - _SPARE_SHARE) - _SPARE_SECONDS - spent
 
     def _move(self, stones: Host) -> str:
         self._check_rule()
-        self._stones, board = stones, self._agent.board
+        self._stones, board = stones, self._board
         if rules_of(board).result(np.stack([stones, -stones], 1))[1].any():
             raise UserError("the game is over")
-        cell = self._choose(stones, Budget(seconds=self._seconds()))
+        cell = self._agent.move(stones, self._seconds())
         stones[cell] = _OWN
         if "time_left" in self._info:  # in case the manager does not say again
             self._info["time_left"] -= math.ceil(1000 * (time.monotonic() - self._asked))

@@ -1,11 +1,18 @@
 """`tttac engine`"""
 
-from typing import Annotated
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO
 
 import typer
 
 from tttac.cli.arrivals import arrivals
 from tttac.cli.common import AgentName
+
+_SECONDS_TO_REPORT_A_BAD_AGENT = 5
 
 
 def engine(
@@ -15,13 +22,47 @@ def engine(
     ] = None,
 ) -> None:
     """Play gomoku by the Gomocup protocol, in Piskvork or c-gomoku-cli."""
-    from tttac.api.agents import load
     from tttac.api.engine import Engine
+    from tttac.api.engine_agent import AgentProcess
 
-    brain = Engine(load(agent), seed)
-    for lines in arrivals():
-        for line in lines:
-            if reply := brain.answer(line):
-                print(reply, flush=True)
-            if brain.ended:
-                return
+    def tell(message: str) -> None:
+        print(f"MESSAGE {message}", flush=True)
+
+    with _output_diverted():  # The new process inherits the diverted output.
+        process = AgentProcess(agent, seed, tell)
+    with closing(process):
+        process.wait_until_loaded()
+        brain = Engine(process)
+        for lines in arrivals():
+            for line in lines:
+                if reply := brain.answer(line):
+                    print(reply, flush=True)
+                if brain.ended:
+                    return
+        process.wait_until_loaded(time.monotonic() + _SECONDS_TO_REPORT_A_BAD_AGENT)
+
+
+@contextmanager
+def _output_diverted() -> Iterator[None]:
+    """Diverts descriptors 1 and 2. Piskvork takes whatever is written to either for a reply."""
+    with _open_agent_output() as output, ExitStack() as undo:
+        for descriptor in (1, 2):
+            original = os.dup(descriptor)
+            undo.callback(os.close, original)
+            undo.callback(os.dup2, original, descriptor)
+            os.dup2(output.fileno(), descriptor)
+        yield
+
+
+def _open_agent_output() -> BinaryIO:
+    from tttac.profiles.files import home
+
+    if os.isatty(2):
+        return os.fdopen(os.dup(2), "wb")
+    log = home() / "engine.log"
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_bytes(b"")
+        return log.open("ab")  # Two engines may share it.
+    except OSError:
+        return Path(os.devnull).open("wb")
