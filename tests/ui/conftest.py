@@ -4,11 +4,13 @@ import threading
 import traceback
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 import pytest
 from textual import events
 from textual._wait import wait_for_idle
 
+import tttac
 from tttac.ui.app import make_app
 
 
@@ -53,18 +55,26 @@ class Driver:
         await self.press(*text, "enter")
 
 
+def stack_of(thread):
+    frame = sys._current_frames().get(thread.ident)
+    return traceback.extract_stack(frame) if frame else traceback.StackSummary()
+
+
+def runs_tttac(thread):
+    """Libraries keep idle threads of their own, as asyncio and multiprocessing do."""
+    package = Path(tttac.__file__).parent
+    return any(Path(call.filename).is_relative_to(package) for call in stack_of(thread))
+
+
 @pytest.fixture(autouse=True)
 def no_thread_is_left(home):
-    """One that loops would slow every later test in this process a hundredfold."""
+    """One that loops would make training in every later test hundreds of times slower."""
     before = threading.enumerate()
     yield
-    for thread in set(threading.enumerate()) - set(before):
-        if thread.name.startswith("asyncio"):  # it ends with the event loop
-            continue
+    for thread in filter(runs_tttac, set(threading.enumerate()) - set(before)):
         thread.join(40)
-        if thread.is_alive():
-            stack = traceback.format_stack(sys._current_frames()[thread.ident])
-            pytest.fail(f"{thread.name} has outlived its app:\n{''.join(stack)}")
+        stack = "".join(stack_of(thread).format())
+        assert not thread.is_alive(), f"a thread has outlived its app:\n{stack}"
 
 
 @pytest.fixture
