@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from rich.style import Style
 from textual import events
 from textual.message import Message
 
@@ -215,6 +216,16 @@ def _colours(picture: Picture, cell: int, grid: Grid, palette: Palette) -> tuple
     return legible_on(paper) if mark and mark.texts[-1] != "·" else palette.muted, paper
 
 
+def _fitting(texts: tuple[str, ...], width: int) -> str:
+    for text in texts:
+        if max(len(text), 3) < width:  # narrow cells keep a space, or neighbours would run together
+            return text
+    shortest = texts[-1]
+    if len(shortest) > width:  # the next cell would cover a digit, and W12 would read as W1
+        return shortest[0] + "+"
+    return shortest
+
+
 def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: Palette) -> None:
     x, y, width, height, *_ = grid
     colour, paper = _colours(picture, cell, grid, palette)
@@ -226,10 +237,10 @@ def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: P
     def centre(row: int, text: str) -> None:
         sheet.put(x + (width - len(text) + (width < 4)) // 2, row, text, bold)
 
+    middle_text = ""
     if side == ".":
         texts = picture.marks[cell].texts if cell in picture.marks else ("" if grid.gap else "·",)
-        # Narrow cells keep a space, or neighbours would run together.
-        centre(middle, next((text for text in texts if max(len(text), 3) < width), texts[-1]))
+        middle_text = _fitting(texts, width)
         notes = picture.marks[cell].notes if cell in picture.marks and height >= 2 else ()
         if note := next((note for note in notes if len(note) <= width), ""):
             sheet.put(x + (width - len(note)) // 2, middle + 1, note, plain)
@@ -237,16 +248,25 @@ def _draw_cell(sheet: Sheet, picture: Picture, cell: int, grid: Grid, palette: P
         for row, text in enumerate(_glyph(side, height)):
             centre(y + row, text)
     else:
-        centre(middle, f"*{side}*" if cell in picture.winning and width > 2 else side)
+        middle_text = f"*{side}*" if cell in picture.winning and width > 2 else side
     if height >= 3 and (side == "." or height >= 5):
         label = "*" if cell in picture.winning else side
         if side == ".":
             name = picture.board.cell_name(cell, picture.numpad)
             label = name if plays_by_digits(picture.board) else ""
         sheet.put(x, y, label, plain)
-    if aimed:
-        # Drawn as characters, so that it shows without colour too.
-        pointer = ink(palette.background, palette.accent, True)
-        sheet.put(x, middle, "[" if width > 3 or cell not in picture.marks else ">", pointer)
-        if width > 3 or (width == 3 and cell not in picture.marks):
-            sheet.put(x + width - 1, middle, "]", pointer)
+    # The cursor is drawn as characters, so that it shows without colour too. It takes only the
+    # columns that the text leaves free: with one digit covered, 19% would read as 9%.
+    pointer = ink(palette.background, palette.accent, True)
+    free_columns = width - len(middle_text)
+    if not aimed:
+        centre(middle, middle_text)
+    elif free_columns >= 2:
+        centre(middle, middle_text)
+        sheet.put(x, middle, "[", pointer)
+        sheet.put(x + width - 1, middle, "]", pointer)
+    elif free_columns == 1:
+        sheet.put(x, middle, ">", pointer)
+        sheet.put(x + 1, middle, middle_text, bold)
+    else:
+        sheet.put(x, middle, middle_text, pointer + Style(underline=True))
