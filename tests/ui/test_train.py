@@ -289,3 +289,16 @@ def test_the_manual_gives_the_calm_runs_settings():
     page = (ROOT / "docs/watching.md").read_text(encoding="utf-8")
     flags = re.findall(r"--(\S+) (\S+)", page.split("tttac train calm")[1].split("```")[0])
     assert preset_of(choose_settings(dict(flags))) == "calm"
+
+
+async def test_training_waits_while_a_dialog_is_open(launch):
+    async with launch() as app:
+        await app.press("t")
+        await app.sees("running")
+        await app.press("f", "s")
+        await app.sees("Save as")
+        paused_at = (await settled(app)).counters.updates
+        await app.press(*"textbook")
+        assert (await settled(app)).counters.updates == paused_at
+        await app.press("escape")
+        await app.until(lambda: app.pane("train").snapshot.counters.updates > paused_at)

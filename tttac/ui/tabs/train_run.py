@@ -49,6 +49,7 @@ class RunPane(Pane):
 
     def on_mount(self) -> None:
         self._clock = self.set_interval(0.5, self._note_activity, pause=True)
+        self.app.screen_change_signal.subscribe(self, lambda _screen: self._drive())
 
     def enter(self) -> None:
         super().enter()
@@ -100,7 +101,9 @@ class RunPane(Pane):
     def _drive(self) -> None:
         if self.trainer:
             is_ready = self._in_view and self._shown is self.trainer and self.snapshot is not None
-            self.trainer.drive(is_ready and self.state == "running", self.pace)
+            # Training and drawing it behind a dialog would slow down every key typed there.
+            is_covered = len(self.app.screen_stack) > 1
+            self.trainer.drive(is_ready and not is_covered and self.state == "running", self.pace)
 
     watch_state = watch_pace = _drive
 
