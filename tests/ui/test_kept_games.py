@@ -1,11 +1,15 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
 from textual import events
 
+from tests.helpers import same_weights
 from tests.ui.playing import TWO_PLAYERS, answered, finish, moves
 from tttac.game.reading import open_game
+from tttac.profiles import game_agents, store
+from tttac.profiles.files import SUFFIX
 from tttac.profiles.games import game_files
 from tttac.profiles.preferences import load_preferences
 
@@ -118,3 +122,116 @@ async def test_damaged_games_and_the_preferences_of_the_last_release_do_no_harm(
         await app.press("g")
         await app.sees("you vs hard")
     assert (home / "games" / "bad.sgf").exists()
+
+
+def opponent(app):
+    return app.pane("play").game.seats["O"]
+
+
+async def plays_on(app, played):
+    """The game is as it was left, and its agent answers the next move."""
+    await app.sees("as you left it")
+    assert moves(app) == played
+    free_cell = min(set(range(9)) - set(played))
+    await app.press(str(free_cell + 1))
+    assert len(await answered(app)) == len(played) + 2
+
+
+@pytest.mark.parametrize("saved", [True, False])
+async def test_a_game_against_the_trainee_goes_on_against_the_same_weights(launch, saved):
+    async with launch() as app:
+        await app.press("t")
+        await app.sees("running")
+        if saved:
+            await app.burst("s", *"bob", "enter")
+            await app.sees("Saved as bob")
+        await app.press("g", "5")
+        played = await answered(app)
+        weights = opponent(app).checkpoint.weights
+        await app.press("t", "u", "u")  # the autosave is now another agent
+    async with launch() as app:
+        assert same_weights(opponent(app).checkpoint.weights, weights)
+        await plays_on(app, played)
+        await app.burst("v", "enter")
+        await app.sees("O trainee")
+        assert moves(app) == []
+
+
+@pytest.mark.parametrize("name", ["bob", "bob+20"])
+@pytest.mark.parametrize("fate", ["renamed", "deleted"])
+async def test_a_game_goes_on_without_its_profile(launch, home, young, name, fate):
+    young.save("bob")
+    async with launch(agent=name) as app:
+        await app.press("5")
+        played = await answered(app)
+    if fate == "renamed":
+        store.rename("bob", "robert")
+    else:
+        store.delete(store.existing("bob"))
+    async with launch() as app:
+        assert opponent(app).name == name
+        assert same_weights(opponent(app).checkpoint.weights, young.checkpoint.weights)
+        await plays_on(app, played)
+        await finish(app)
+    assert list((home / "games/agents").iterdir()) == []
+
+
+def leave_game(home, players):
+    """As 0.4.0 left it: the record alone, with nothing about its agents."""
+    (home / "games").mkdir(parents=True)
+    (home / "games/old.sgf").write_text(f"(;GM[4]SZ[3]{players};B[bb];W[aa])")
+    (home / "preferences.json").write_text(json.dumps({"game": "old.sgf", "game_counts": True}))
+
+
+async def test_without_a_copy_the_latest_autosave_plays_for_the_trainee(launch, home, young):
+    leave_game(home, "PW[trainee]")
+    (home / "autosaves").mkdir()
+    store.write(home / f"autosaves/2025-01-01 10.00.00 0000{SUFFIX}", young.checkpoint)
+    async with launch() as app:
+        await plays_on(app, [4, 0])
+
+
+async def test_any_agent_may_play_on_for_one_that_is_gone(launch, home):
+    leave_game(home, "PW[bob]")
+    async with launch() as app:
+        await app.sees("bob is not loaded: v picks who plays.")
+        await app.burst("v", *"hard", "enter", "9")
+        played = await answered(app)
+        assert played[:3] == [4, 0, 8] and len(played) == 4
+        assert not app.pane("play").game.counts
+    async with launch() as app:
+        assert opponent(app).name == "hard"
+
+
+async def test_a_kept_game_between_two_agents_waits_for_space(launch, home):
+    leave_game(home, "PB[hard]PW[random]")
+    async with launch() as app:
+        await app.press("l", "p")
+        assert not app.pane("play").table.running
+        await app.press("space")
+        assert app.pane("play").table.running
+
+
+@pytest.mark.parametrize("players", ["PB[hard]PW[random]", "PW[hard]", "PB[Ann]PW[Bob]"])
+async def test_the_names_in_an_opened_record_stay_labels_after_a_restart(launch, players):
+    async with launch() as app:
+        app.app.post_message(events.Paste(f"(;GM[4]SZ[3]{players};B[bb];W[ba])"))
+        await app.until(lambda: moves(app) == [4, 1])
+        await app.press("1")
+    [path] = game_files()
+    before = path.read_bytes()
+    async with launch() as app:
+        await app.sees("as you left it")
+        assert (moves(app), app.pane("play").game.seats) == ([4, 1, 0], {})
+        await app.burst("n", "g", "enter")
+        assert (moves(app), app.pane("play").game.seats) == ([4, 1, 0], {})
+    assert path.read_bytes() == before
+
+
+def test_only_the_latest_copies_of_agents_are_kept(home, young, monkeypatch):
+    monkeypatch.setattr(game_agents, "MOST_COPIES", 2)
+    games = [home / f"games/{number}.sgf" for number in range(3)]
+    for number, game in enumerate(games):
+        game_agents.write_copy(game, "O", young.checkpoint)
+        os.utime(game_agents.copy_path(game, "O"), (number, number))
+    assert [game_agents.copy_path(game, "O").exists() for game in games] == [False, True, True]

@@ -58,6 +58,10 @@ class LiveGame:
         self.moves = [Move(self.board, position, cell) for position, cell in played]
         self.counts = record is None and len(seats) == 1
         """Whether its result is still to go on the score."""
+        self.missing: list[str] = []
+        """The sides whose agent could not be loaded again."""
+        self.reopened = False
+        """Whether it was read from a file."""
         self.scripted = False
         """Whether its moves were laid out to be stepped through, and nobody has played one."""
 
@@ -83,6 +87,11 @@ class LiveGame:
         return len(self.seats) == 2
 
     @property
+    def plays_by_itself(self) -> bool:
+        """Two agents play on, unless that would change a kept game that was only opened."""
+        return self.watched and self.at_end and not self.reopened
+
+    @property
     def begun(self) -> bool:
         """Whether there is anything to keep: more than an agent's first move."""
         played = len(self.moves) > ("X" in self.seats) or bool(self.record.positions[0].any())
@@ -100,7 +109,15 @@ class LiveGame:
     def seat(self, agent: Agent) -> None:
         """Put an agent wherever its name is."""
         self.seats |= {side: agent for side, name in self.names.items() if name == agent.name}
+        self.missing = [side for side in self.missing if side not in self.seats]
         self._adviser = agent
+
+    def replace_missing(self, agent: Agent) -> None:
+        """Let an agent play for one that could not be loaded, unless it is that agent itself."""
+        if agent.name not in [self.names[side] for side in self.missing]:
+            self.names[self.missing[0]] = agent.name
+            self.counts = False
+        self.seat(agent)
 
     def play(self, cell: int, grounds: Grounds | None = None) -> None:
         position, self.scripted = self.record.position, False

@@ -57,6 +57,12 @@ def _in_order_of_claim(board: Board) -> list[Summary]:
     return sorted(saves, key=lambda saved: (families.index(_family(saved)), -saved.games))
 
 
+def latest_autosave(board: Board) -> Path | None:
+    """The file of the run that was last trained on a board."""
+    saves = _in_order_of_claim(board)
+    return saves[0].path if saves else None
+
+
 def _prune(board: Board) -> None:
     small_runs = [
         (saved.counters.seconds, saved.games, saved.path)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from tttac.agent.search import split_budget
 from tttac.analysis.strength import strength_in_words
-from tttac.api.agents import Agent, load
+from tttac.api.agents import Agent, load, load_stored
 from tttac.api.levels import BLURBS
 from tttac.errors import UserError, printable
 from tttac.game.board import Board
@@ -88,14 +88,30 @@ class AgentChooser(Menu[Agent | str]):
 
     def _load(self, name: str) -> Agent:
         board, (bare, budget) = self._shared.board, split_budget(name)
+        present = self._shared.opponent.base or self._shared.opponent
+        in_memory = None
         if bare.lower() == "trainee" and self._trainee:
-            agent = self._trainee.on(board)
-            agent = agent.searching(budget) if budget else agent
+            in_memory = self._trainee.on(board)
+        elif bare == present.name and _is_gone(present):
+            in_memory = present
+        if in_memory:
+            agent = in_memory.searching(budget) if budget else in_memory
         else:
             agent = load(name, board)
         if agent.base and not self._search:
             raise UserError("this needs an agent that does not search: leave out the +")
         return agent
+
+
+def _is_gone(agent: Agent) -> bool:
+    """Whether it is no longer stored, as a deleted profile or the trainee of an earlier launch."""
+    if agent.from_code:
+        return False
+    try:
+        load_stored(agent.name)
+    except UserError:
+        return True
+    return False
 
 
 def _label(name: str) -> str:

@@ -65,7 +65,7 @@ class PlayTab(Pane):
         super().enter()
         if self.game.board != self.shared.board:
             self.action_new_game()
-        self.table.run_by_itself(self.game.watched and self.game.at_end)
+        self.table.run_by_itself(self.game.plays_by_itself)
 
     def leave(self) -> None:
         self.table.run_by_itself(False)
@@ -111,7 +111,7 @@ class PlayTab(Pane):
 
         def chosen(choice: Agent | str) -> None:
             if isinstance(choice, Agent):
-                self.organiser.play_against(choice)
+                self.organiser.choose_opponent(choice)
             elif choice == "watch":
                 self.ask(AgentChooser("Who plays X?", self.shared, search=True), choose_o)
             else:

@@ -3,23 +3,34 @@
 import time
 from contextlib import suppress
 from copy import copy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from tttac.agent.search import split_budget
+from tttac.agent.table import TablePlayer
 from tttac.api.agents import Agent, load_stored
 from tttac.api.live_game import LiveGame
 from tttac.errors import UserError
+from tttac.game.board import Board
 from tttac.game.record import Game
+from tttac.profiles import game_agents
+from tttac.profiles.autosaves import latest_autosave
+from tttac.profiles.format import Stored
 from tttac.profiles.games import GameFile, folder
+from tttac.profiles.names import BUILT_IN
 from tttac.profiles.preferences import Preferences, update_preferences
 from tttac.ui.state import Shared
 
 
-class _Entry(NamedTuple):
-    file: GameFile
-    date: str
-    unwritten: dict[str, Game]  # the newest state only, however slow the disk
+@dataclass
+class _Entry:
+    file: GameFile = field(default_factory=GameFile)
+    date: str = ""
+    # The newest state only, however slow the disk.
+    unwritten: dict[str, Game] = field(default_factory=dict)
+    # What was last written about its agents, so that it is not written again after every move.
+    written_agents: object = None
 
 
 def as_game(live: LiveGame, date: str = "") -> Game:
@@ -35,11 +46,51 @@ def _names(game: Game) -> dict[str, str]:
     return {side: name for side, name in zip("XO", (game.x, game.o), strict=True) if name}
 
 
-def _stored(name: str, game: Game) -> Agent | None:
-    """A name in a kept game is never run as code."""
+def _load_again(name: str, board: Board, copy_of_it: Path) -> Agent | None:
+    """A kept game's agent, by its name or else from its copy. A name is never run as code."""
     with suppress(UserError):
-        return load_stored(name, game.record.board)
+        bare_name, budget = split_budget(name)
+        if bare_name != "trainee":
+            sources: list[str | Path | None] = [bare_name, copy_of_it]
+        elif copy_of_it.exists():
+            sources = [copy_of_it]
+        else:
+            sources = [latest_autosave(board)]
+        for source in filter(None, sources):
+            with suppress(UserError):
+                agent = replace(load_stored(source, board), name=bare_name)
+                return agent.searching(budget) if budget else agent
     return None
+
+
+def _to_copy(agent: Agent) -> Stored | None:
+    """What to keep of an agent that may be gone by the next launch. Code cannot be kept."""
+    agent = agent.base or agent
+    if agent.name in BUILT_IN or agent.from_code:
+        return None
+    if isinstance(agent.player, TablePlayer):
+        return agent.player
+    if agent.checkpoint and not agent.checkpoint.settings.own_model:
+        return agent.checkpoint
+    return None
+
+
+def _keep_agents(entry: _Entry, game: Game, seats: dict[str, Agent], missing: list[str]) -> None:
+    """Write what it takes to give a kept game the same players again."""
+    path = entry.file.path
+    state = path, game.record.over, [(side, id(agent)) for side, agent in seats.items()]
+    if path is None or state == entry.written_agents:
+        return
+    sides = {*seats, *missing}
+    if sides != _names(game).keys() & game_agents.read_agent_sides(path):
+        game_agents.write_agent_sides(path, sides)
+    for side, agent in seats.items():
+        stored = _to_copy(agent)
+        if stored is None or game.record.over:
+            game_agents.delete_copy(path, side)
+        else:
+            game_agents.write_copy(path, side, stored)
+    entry.written_agents = state
 
 
 class Keeper:
@@ -49,10 +100,12 @@ class Keeper:
 
     def keep(self, live: LiveGame) -> None:
         """Write the game, and note it as the one to come back to if it is unfinished."""
-        entry = self._entries.setdefault(live, _Entry(GameFile(), "", {}))
+        entry = self._entries.setdefault(live, _Entry())
         game = as_game(live, entry.date)
         in_progress = live.begun and not live.finished
         undone, counts = len(live.moves) - live.record.ply, live.counts
+        seats = dict(live.seats)
+        missing = list(live.missing)
         if live.begun:
             entry.unwritten["game"] = game
 
@@ -65,21 +118,31 @@ class Keeper:
             if newest := entry.unwritten.pop("game", None):
                 entry.file.keep(newest)
             update_preferences(bookmark)
+            if newest:
+                _keep_agents(entry, newest, seats, missing)
 
         self._shared.write(write)
 
     def reopen(self, path: Path) -> LiveGame:
         """A kept game, with those of its agents that can be had without running any code."""
         file, game = GameFile.open(path)
+        board = game.record.board
         present = self._shared.opponent
+        names = _names(game)
+        sides = [side for side in game_agents.read_agent_sides(path) if side in names]
         seats = {}
-        for side, name in _names(game).items():
-            at_hand = (name, game.record.board) == (present.name, present.board)
-            if agent := present if at_hand else _stored(name, game):
+        for side in sides:
+            name = names[side]
+            is_trainee = (present.base or present).name == "trainee"  # many agents have that name
+            if name == present.name and board == present.board and not is_trainee:
+                seats[side] = present
+            elif agent := _load_again(name, board, game_agents.copy_path(path, side)):
                 seats[side] = agent
-        adviser = next(iter(seats.values()), None) or self._shared.opponent_on(game.record.board)
-        live = LiveGame(adviser, seats, game.record, _names(game))
-        self._entries[live] = _Entry(file, game.date, {})
+        adviser = next(iter(seats.values()), None) or self._shared.opponent_on(board)
+        live = LiveGame(adviser, seats, game.record, names)
+        live.missing = [side for side in sides if side not in seats]
+        live.reopened = True
+        self._entries[live] = _Entry(file, game.date)
         return live
 
     def from_elsewhere(self, game: Game) -> LiveGame:

@@ -36,15 +36,32 @@ class Organiser:
     def new_game(self, start: Host | None = None) -> None:
         self._switch_to(self._fresh(start))
 
+    def choose_opponent(self, agent: Agent) -> None:
+        """If the game lacks one of its agents, this one plays on in its place."""
+        game = self._table.game
+        if game.missing and not game.finished:
+            game.replace_missing(agent)
+            self._table.begin(game)
+            self._table.post_message(Table.Changed(game))
+            self._prefer(agent)
+        else:
+            self.play_against(agent)
+
     def play_against(self, agent: Agent) -> None:
         """Naming an agent that its game is waiting for, after a restart or an error, goes on."""
-        game, self._shared.opponent, self.lineup = self._table.game, agent, None
+        game = self._table.game
+        self._prefer(agent)
         waiting = game.absent or self._table.scene.failure
         if waiting and agent.name in game.names.values() and game.board == agent.board:
             game.seat(agent)
             self._table.begin(game)
         else:
             self.new_game()
+
+    def _prefer(self, agent: Agent) -> None:
+        """Make it the opponent of the next games."""
+        self._shared.opponent = agent
+        self.lineup = None
         if not agent.from_code and (agent.base or agent).name != "trainee":
             self._shared.prefer("opponent", agent.name)
 
@@ -57,9 +74,7 @@ class Organiser:
             return self._keeper.from_elsewhere(choice)
 
         def begin(game: LiveGame) -> None:
-            missing = self._adopt(game)
-            kept = isinstance(choice, Path)
-            self._switch_to(game, missing * kept, reviewed=not kept)
+            self._switch_to(game, self._adopt(game), reviewed=not isinstance(choice, Path))
 
         self._table.in_background("open", read, begin, awaited=True)
 
@@ -117,8 +132,9 @@ class Organiser:
         self.lineup = game.seats if game.watched or not game.names else None
         self._shared.opponent, self._shared.board = game.seats.get("X", game.adviser), game.board
         self._table.post_message(BoardChanged())
-        if game.absent and not game.finished:
-            return f"{short_name(game.absent[0])} is not loaded: name it with v."
+        if game.missing and not game.finished:
+            name = short_name(game.names[game.missing[0]])
+            return f"{name} is not loaded: v picks who plays."
         return ""
 
     def _switch_to(self, game: LiveGame, banner: str = "", reviewed: bool = False) -> None:

@@ -115,7 +115,7 @@ def hint(scene: Scene, welcome: bool, room_needed: str) -> Piece:
     if game.record.over:
         return "n new game · j mistakes · [ ] step", MUTED
     if game.watched:
-        return "Space pauses · [ ] step", MUTED
+        return "Space pauses or goes on · [ ] step", MUTED
     if not game.at_end:
         return "] steps on, or play a new move", MUTED
     if room_needed:

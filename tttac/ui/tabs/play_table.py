@@ -63,7 +63,7 @@ class Table(Panel):
         self._early.clear()
         self.cancel_job("review")
         self.cancel_job("defeat")
-        self.run_by_itself(game.watched and game.at_end)
+        self.run_by_itself(game.plays_by_itself)
         if self.app.screen.is_mounted or game.adviser.player.instant:
             self._arrive()
         else:  # loading torch would hold up the first frame
