@@ -1,6 +1,7 @@
-"""The game: rules, notation, symmetries and exact solving.
+"""The game: its rules, its file formats, its symmetries and exact solvers.
 
-A position is an int8 array over the cells in reading order, seen by the side to move: +1 for its
-own stones, −1 for the other side's, 0 for free. Arrays put cells first and games last, so a batch
-has the shape (cells, games) and a mask of shape (games,) broadcasts over it.
+A position is an int8 array with one entry for each cell, in reading order. It is seen from the
+side to move, which is called the mover: +1 is the mover's stone, −1 is the opponent's, and 0 is a
+free cell. A batch of positions has the shape (cells, games), so that a mask with the shape
+(games,) broadcasts over it.
 """

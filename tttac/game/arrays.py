@@ -1,4 +1,4 @@
-"""The few operations that NumPy and torch spell differently, so the rules are written once."""
+"""Operations whose names differ in NumPy and torch. With them, one set of rules serves both."""
 
 import sys
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -13,51 +13,62 @@ Host: TypeAlias = NDArray[Any]
 """A NumPy array."""
 
 Array = TypeVar("Array", Host, "Tensor")
-"""NumPy arrays throughout, or torch tensors throughout."""
+"""A function that uses this type takes and returns either NumPy arrays or torch tensors."""
 
 
 def library(array: Array) -> Any:
-    """The module, numpy or torch, that an array belongs to."""
-    return np if isinstance(array, np.ndarray) else sys.modules["torch"]
+    """Return the module that an array belongs to: numpy or torch. Callers name it `xp`."""
+    if isinstance(array, np.ndarray):
+        return np
+    # torch is slow to import. It must already be loaded if a tensor exists.
+    return sys.modules["torch"]
 
 
 def as_int8(mask: Array) -> Array:
-    """True and False as 1 and 0, without a copy."""
+    """View True and False as 1 and 0, without making a copy."""
     numbers: Array = mask.view(library(mask).int8)
     return numbers
 
 
 def int8_sum(array: Array, axis: int = 0) -> Array:
-    """A sum known to fit in int8, which is several times faster than the default int64."""
+    """Sum in int8, which is several times faster than int64. The sum must be below 128."""
     total: Array = as_int8(array).sum(axis, dtype=library(array).int8)
     return total
 
 
 def count_bits(array: Array) -> Array:
-    """The ones in each int32."""
+    """Count the bits that are set in each int32."""
     if isinstance(array, np.ndarray):
         return np.asarray(np.bitwise_count(array))
-    return sum((array >> bit & 1 for bit in range(1, 32)), array & 1)
+    count = array & 1
+    for bit in range(1, 32):
+        count = count + ((array >> bit) & 1)
+    return count
 
 
 def take(array: Array, index: Array, axis: int = 0) -> Array:
-    """The slices of `array` along `axis` that a flat `index` names."""
+    """Select the slices along `axis` that the one-dimensional `index` lists."""
     if isinstance(array, np.ndarray):
         return array.take(index, axis)
     return array.index_select(axis, index)
 
 
 def take_along(array: Array, index: Array) -> Array:
-    """result[i, j] = array[index[i, j], j]"""
+    """Gather along the first axis, so that result[i, j] = array[index[i, j], j]."""
     if isinstance(array, np.ndarray):
         return np.take_along_axis(array, index, 0)
     return array.gather(0, index)
 
 
 def draw(cumulative: Host, noise: Host) -> Host:
-    """A cell for each game, from running sums of probabilities and noise in [0, 1).
+    """Sample a cell for each game, by inverse transform sampling.
 
-    The inverse CDF needs one random number a move, where the Gumbel trick needs one a cell.
+    `cumulative` is the cumulative sum of the probabilities, with the shape (cells, games).
+    `noise` holds one uniform random number in [0, 1) for each game. The Gumbel-max trick would
+    need one for each cell.
     """
-    below: Host = cumulative < (1 - noise) * cumulative[-1]
-    return np.asarray(int8_sum(below) if len(below) < 128 else below.sum(0), np.int64)
+    threshold = (1 - noise) * cumulative[-1]
+    is_below: Host = cumulative < threshold
+    # The sampled cell's index equals the number of cells that are below the threshold.
+    cells = int8_sum(is_below) if len(is_below) < 128 else is_below.sum(0)
+    return np.asarray(cells, np.int64)

@@ -98,19 +98,19 @@ def _offsets(text: str) -> list[tuple[int, int]]:
 
 def _named_cell(letter: str, row: int, board: Board) -> int:
     column = COLUMN_LETTERS.find(letter)
-    if not (0 <= column < board.columns and row <= board.rows):
+    if not board.contains(row - 1, column):
         raise UserError(
             f"{letter}{row} is not on board {board}: name the board, as in --board 15x15"
         )
-    return (row - 1) * board.columns + column
+    return board.cell_at(row - 1, column)
 
 
 def _offset_cell(x: int, y: int, board: Board) -> int:
     column = board.columns // 2 + x
     row = board.rows // 2 + y
-    if not (0 <= column < board.columns and 0 <= row < board.rows):
+    if not board.contains(row, column):
         raise UserError(
             f"the opening move {x},{y}, counted from the centre, is not on board {board}: "
             "name the board, as in --board 15x15"
         )
-    return row * board.columns + column
+    return board.cell_at(row, column)

@@ -64,9 +64,9 @@ def read_psq(text: str) -> Game:
     for number, move in enumerate(moves, 1):
         column = int(move[1])
         row = int(move[2])
-        if not (1 <= column <= board.columns and 1 <= row <= board.rows):
+        if not board.contains(row - 1, column - 1):
             raise UserError(f"move {number}, {column},{row}, is not on board {board}")
-        cells.append((row - 1) * board.columns + column - 1)
+        cells.append(board.cell_at(row - 1, column - 1))
 
     names = _read_names(trailer, len(moves))
     record = Record.of(board, cells)

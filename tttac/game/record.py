@@ -1,4 +1,4 @@
-"""One game, with its moves, that can be wound back and forth."""
+"""The moves of one game, with undo and redo."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -16,24 +16,31 @@ def mover(position: Host) -> str:
 
 
 class Record:
-    """`positions[i]` is the board before `moves[i]`; `ply` moves are on the board now."""
+    """A game's moves, and the positions that they lead through.
+
+    `positions[i]` is the position before `moves[i]`. `ply` is the number of moves that are on the
+    board now; after an undo it is less than `len(moves)`.
+    """
 
     def __init__(self, board: Board, start: Host | None = None) -> None:
-        self.board, self._rules = board, rules_of(board)
+        self.board = board
+        self._rules = rules_of(board)
         self.positions: list[Host] = [self._rules.empty[:, 0] if start is None else start]
         self.moves: list[int] = []
         self.ply = 0
 
     @classmethod
     def of(cls, board: Board, cells: Iterable[int], start: Host | None = None) -> "Record":
-        """The game that these moves make, wound to its end."""
+        """Play these moves from `start`, or from the empty board, and return the record."""
         record = cls(board, start)
         for number, cell in enumerate(cells, 1):
             try:
                 record.play(cell)
             except UserError as error:
-                won = f": {record.winner} has {board.k} in a row" if record.winner else ""
-                raise UserError(f"move {number}, {board.cell_name(cell)}: {error}{won}") from None
+                message = f"move {number}, {board.cell_name(cell)}: {error}"
+                if record.winner:
+                    message += f": {record.winner} has {board.k} in a row"
+                raise UserError(message) from None
         return record
 
     @property
@@ -46,7 +53,8 @@ class Record:
 
     @property
     def over(self) -> bool:
-        return bool(self._rules.result(self.position[:, None])[1][0])
+        _, over = self._rules.result(self.position[:, None])
+        return bool(over[0])
 
     @property
     def winning_cells(self) -> set[int]:
@@ -55,42 +63,47 @@ class Record:
 
     @property
     def winner(self) -> str | None:
-        return mover(self.positions[self.ply - 1]) if self.winning_cells else None
+        if not self.winning_cells:
+            return None
+        return mover(self.positions[self.ply - 1])
 
     def play(self, cell: int) -> None:
-        """Make a move here. Moves that had been undone are dropped."""
+        """Make a move in the current position. Any moves that were undone are discarded."""
         if self.over:
             raise UserError("the game is over")
         if self.position[cell]:
             raise UserError("that cell is taken")
-        after = self._rules.play(self.position[:, None], np.array([cell]))[0][:, 0]
-        self.positions[self.ply + 1 :], self.moves[self.ply :] = [after], [cell]
+        after, _, _ = self._rules.play(self.position[:, None], np.array([cell]))
+        self.positions[self.ply + 1 :] = [after[:, 0]]
+        self.moves[self.ply :] = [cell]
         self.ply += 1
 
     def advance(self, cell: int) -> bool:
-        """Play a move only if it is legal and leaves the game unfinished."""
+        """Play a move if it is legal and does not end the game. Return whether it was played."""
         if self.position[cell]:
             return False
         self.play(cell)
-        if finished := self.over:
+        if self.over:
             self.go_to(self.ply - 1)
-        return not finished
+            return False
+        return True
 
     def backed_up(self) -> "Record":
-        """One move earlier; from its start, the empty board."""
-        if not self.ply:
+        """Undo a move and return this record. With no move to undo, return an empty one."""
+        if self.ply == 0:
             return Record(self.board)
         self.go_to(self.ply - 1)
         return self
 
     def go_to(self, ply: int) -> None:
+        """Undo or redo moves until `ply` of them are on the board, or there are no more."""
         self.ply = min(max(ply, 0), len(self.moves))
 
 
 class Game(NamedTuple):
-    """A record as a file holds it."""
+    """A record together with the details that a file stores."""
 
     record: Record
-    x: str = ""  # the players' names
-    o: str = ""
-    date: str = ""  # as in 2027-01-31
+    x: str = ""  # the name of the player of X
+    o: str = ""  # the name of the player of O
+    date: str = ""  # such as 2027-01-31

@@ -1,4 +1,4 @@
-"""The rules of k in a row, on batches of positions, for NumPy and torch alike."""
+"""The rules of k in a row. They work on batches of positions, in NumPy or in torch."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,32 +6,41 @@ from typing import Any, Generic
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host
+from tttac.game.arrays import Array, Host, take
 from tttac.game.board import Board
 
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
+"""The step in rows and in columns along a line: across, down, and on the two diagonals."""
 
 
 @cache
 def winning_lines(board: Board) -> tuple[Host, Host]:
-    """Each line's cells, (k, lines), and the index of its direction, (lines,)."""
-    lines, directions = [], []
+    """Return the cells of each line, (k, lines), and the index of its direction, (lines,)."""
+    lines = []
+    directions = []
     for direction, (down, right) in enumerate(DIRECTIONS):
-        for first in range(board.cells):
-            row, column = divmod(first, board.columns)
-            last_row, last_column = row + down * (board.k - 1), column + right * (board.k - 1)
-            if last_row < board.rows and 0 <= last_column < board.columns:
-                lines.append([first + i * (down * board.columns + right) for i in range(board.k)])
+        for first_cell in range(board.cells):
+            row, column = divmod(first_cell, board.columns)
+            last_row = row + down * (board.k - 1)
+            last_column = column + right * (board.k - 1)
+            if board.contains(last_row, last_column):
+                step = down * board.columns + right
+                lines.append([first_cell + i * step for i in range(board.k)])
                 directions.append(direction)
     return np.array(lines).T.copy(), np.array(directions)
 
 
 def x_to_move(positions: Host) -> Host:
+    """X moves first, so it is X's turn whenever both sides have the same number of stones."""
     return np.asarray(positions.sum(0, dtype=np.int8) == 0)
 
 
 class Rules(Generic[Array]):
-    """The rules of one board. `place` puts their tables where the positions will live."""
+    """The rules of one board.
+
+    `place` converts a NumPy table to the type and the device of the positions. For example, it
+    can be `np.asarray` or `torch.as_tensor`.
+    """
 
     def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
         self.board = board
@@ -40,32 +49,36 @@ class Rules(Generic[Array]):
         self.empty: Array = place(np.zeros((board.cells, 1), np.int8))
 
     def along_lines(self, marks: Array) -> Array:
-        """The sum of int8 `marks` over each line: (lines, games)."""
-        cells = self.lines.reshape(-1)
-        taken = (
-            marks.take(cells, 0) if isinstance(marks, np.ndarray) else marks.index_select(0, cells)
-        )
-        sums: Array = taken.reshape(*self.lines.shape, *marks.shape[1:]).sum(0, dtype=marks.dtype)
+        """Sum the int8 `marks` of the cells on each line: (lines, games)."""
+        on_lines = take(marks, self.lines.reshape(-1))
+        on_lines = on_lines.reshape(*self.lines.shape, *marks.shape[1:])  # (k, lines, games)
+        sums: Array = on_lines.sum(0, dtype=marks.dtype)
         return sums
 
     def completed_lines(self, positions: Array) -> Array:
-        """Which lines the side that just moved has filled: (lines, games)."""
+        """Return a mask of the lines that the side that just moved has filled: (lines, games)."""
         completed: Array = self.along_lines(positions) == -self.board.k
         return completed
 
     def result(self, positions: Array) -> tuple[Array, Array]:
         """Whether the side that just moved has won, and whether the game is over: (games,)."""
         won: Any = self.completed_lines(positions).any(0)
-        return won, won | (positions != 0).all(0)
+        board_is_full = (positions != 0).all(0)
+        return won, won | board_is_full
 
     def play(self, positions: Array, cells: Array) -> tuple[Array, Array, Array]:
-        """Play a free cell in each game: the position the other side now sees, won, over."""
-        after: Array = -(positions + (self.cell_index == cells))
+        """Play one free cell in each game.
+
+        Return the new positions, whether each move won, and whether each game is over.
+        """
+        new_stones = self.cell_index == cells  # one-hot, (cells, games)
+        # The sign changes because the new position is seen from the other side.
+        after: Array = -(positions + new_stones)
         won, over = self.result(after)
         return after, won, over
 
 
 @cache
 def rules_of(board: Board) -> Rules[Host]:
-    """The rules for NumPy arrays."""
+    """Return the rules for positions that are NumPy arrays."""
     return Rules(board, np.asarray)

@@ -182,8 +182,8 @@ def _read_point(point: bytes, board: Board) -> int:
     if len(text) == 2:
         column = COLUMN_LETTERS.find(text[0])
         row = COLUMN_LETTERS.find(text[1])
-        if 0 <= column < board.columns and 0 <= row < board.rows:
-            return row * board.columns + column
+        if board.contains(row, column):
+            return board.cell_at(row, column)
     problem = "is a pass" if text in ("", "tt") else f"is not on board {board}"
     raise UserError(f"the move {quoted(f'[{text}]')} {problem}")
 

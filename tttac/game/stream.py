@@ -1,4 +1,4 @@
-"""Positions that arrive line by line, where a board may take one line or several."""
+"""Splitting a stream of lines into positions. A position may take one line or several."""
 
 from typing import NamedTuple
 
@@ -6,56 +6,77 @@ from tttac.game.board import SIDES, Board
 from tttac.game.notation import is_row, row_width, shape_of
 from tttac.game.written import has_pipes, is_heading, is_ruler, without_label
 
+# The tallest grid has a heading, and a ruler above and below every row.
+_MAX_GRID_LINES = 2 * SIDES[-1] + 2
+
 
 class Entry(NamedTuple):
-    line: int  # where it began, from 1
+    """The text of one position."""
+
+    line: int  # the number of its first line, counted from 1
     text: str
 
 
 class Gatherer:
-    """A whole position passes at once. Rows are held until they fill `board`.
+    """Returns a one-line position at once, and buffers rows until they fill `board`.
 
-    With `any_size`, rows of another width are held too, until a line that is not one of them.
+    With `any_size`, it also buffers rows of another width, until a line that is not a row.
     """
 
     def __init__(self, board: Board, any_size: bool) -> None:
-        self._board, self._any_size = board, any_size
-        self._held: list[Entry] = []
-        self._number = 0
-        self._after_ruled_grid = False
+        self._board = board
+        self._any_size = any_size
+        self._buffer: list[Entry] = []
+        self._line_number = 0
+        self._last_grid_had_pipes = False
 
     def add(self, line: str) -> list[Entry]:
-        """The positions that this line completes."""
-        self._number += 1
-        entry = Entry(self._number, line)
-        if not self._held and "/" in line:  # the usual case
+        """Return the positions that this line completes."""
+        self._line_number += 1
+        entry = Entry(self._line_number, line)
+        if not self._buffer and "/" in line:  # This is the usual case, such as XO./.X./...
             return [entry]
         if not line.strip():
-            if not (self._held and self._board.columns in (len(line), line.count("\t") + 1)):
+            if not self._is_row_of_blank_cells(line):
                 return self.finish()
-        elif not self._belongs(line):
+        elif not self._is_part_of_grid(line):
             return [*self.finish(), entry]
-        self._held.append(entry)
-        full = shape_of(self._text()) == (self._board.rows, self._board.columns)
-        return self.finish() if full or len(self._held) > 2 * SIDES[-1] + 2 else []
 
-    def _belongs(self, line: str) -> bool:
-        among_pipes = self._after_ruled_grid or any(has_pipes(each.text) for each in self._held)
-        if is_ruler(line, among_pipes) or is_heading(line):
+        self._buffer.append(entry)
+        is_complete = shape_of(self._buffered_text()) == (self._board.rows, self._board.columns)
+        if is_complete or len(self._buffer) > _MAX_GRID_LINES:
+            return self.finish()
+        return []
+
+    def finish(self) -> list[Entry]:
+        """Empty the buffer, and return its lines as one position."""
+        # Rulers alone are no position. They are the bottom edge of the previous grid.
+        only_rulers = all(is_ruler(entry.text, self._last_grid_had_pipes) for entry in self._buffer)
+        positions = [] if only_rulers else [Entry(self._buffer[0].line, self._buffered_text())]
+        self._last_grid_had_pipes = self._buffer_has_pipes()
+        self._buffer = []
+        return positions
+
+    def _is_row_of_blank_cells(self, line: str) -> bool:
+        """Whether a blank line continues a grid whose free cells are spaces or empty fields."""
+        field_count = line.count("\t") + 1
+        return bool(self._buffer) and self._board.columns in (len(line), field_count)
+
+    def _is_part_of_grid(self, line: str) -> bool:
+        grid_has_pipes = self._last_grid_had_pipes or self._buffer_has_pipes()
+        if is_ruler(line, grid_has_pipes) or is_heading(line):
             return True
         if len(line) == self._board.columns and set(line.upper()) <= set("XO "):
             return True
         width = row_width(line) or row_width(without_label(line))
         if has_pipes(line):
             return width != self._board.cells
-        return is_row(width, self._board) if self._any_size else width == self._board.columns
+        if self._any_size:
+            return is_row(width, self._board)
+        return width == self._board.columns
 
-    def _text(self) -> str:
-        return "\n".join(each.text for each in self._held)
+    def _buffer_has_pipes(self) -> bool:
+        return any(has_pipes(entry.text) for entry in self._buffer)
 
-    def finish(self) -> list[Entry]:
-        """Whatever is held, as one position; but not the last ruler of the grid before."""
-        held, text = self._held, self._text()
-        leftover = all(is_ruler(each.text, self._after_ruled_grid) for each in held)
-        self._held, self._after_ruled_grid = [], any(has_pipes(each.text) for each in held)
-        return [] if leftover else [Entry(held[0].line, text)]
+    def _buffered_text(self) -> str:
+        return "\n".join(entry.text for entry in self._buffer)

@@ -1,4 +1,4 @@
-"""Turning and mirroring: positions that look different and are the same."""
+"""Rotations and reflections of the board. They change how a position looks, but not its value."""
 
 from collections.abc import Callable
 from typing import Generic
@@ -8,43 +8,52 @@ import numpy as np
 from tttac.game.arrays import Array, Host, library, take_along
 from tttac.game.board import Board
 
-# Base-3 numbers up to 27 cells, and a hash beyond; small enough for exact sums in float64.
+# A position's key is its base-3 number on boards of up to 27 cells, and a hash on larger ones.
+# The modulus is small enough that float64 adds up a key exactly.
 _MODULUS = 2**44 - 17
 
 
 def images(board: Board) -> Host:
-    """For each symmetry, where each cell goes: (8 or 4, cells)."""
+    """Return where each symmetry moves each cell: (8, cells) if square, or else (4, cells)."""
     grid = np.arange(board.cells).reshape(board.rows, board.columns)
-    turned = [np.rot90(side, turns) for side in (grid, grid.T) for turns in range(4)]
-    return np.array([image.ravel() for image in turned if image.shape == grid.shape])
+    permutations = []
+    for reflection in (grid, grid.T):
+        for quarter_turns in range(4):
+            image = np.rot90(reflection, quarter_turns)
+            if image.shape == grid.shape:
+                permutations.append(image.ravel())
+    return np.array(permutations)
 
 
 class Symmetries(Generic[Array]):
-    """Turns positions to one standard orientation."""
+    """Finds a position's canonical form: the rotation or reflection with the highest key."""
 
     def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
-        goes_to = images(board)
-        digits = np.array([pow(3, cell, _MODULUS) for cell in range(board.cells)], float)
-        self._goes_to: Array = place(goes_to)
-        self._digits: Array = place(digits[goes_to])
-        self._comes_from: Array = place(goes_to.argsort(1))
+        permutations = images(board)
+        place_values = np.array([pow(3, cell, _MODULUS) for cell in range(board.cells)], float)
+        self._permutations: Array = place(permutations)
+        self._inverse_permutations: Array = place(permutations.argsort(1))
+        self._place_values: Array = place(place_values[permutations])
 
-    def _codes(self, positions: Array) -> Array:
-        """A number for each image of each position: (symmetries, games)."""
+    def _keys(self, positions: Array) -> Array:
+        """Return the key of each position under each symmetry: (symmetries, games)."""
         xp = library(positions)
-        codes: Array = self._digits @ xp.asarray(positions, dtype=xp.float64)
-        return codes
+        keys: Array = self._place_values @ xp.asarray(positions, dtype=xp.float64)
+        return keys
 
     def standard(self, positions: Array) -> Array:
-        """The image with the highest number."""
-        return take_along(positions, self._comes_from[self._codes(positions).argmax(0)].T)
+        """Return the canonical form of each position."""
+        best_symmetry = self._keys(positions).argmax(0)
+        return take_along(positions, self._inverse_permutations[best_symmetry].T)
 
     def standardise(self, positions: Array) -> tuple[Array, Array]:
-        """The standard image of each position, and the slot in it of each original cell.
+        """Return the canonical forms, and the cell in them that each original cell moves to.
 
-        Cells that a position's own symmetries exchange share one slot.
+        If a position is itself symmetric, its equivalent cells all move to the lowest of them.
         """
-        xp, codes = library(positions), self._codes(positions)
-        reaches_it = (codes == xp.amax(codes, 0))[:, None]
-        slots = xp.where(reaches_it, self._goes_to[:, :, None], len(positions))
-        return self.standard(positions), xp.amin(slots, 0)
+        xp = library(positions)
+        keys = self._keys(positions)
+        is_canonical = (keys == xp.amax(keys, 0))[:, None]  # (symmetries, 1, games)
+        no_cell = len(positions)
+        destinations = xp.where(is_canonical, self._permutations[:, :, None], no_cell)
+        return self.standard(positions), xp.amin(destinations, 0)

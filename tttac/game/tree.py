@@ -1,4 +1,4 @@
-"""Every position that can follow from one, compiled from the rules into a table."""
+"""The game tree below a position, stored as arrays. A position that recurs is stored once."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property, lru_cache
@@ -12,58 +12,77 @@ from tttac.game.rules import rules_of, x_to_move
 from tttac.game.symmetry import Symmetries
 
 OVER = -1
-"""The child of a move that ends the game, or that is not played."""
+"""The child index of a move that ends the game, or that the tree does not follow."""
 
 
 class Ply(NamedTuple):
     """The unfinished positions at one depth. Each field has the shape (cells, positions)."""
 
     positions: Host
-    played: Host
-    wins: Host
-    child: Host  # an index into the next ply, or OVER
+    played: Host  # whether the tree follows this move
+    wins: Host  # whether this move wins at once
+    child: Host  # the index in the next ply of the position after this move, or OVER
+
+
+def _base_three(positions: Host) -> Host:
+    """Return a different number for each position, with one digit for each cell."""
+    place_values = 3 ** np.arange(len(positions))
+    return np.asarray(place_values @ (positions + 1))
 
 
 def distinct(positions: Host) -> tuple[Host, Host]:
-    """The index of one copy of each distinct position, and which of them each position is."""
-    varying = positions[(positions != positions[:, :1]).any(1)]
-    keys = 3 ** np.arange(len(varying)) @ varying  # exact: a ply varies in 16 cells at most
-    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+    """Return the index and the inverse that `np.unique` would give for the columns."""
+    # At most 16 cells differ within a ply. Without the others, the keys fit in 64 bits.
+    cell_varies = (positions != positions[:, :1]).any(1)
+    keys = _base_three(positions[cell_varies])
+    _, first_index, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return first_index, inverse
 
 
 def index_among(known: Host, positions: Host) -> Host:
-    """Where each of `positions` is among the `known` ones; 0, the empty board, if it is not."""
-    first, which = distinct(np.concatenate([known, positions], 1))
-    index = first[which[known.shape[1] :]]
-    return np.where(index < known.shape[1], index, 0)
+    """Return the index of each position in `known`, or 0 if it is not there."""
+    known_count = known.shape[1]
+    first_index, inverse = distinct(np.concatenate([known, positions], 1))
+    index = first_index[inverse[known_count:]]
+    return np.where(index < known_count, index, 0)
 
 
 def plies(
     board: Board, root: Host, follow: Callable[[Host], Host] | None = None, fold: bool = False
 ) -> Iterator[Ply]:
-    """Walk down from `root`, along the moves that `follow` marks (by default, all legal ones).
+    """Yield the plies below `root`, breadth first.
 
-    With `fold`, positions that are images of one another are visited as one.
+    `follow` returns a mask of the moves to follow; by default, all legal moves are followed.
+    With `fold`, positions that are rotations or reflections of one another count as one.
     """
-    positions, symmetries = root.reshape(-1, 1), Symmetries(board, np.asarray)
+    positions = root.reshape(-1, 1)
+    symmetries = Symmetries(board, np.asarray)
     while positions.size:
         played = follow(positions) if follow else positions == 0
-        wins, child = np.zeros(played.shape, bool), np.full(played.shape, OVER)
+        wins = np.zeros(played.shape, bool)
+        child = np.full(played.shape, OVER)
         cells, parents = played.nonzero()
-        following = positions[:, :0]
-        if cells.size:
-            after, won, over = rules_of(board).play(positions.take(parents, 1), cells)
-            wins[cells, parents] = won
-            after = after.compress(~over, 1)
-            after = symmetries.standard(after) if fold else after
-            first, child[cells[~over], parents[~over]] = distinct(after)
-            following = after.take(first, 1)
+        if cells.size == 0:
+            yield Ply(positions, played, wins, child)
+            return
+
+        after, won, over = rules_of(board).play(positions.take(parents, 1), cells)
+        wins[cells, parents] = won
+        unfinished = after.compress(~over, 1)
+        if fold:
+            unfinished = symmetries.standard(unfinished)
+        first_index, inverse = distinct(unfinished)
+        child[cells[~over], parents[~over]] = inverse
         yield Ply(positions, played, wins, child)
-        positions = following
+        positions = unfinished.take(first_index, 1)
 
 
 class Tree:
-    """The plies below a root, side by side. Position 0 is the root."""
+    """All the plies below a root, concatenated. Position 0 is the root.
+
+    The arrays are those of `Ply`, except that `child` is an index into the whole tree.
+    `layers[d]` is the slice that holds the positions at depth d.
+    """
 
     def __init__(
         self,
@@ -74,66 +93,73 @@ class Tree:
     ) -> None:
         self.board = board
         self.layers: list[slice] = []
-        parts, end = [], 0
+        self.size = 0
+        all_plies = []
         for ply in plies(board, root, follow, fold):
-            start, end = end, end + ply.positions.shape[1]
-            self.layers.append(slice(start, end))
-            parts.append(ply._replace(child=np.where(ply.child == OVER, OVER, ply.child + end)))
-        self.size = end
-        self.positions, self.played, self.wins, self.child = (
-            np.concatenate(field, 1) for field in zip(*parts, strict=True)
-        )
+            start = self.size
+            self.size += ply.positions.shape[1]
+            self.layers.append(slice(start, self.size))
+            child = np.where(ply.child == OVER, OVER, ply.child + self.size)
+            all_plies.append(Ply(ply.positions, ply.played, ply.wins, child))
+        self.positions: Host = np.concatenate([ply.positions for ply in all_plies], 1)
+        self.played: Host = np.concatenate([ply.played for ply in all_plies], 1)
+        self.wins: Host = np.concatenate([ply.wins for ply in all_plies], 1)
+        self.child: Host = np.concatenate([ply.child for ply in all_plies], 1)
         self.x_to_move: Host = x_to_move(self.positions)
 
     @cached_property
     def up_to_symmetry(self) -> tuple[Host, Host, Host]:
-        """The distinct standard positions; which one each position is; and its cells' slots."""
-        standard, slots = Symmetries(self.board, np.asarray).standardise(self.positions)
-        first, which = distinct(standard)
-        return standard.take(first, 1), which, slots
+        """The distinct canonical forms, each position's index in them, and where its cells go."""
+        canonical, canonical_cells = Symmetries(self.board, np.asarray).standardise(self.positions)
+        first_index, inverse = distinct(canonical)
+        return canonical.take(first_index, 1), inverse, canonical_cells
 
     def back_up(
         self, summarise: Callable[[Host, slice], Host], gamma: float | Host
     ) -> tuple[Host, Host]:
-        """Move values Q and position values V, for the side to move, from the last ply back.
+        """Compute Q and V for the side to move, by backward induction from the last ply.
 
-        `summarise` makes a layer's V from its Q. `gamma` may differ from position to position.
+        `summarise` computes a layer's V from its Q. `gamma` may differ from position to position.
         """
         discount = np.broadcast_to(gamma, self.size)
-        q, value = np.empty(self.child.shape), np.zeros(self.size + 1)  # value[OVER] stays 0
+        q = np.empty(self.child.shape)
+        value = np.zeros(self.size + 1)  # The extra last entry is value[OVER], and stays 0.
         for layer in reversed(self.layers):
-            q[:, layer] = self.wins[:, layer] - discount[layer] * value[self.child[:, layer]]
+            # The next position's value is for the opponent, so it is subtracted.
+            next_value = value[self.child[:, layer]]
+            q[:, layer] = self.wins[:, layer] - discount[layer] * next_value
             value[layer] = summarise(q[:, layer], layer)
         return q, value[:-1]
 
     def expect(self, policy: Host, gamma: float | Host) -> tuple[Host, Host]:
-        """Q and V when every move is drawn from `policy`."""
-        return self.back_up(lambda q, layer: (policy[:, layer] * q).sum(0), gamma)
+        """Compute Q and V when both sides sample their moves from `policy`."""
+
+        def expected_q(q: Host, layer: slice) -> Host:
+            return np.asarray((policy[:, layer] * q).sum(0))
+
+        return self.back_up(expected_q, gamma)
 
 
 @lru_cache(maxsize=4)
 def tree_below(board: Board, position: bytes) -> Tree:
-    """The tree of one position, kept because a screen asks for it again and again."""
+    """Return the tree below a position. It is cached because the app asks for it repeatedly."""
     return Tree(board, np.frombuffer(position, np.int8))
 
 
 @cache
 def whole_game(board: Board) -> Tree:
-    """The tree of a listable board."""
+    """Return the tree below the empty board. Use this only if `board.listable` is true."""
     return tree_below(board, bytes(board.cells))
-
-
-def _base_three(positions: Host) -> Host:
-    return np.asarray(3 ** np.arange(len(positions)) @ (positions + 1))
 
 
 @cache
 def _index_by_number(board: Board) -> Host:
-    tree, index = whole_game(board), np.zeros(3**board.cells, np.int64)
+    tree = whole_game(board)
+    index = np.zeros(3**board.cells, np.int64)
     index[_base_three(tree.positions)] = np.arange(tree.size)
     return index
 
 
 def index_in_game(board: Board, positions: Host) -> Host:
-    """Where each position is in `whole_game`; 0, the empty board, if it is not there."""
+    """Return the index of each position in `whole_game`, or 0 if it is not there."""
     return _index_by_number(board).take(_base_three(positions))

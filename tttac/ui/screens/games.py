@@ -107,6 +107,7 @@ class CollectionChooser(Menu[Game]):
         self._collection = collection
 
     def on_mount(self) -> None:
+        self.query_one("#box").styles.width = 80  # It covers the list of games, which is as wide.
         self.in_background("list", self._read_rows, self.fill, awaited=True)
         if len(self._collection) > MOST_LISTED:
             self.show_note(f"The first {MOST_LISTED} are listed. Type the number of a later one.")
