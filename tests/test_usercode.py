@@ -28,7 +28,9 @@ def test_a_neighbour_that_a_function_imports_is_reloaded_too(tmp_path):
     (tmp_path / "mine.py").write_text("def f():\n import late\n return late.N")
     for number in (1, 22):
         (tmp_path / "late.py").write_text(f"N = {number}")
-        assert run_file(tmp_path / "mine.py").f() == number
+        function = run_file(tmp_path / "mine.py").f
+        with UserCode("f", function):
+            assert function() == number
 
 
 def test_a_file_saved_on_windows_with_a_dataclass_runs_but_not_as_main(tmp_path):

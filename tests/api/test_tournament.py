@@ -2,6 +2,7 @@ import csv
 import json
 import random
 import shutil
+import sys
 from concurrent.futures import CancelledError
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 import tttac
 from tests.helpers import cli
+from tttac.analysis import ranking
 from tttac.analysis.ranking import ratings
 from tttac.errors import UserError
 from tttac.game.board import CLASSIC
@@ -111,6 +113,7 @@ def test_an_entry_that_throws_its_own_dice_is_pointed_out():
     dice = random.Random(0)
     result = tttac.tournament([lambda _: [dice.random() for _ in range(9)], "hard"])
     assert (result.unsteady, result.board) == (["<lambda>()"], CLASSIC)
+    assert not result.exact
 
 
 def test_files_of_one_name_are_told_apart():
@@ -136,3 +139,82 @@ def test_nothing_to_grade_or_too_much_is_refused(tmp_path):
     with pytest.raises(UserError, match="at most 500"):
         tttac.tournament([f"nobody{number}" for number in range(501)])
     assert names(tttac.tournament("nobody", "5x5").failed) == ["nobody"]
+
+
+def write(files):
+    for name, source in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(source)
+    return list(files)
+
+
+def test_no_file_changes_the_result_of_another():
+    uses_helper = "def policy(p):\n import helper\n return helper.W"
+    write({"ann/helper.py": "W = [1,2,1,2,1,2,1,2,1]", "bob/helper.py": "W = [2,1,2,1,3,1,2,1,2]"})
+    entries = write(
+        {
+            "aaron/agent.py": f"import math, os\nmath.pi = 0\nos.chdir('ann')\n{ANY_CELL}",
+            "ann/agent.py": uses_helper,
+            "bob/agent.py": f"import math\nassert math.pi > 3\nopen('bob/helper.py')\n{uses_helper}",
+            "carl/agent.py": uses_helper,
+            "dora/agent.py": "def policy(p): raise KeyboardInterrupt",
+        }
+    )
+    result = tttac.tournament(entries)
+    optimal = {agent.name: agent.strength["optimal"] for agent in result.agents}
+    assert (optimal["ann/agent.py"], optimal["bob/agent.py"]) == (1687, 2630)
+    errors = dict(result.failed)
+    assert "No module named 'helper'" in errors["carl/agent.py"]
+    assert errors["dora/agent.py"].startswith("agent.py, line 1: KeyboardInterrupt")
+
+
+def test_a_played_match_is_the_same_in_any_company_and_order():
+    write({"dice.py": "import random\ndef policy(p): return [random.random() for _ in range(16)]"})
+
+    def score(entries):
+        result = tttac.tournament(entries, "4x4:3", games=40)
+        order = names(result.agents)
+        return result.scores[order.index("dice.py"), order.index("random")]
+
+    assert score(["dice.py", "random"]) == score(["random", "lines", "dice.py"])
+
+
+def test_the_board_is_the_one_that_most_entries_are_for():
+    write({"aaron.py": "BOARD = '4x4'\ndef policy(p): return [1] * 16", "any.py": ANY_CELL})
+    declared = write({f"{name}.py": f"BOARD = '3x3'\n{ANY_CELL}" for name in "bc"})
+    undeclared = write({f"{name}.py": "def policy(p): return [1] * 9" for name in "de"})
+    for others in (declared, undeclared):
+        result = tttac.tournament(["aaron.py", *others])
+        assert (result.board, names(result.failed)) == (CLASSIC, ["aaron.py"])
+    write({"wide.py": f"BOARD = '2x4:2'\n{ANY_CELL}"})
+    result = tttac.tournament(["any.py", "wide.py"])
+    assert (result.board.cells, result.failed) == (8, [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need special rights")
+def test_linked_folders_and_names_with_underscores_are_graded():
+    hand_in("elsewhere/agent.safetensors")
+    hand_in("class/__bob/agent.safetensors")
+    hand_in("class/__pycache__/agent.safetensors")
+    Path("class/ann").symlink_to(Path("elsewhere").absolute())
+    Path("elsewhere/loop").symlink_to(Path("class").absolute())
+    Path("class/__bob/up").symlink_to(Path.cwd())
+    assert names(tttac.tournament("class").agents) == ["__bob/agent", "ann/agent"]
+
+
+def test_blocks_of_opponents_give_the_same_table(monkeypatch):
+    entries = ["random", "medium", "minimax", "lines", "easy"]
+    whole = tttac.tournament(entries).scores
+    monkeypatch.setattr(ranking, "_NUMBERS_AT_ONCE", 40_000)
+    assert tttac.tournament(entries).scores == pytest.approx(whole)
+
+
+def test_too_little_memory_is_named_and_the_strengths_are_kept(monkeypatch):
+    def out_of_memory(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr(ranking, "_chances_by_ply", out_of_memory)
+    result = tttac.tournament(["minimax", "random"])
+    first, _ = csv.DictReader(result.to_csv().splitlines())
+    assert (first["name"], first["optimal"]) == ("minimax", "4520")
+    assert "too little free memory" in first["error"]

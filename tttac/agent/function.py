@@ -23,6 +23,13 @@ class FunctionPlayer(Player):
     """Gives a probability for every cell. Taken cells are ignored, and the rest is normalised."""
     value: Function | None = None
     """Gives the expected return for the side to move."""
+    declares_board: bool = False
+    owner: object = None
+    """The module of its file, if it comes from one."""
+
+    @property
+    def may_vary(self) -> bool:
+        return True
 
     @property
     def has_critic(self) -> bool:
@@ -31,7 +38,7 @@ class FunctionPlayer(Player):
     def _think(self, positions: Host) -> Opinion:
         texts = spell_positions(positions, self.board)
         cells = self.board.cells
-        policy = _answers("policy", self.policy, texts, cells, f"{cells} probabilities")
+        policy = self._answers("policy", self.policy, texts, cells, f"{cells} probabilities")
         _refuse(
             "policy", texts, (policy < 0).any(0), "is negative: return probabilities, not logits"
         )
@@ -40,32 +47,33 @@ class FunctionPlayer(Player):
         policy /= policy.max(0)  # so that the sum cannot overflow
         value = np.zeros(len(texts))
         if self.value is not None:
-            value = _answers("value", self.value, texts, 1, "one number")[0].clip(-1, 1)
+            value = self._answers("value", self.value, texts, 1, "one number")[0].clip(-1, 1)
         return Opinion((policy / policy.sum(0)).astype(np.float32), value)  # ties as in its table
 
-
-def _answers(name: str, function: Function, texts: list[str], size: int, wanted: str) -> Host:
-    """The function's numbers for each position: (size, positions)."""
-    answers = np.empty((len(texts), size))
-    with UserCode() as blame:
-        for row, text in zip(answers, texts, strict=True):
-            report()
-            blame.what = call = f"{name}({text!r})"
-            given = function(text)
-            numbers = _numbers(given)
-            if numbers.size != size:
-                got = f"{numbers.size} numbers" if numbers.size > 1 else quoted(given)
-                raise UserCodeError(f"{call} must return {wanted}, not {got}")
-            row[:] = numbers.ravel()
-    _refuse(name, texts, ~np.isfinite(answers).all(1), "holds NaN or infinity")
-    return answers.T.copy()
+    def _answers(
+        self, name: str, function: Function, texts: list[str], size: int, wanted: str
+    ) -> Host:
+        """The function's numbers for each position: (size, positions)."""
+        answers = np.empty((len(texts), size))
+        with UserCode(owner=self.owner or function) as call:
+            for index, text in enumerate(texts):
+                report()
+                call.what = f"{name}({text!r})"
+                given = function(text)
+                numbers = _numbers(given)
+                if numbers.size != size:
+                    got = f"{numbers.size} numbers" if numbers.size > 1 else quoted(given)
+                    raise UserCodeError(f"{call.what} must return {wanted}, not {got}")
+                answers[index] = numbers.ravel()
+        _refuse(name, texts, ~np.isfinite(answers).all(1), "holds NaN or infinity")
+        return answers.T.copy()
 
 
 def _numbers(given: Any) -> Host:
     """Empty if they are not numbers. `tolist` reads any tensor, even one with a gradient."""
     if hasattr(given, "detach"):
         given = given.tolist()
-    elif isinstance(given, list | tuple) and given and hasattr(given[0], "detach"):
+    elif isinstance(given, (list, tuple)) and given and hasattr(given[0], "detach"):
         given = [_numbers(item) for item in given]
     try:
         return np.asarray([] if given is None or isinstance(given, str) else given, float)

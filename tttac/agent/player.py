@@ -60,6 +60,11 @@ class Player(ABC):
         """Whether it answers at once, without torch, a search or a user's code."""
         return False
 
+    @property
+    def may_vary(self) -> bool:
+        """Whether it is a user's function, which may answer differently when it is asked again."""
+        return False
+
     def valued(self, policy: Host) -> Host:
         """The policy whose value its critic estimates."""
         return policy

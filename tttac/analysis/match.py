@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from tttac.agent.player import Player
-from tttac.agent.search import SearchPlayer
 from tttac.analysis.odds import SEATS, Moves, TooManyLinesError, any_move, odds_of, seated
 from tttac.analysis.reference import RandomPlayer
+from tttac.analysis.repeatability import AnswersVaryError, repeated_choices
+from tttac.analysis.repeatability import is_repeatable as is_repeatable
 from tttac.game.arrays import Host
 from tttac.game.board import Board
 from tttac.game.rules import rules_of
@@ -101,7 +102,7 @@ def after_opening(player: Player, opening: int) -> Moves:
 
     def moves(positions: Host) -> Host:
         in_opening = np.count_nonzero(positions[:, 0]) < opening
-        return any_move(positions) if in_opening else player.choices(positions)
+        return any_move(positions) if in_opening else repeated_choices(player, positions)
 
     return moves
 
@@ -122,19 +123,6 @@ def compute_match(player: Player, rival: Player, games: int, opening: int) -> Ma
 def match_between(player: Player, rival: Player, games: int, opening: int, seed: int) -> Match:
     """Exact if that is possible, and else played."""
     if is_repeatable(player) and is_repeatable(rival):
-        with suppress(TooManyLinesError):
+        with suppress(TooManyLinesError, AnswersVaryError):
             return compute_match(player, rival, games, opening)
     return play_match(player, rival, games, opening, seed)
-
-
-def is_repeatable(player: Player) -> bool:
-    """Whether it answers the same when asked again. A user's function may throw its own dice."""
-    if isinstance(player, SearchPlayer):
-        return not player.budget.timed and is_repeatable(player.base)
-    random = RandomPlayer(player.board)
-    rules, generator = rules_of(player.board), np.random.default_rng(0)
-    positions = [rules.empty.repeat(4, 1)]
-    for _ in range(3):  # no game ends this early
-        positions.append(rules.play(positions[-1], random.move(positions[-1], generator))[0])
-    asked = np.concatenate(positions, 1)
-    return np.array_equal(player.choices(asked), player.choices(asked))

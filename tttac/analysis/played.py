@@ -60,9 +60,16 @@ def _in_seat(player: Player, seat: str) -> InSeat:
     try:
         odds = odds_of(player.board, moves, seat, player.symmetric, widest=20 * SAMPLED_GAMES)
     except TooManyLinesError:
-        rival = RandomPlayer(player.board)
-        x, o, sign = (player, rival, 1) if seat == "x" else (rival, player, -1)
-        returns = sign * play_games(x, o, SAMPLED_GAMES, opening=0, seed=0)[0]
-        odds = Odds(*(float(np.mean(returns == end)) for end in (1, 0, -1)))
-        return InSeat(not (odds.loss or can_lose(player, seat, player.choices)), odds, True)
+        return by_real_games(player, seat)
     return InSeat(odds.loss == 0, odds)
+
+
+def by_real_games(player: Player, seat: str) -> InSeat:
+    rival = RandomPlayer(player.board)
+    if seat == "x":
+        returns = play_games(player, rival, SAMPLED_GAMES, opening=0, seed=0)[0]
+    else:
+        returns = -play_games(rival, player, SAMPLED_GAMES, opening=0, seed=0)[0]
+    odds = Odds(*(float(np.mean(returns == end)) for end in (1, 0, -1)))
+    can_be_beaten = odds.loss > 0 or can_lose(player, seat, player.choices)
+    return InSeat(not can_be_beaten, odds, sampled=True)

@@ -9,38 +9,79 @@ from tttac.game.tree import OVER, Tree
 from tttac.watching import report
 
 AVERAGE_RATING = 1500
+_NUMBERS_AT_ONCE = 8_000_000  # the probabilities of a block of opponents: 64 MB
 
 
-def cross_table(tree: Tree, choices: Sequence[Host], opening: int) -> Host:
+def pack_choices(tree: Tree, choices: Host) -> Host:
+    """The probabilities of the legal moves, position by position. Even ones become booleans."""
+    is_even = ((choices == 0) | (choices == choices.max(0))).all()
+    weights = choices.T[tree.played.T]
+    return np.asarray(weights > 0 if is_even else weights.astype(np.float32))
+
+
+def unpack_choices(tree: Tree, packed: Host) -> Host:
+    choices = np.zeros(tree.played.shape, np.float32)
+    choices.T[tree.played.T] = packed
+    return np.asarray(choices / choices.sum(0))
+
+
+def cross_table(tree: Tree, tables: Sequence[Host], opening: int) -> Host:
     """The expected score of each player against each, over both seats.
 
-    `choices` has each player's probabilities in every position of the tree. One pass up the tree
-    settles a player as X against all the others at once.
+    `tables` has each player's packed choices. One pass up the tree settles a player as X against
+    a block of opponents at once.
     """
-    count, plies, drawn, lost = len(choices), [], tree.size, tree.size + 1
-    for depth, layer in enumerate(tree.layers):
-        parents, cells = tree.played[:, layer].T.nonzero()
-        shape = -1, tree.board.cells - depth  # every position of a ply has as many moves
-        moves = cells.reshape(shape), parents.reshape(shape) + layer.start
-        chances = np.stack([each[moves] for each in choices], 2, dtype=float)
-        if depth < opening:
-            chances[:] = 1
-        chances /= chances.sum(1, keepdims=True)
-        child = np.where(tree.child[moves] == OVER, drawn, tree.child[moves])
-        plies.append((layer, chances, np.where(tree.wins[moves], lost, child)))
-
+    children = _children_by_ply(tree)
+    count = len(tables)
+    block_size = max(_NUMBERS_AT_ONCE // len(tables[0]), 1)
     returns = np.empty((count, count))  # to X
-    value = np.zeros((tree.size + 2, count))  # to the side to move
-    value[lost] = -1
-    for x in range(count):
-        report(x / count)
-        for depth, (layer, chances, child) in reversed(list(enumerate(plies))):
-            if depth % 2:
-                value[layer] = -np.einsum("pmo,pmo->po", chances, value[child])
-            else:
-                value[layer] = -np.einsum("pm,pmo->po", chances[..., x], value[child])
-        returns[x] = value[0]
+    for start in range(0, count, block_size):
+        block = tables[start : start + block_size]
+        chances_of_o = _chances_by_ply(block, children, opening, seat=1)
+        value = np.zeros((tree.size + 2, len(block)))  # to the side to move
+        value[tree.size + 1] = -1
+        for x in range(count):
+            report((start + len(block) * x / count) / count)
+            chances_of_x = _chances_by_ply([tables[x]], children, opening, seat=0)
+            for depth in reversed(range(len(children))):
+                following = value[children[depth]]  # (positions, moves, opponents)
+                if depth % 2:
+                    expected = np.einsum("pmo,pmo->po", chances_of_o[depth], following)
+                else:
+                    expected = np.einsum("pm,pmo->po", chances_of_x[depth][..., 0], following)
+                value[tree.layers[depth]] = -expected
+            returns[x, start : start + block_size] = value[0]
     return np.asarray(0.5 + (returns - returns.T) / 4).round(12)
+
+
+def _children_by_ply(tree: Tree) -> list[Host]:
+    """Where each legal move leads: (positions, moves). Two extra indexes are a draw and a loss."""
+    child = np.where(tree.child == OVER, tree.size, tree.child)
+    child = np.where(tree.wins, tree.size + 1, child)
+    children = []
+    for depth, layer in enumerate(tree.layers):
+        legal = tree.played[:, layer].T
+        children.append(child[:, layer].T[legal].reshape(-1, tree.board.cells - depth))
+    return children
+
+
+def _chances_by_ply(
+    tables: Sequence[Host], children: list[Host], opening: int, seat: int
+) -> dict[int, Host]:
+    """For the plies of one seat, each move's probability: (positions, moves, players)."""
+    chances = {}
+    end = 0
+    for depth, child in enumerate(children):
+        start = end
+        end += child.size
+        if depth % 2 == seat:
+            weights = np.stack([table[start:end] for table in tables], 1, dtype=float)
+            weights = weights.reshape(*child.shape, len(tables))
+            if depth < opening:
+                weights[:] = 1
+            weights /= np.einsum("pmo->po", weights)[:, None]
+            chances[depth] = weights
+    return chances
 
 
 def ratings(scores: Host) -> Host:

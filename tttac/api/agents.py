@@ -12,11 +12,12 @@ from tttac.agent.function import Function, FunctionPlayer
 from tttac.agent.player import Player
 from tttac.agent.puct import Thought
 from tttac.agent.search import Budget, SearchPlayer, split_budget
-from tttac.agent.table import TablePlayer
+from tttac.agent.table import TablePlayer, positions_in_table
 from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
 from tttac.analysis.match import Match, match_between, usual_opening
 from tttac.analysis.measure import critic_error
+from tttac.analysis.repeatability import is_repeatable_everywhere
 from tttac.api.finding import built_in, find
 from tttac.api.own import Source, is_own_agent, own_player
 from tttac.errors import UserError, check_type, quoted
@@ -93,6 +94,14 @@ class Agent:
         if isinstance(self.player, FunctionPlayer):
             return self.board != CLASSIC
         return self.name not in BUILT_IN
+
+    @property
+    def declared_board(self) -> Board | None:
+        """The board that it is for, which can be 3×3 too; None if it names none."""
+        player = (self.base or self).player
+        if self.has_own_board or (isinstance(player, FunctionPlayer) and player.declares_board):
+            return self.board
+        return None
 
     def searching(self, budget: Budget) -> "Agent":
         player = SearchPlayer.over(self.player, budget)
@@ -222,6 +231,11 @@ class Agent:
         if self.name in BUILT_IN:
             raise UserError(f"{self.name} has no network to save")
         checked_name(name)  # before the function is asked about every position
+        if not is_repeatable_everywhere(self.player, positions_in_table(self.board).positions):
+            raise UserError(
+                f"{quoted(self.name)} answers differently when it is asked again, so a table "
+                "cannot hold it: return the probabilities, and not a move drawn from them"
+            )
         table = TablePlayer.of(self.player)
         return store.save(name, table, overwrite, exact.judge(table).figures())
 

@@ -19,6 +19,7 @@ from tttac.profiles.names import BUILT_IN, name_key
 
 MOST_ENTRIES = 500
 _MOST_FILES = 10 * MOST_ENTRIES
+_NOT_STUDENTS = ("__pycache__", "__MACOSX")
 _NOT_RUN = "a folder's code is never run: name the file itself, or hand in a table"
 
 
@@ -29,6 +30,8 @@ class Entry:
     is_code_file: bool = False
     problem: str | None = None
     """Why it cannot take part, if that is known before loading it."""
+    key: str = ""
+    """What it is called whoever else enters. `name` may have more, to tell it from another."""
 
 
 def gather(given: Any) -> tuple[list[Entry], list[str]]:
@@ -71,7 +74,9 @@ def _named(item: str | os.PathLike[str]) -> tuple[object, Entry]:
     path = typed_path(item)
     is_code = Source.parse(text.rpartition("+")[0] if _searches(text) else text) is not None
     name = printable(path.name.removesuffix(SUFFIX))
-    return path, Entry(name, str(path) if is_code and "@" not in text else item, is_code)
+    agent = str(path) if is_code and "@" not in text else item
+    key = path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else name
+    return path, Entry(name, agent, is_code, key=key)
 
 
 def _searches(text: str) -> bool:
@@ -101,8 +106,16 @@ def _in_folder(folder: Path, ignored: list[str]) -> Iterator[tuple[Path, Entry]]
 
 
 def _files(folder: Path, unreadable: list[OSError]) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder, onerror=unreadable.append):
-        folders[:] = [name for name in folders if not name.startswith((".", "__"))]
+    """Links are followed, except into a folder that the walk is already inside."""
+    for parent, folders, files in os.walk(folder, onerror=unreadable.append, followlinks=True):
+        inside = {path.resolve() for path in [Path(parent), *Path(parent).parents]}
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith(".")
+            and name not in _NOT_STUDENTS
+            and Path(parent, name).resolve() not in inside
+        ]
         yield from (Path(parent, name) for name in files if not name.startswith("."))
 
 
@@ -113,6 +126,7 @@ def _told_apart(entries: list[Entry]) -> list[Entry]:
     named = []
     for entry in entries:
         name = entry.name
+        entry = replace(entry, key=entry.key or name)
         if shared[name] > 1 and isinstance(entry.agent, str | os.PathLike):
             folder = Path(entry.agent).parents[name.count("/")].name
             name = f"{printable(folder)}/{name}" if folder else name

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,11 +52,13 @@ class Tournament:
     ignored: list[str]
     """Files in the folders that are neither profiles nor code."""
     unsteady: list[str]
-    """Entries that answer differently when asked again, and were graded on one set of answers."""
+    """Entries that answer differently when asked again, and so played real games."""
+    unfinished: dict[str, dict[str, float]] = field(default_factory=dict)
+    """The strength of the failed entries whose matches the memory did not suffice for."""
 
     @property
     def exact(self) -> bool:
-        return not self.margins.any()
+        return not self.margins.any() and not self.unsteady
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -68,7 +70,9 @@ class Tournament:
             ],
             "scores": self.scores.tolist(),
             "margins": self.margins.tolist(),
-            "failed": [failure._asdict() for failure in self.failed],
+            "failed": [
+                failure._asdict() | self.unfinished.get(failure.name, {}) for failure in self.failed
+            ],
             "ignored": self.ignored,
             "unsteady": self.unsteady,
         }
@@ -84,7 +88,7 @@ class Tournament:
         text = io.StringIO()
         writer = csv.DictWriter(text, columns)
         writer.writeheader()
-        for row in [*rows, *(failure._asdict() for failure in self.failed)]:
+        for row in [*rows, *self.to_json()["failed"]]:
             writer.writerow({k: csv_text(x) if isinstance(x, str) else x for k, x in row.items()})
         return text.getvalue()
 

@@ -1,92 +1,133 @@
-"""Running hand-ins in another process, so that one that hangs or dies costs only itself.
+"""The .py entries of a tournament, each in a process of its own."""
 
-This is no sandbox: the code has the user's rights there too.
-"""
-
-import os
-import time
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from multiprocessing.connection import Connection
-from typing import Any
+from itertools import count
+from pathlib import Path
 
 import numpy as np
+import psutil
 
+from tttac.agent.function import FunctionPlayer
 from tttac.agent.player import Opinion, Player
-from tttac.api.agents import load
+from tttac.api.agents import Agent, load
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.learning.processes import Child, ready
-from tttac.watching import report
+from tttac.usercode.child import restart_clock, seed_generators
+from tttac.usercode.limits import MEMORY_LIMIT
+from tttac.usercode.process import CAN_FORK, ProcessFactory, UserProcess
+from tttac.watching import watching
 
 POSITIONS_IN_TIME = 100
 """How many positions an entry must answer within the time limit."""
+_MOST_OPEN = 100
 
 
-class Room:
-    """One process for all the files, because each may import torch. A failure gets a new one."""
+class EntryFile:
+    """Its process starts when it is first needed, and again if it is needed after `close`."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, name: str, factory: ProcessFactory, timeout: float) -> None:
+        self._name = name
+        self._factory = factory
         self._timeout = timeout
-        self._child: Child | None = None
+        self._process: UserProcess | None = None
+        self._board: Board | None = None
 
-    def own_board(self, name: str) -> Board | None:
-        return self._admit(name, None)
+    @property
+    def is_open(self) -> bool:
+        return self._process is not None
 
-    def choices(self, name: str, board: Board, positions: Host) -> Host:
-        self._admit(name, board, positions)
-        parts = range(0, positions.shape[1], POSITIONS_IN_TIME)
-        stuck = f"it did not answer {POSITIONS_IN_TIME} positions"
-        return np.concatenate([self._receive(self._timeout, stuck) for _ in parts], 1)
+    def declared_board(self) -> Board | None:
+        self._open()
+        return self._board
 
-    def _admit(self, name: str, board: Board | None, positions: Host | None = None) -> Board | None:
-        if self._child is None:
-            self._child = Child("its process", _serve)
-            self._receive(np.inf, "")  # starting up is not on the entry's clock
-        self._child.send((name, board, positions))
-        own_board: Board | None = self._receive(2 * self._timeout, "it did not finish loading")
-        return own_board
+    def choices(self, board: Board, positions: Host) -> Host:
+        task = f"answer {POSITIONS_IN_TIME} positions"
+        process = self._open()
+        return process.call(
+            _choices, self._name, board, positions, seconds=self._timeout, task=task
+        )
 
-    def _receive(self, seconds: float, stuck: str) -> Any:
-        assert self._child is not None
-        deadline = time.monotonic() + seconds
-        try:
-            while not ready([self._child], 0.05):
-                report()
-                if time.monotonic() > deadline:
-                    raise UserError(f"stuck: {stuck} in {seconds:g} s")
-            message = self._child.receive()
-        except UserError:
-            self.close()
-            raise
-        if isinstance(message, str):
-            raise UserError(message)
-        return message
+    def seed(self, seed: int) -> None:
+        self._open().call(seed_generators, seed, seconds=self._timeout)
+
+    def _open(self) -> UserProcess:
+        if self._process is None:
+            self._process = self._factory.start()
+            self._board = self._process.call(
+                _declared_board, self._name, seconds=2 * self._timeout, task="finish loading"
+            )
+        return self._process
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
-        self._child = None
+        if self._process:
+            self._process.close()
+        self._process = None
 
 
-def _serve(pipe: Connection) -> None:
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # input() must not wait for the teacher
-    os.dup2(2, 1)
-    loaded = cache(load)
-    placed = cache(lambda name, board: loaded(name).on(board))
-    pipe.send(None)
-    while True:
-        name, board, positions = pipe.recv()
-        try:
-            agent = loaded(name)
-            pipe.send(agent.board if agent.has_own_board else None)
-            for start in range(0, positions.shape[1] if board else 0, POSITIONS_IN_TIME):
-                part = positions[:, start : start + POSITIONS_IN_TIME]
-                pipe.send(placed(name, board).player.choices(part))
-        except UserError as error:
-            pipe.send(str(error))
+def factory_for(names: Iterable[str]) -> ProcessFactory:
+    """If a file seems to need torch, the forks share one import of it."""
+    preload = [__name__]
+    folders = set()
+    for name in names:
+        folders.add(Path(name).parent)
+        if "@" in name:  # a profile with its own Model
+            preload.append("torch")
+    files = (file for folder in folders for file in folder.glob("*.py"))
+    if CAN_FORK and any(_imports_torch(file) for file in files):
+        preload.append("torch")
+    return ProcessFactory(preload)
+
+
+def _imports_torch(file: Path) -> bool:
+    with suppress(OSError):
+        return file.is_file() and bool(re.search(rb"(import|from) +torch", file.read_bytes()))
+    return False
+
+
+def close_if_crowded(idle_files: Iterable[EntryFile]) -> None:
+    """The memory that idle entries hold must not be missing for the ones that play next."""
+    open_files = [file for file in idle_files if file.is_open]
+    while len(open_files) > _MOST_OPEN or (open_files and _is_short_of_memory()):
+        open_files.pop().close()
+
+
+def _is_short_of_memory() -> bool:
+    return bool(psutil.virtual_memory().available < MEMORY_LIMIT)
+
+
+@cache
+def _loaded(name: str, board: Board | None) -> Agent:
+    """This and the next two functions run in the entry's process."""
+    return load(name) if board is None else _loaded(name, None).on(board)
+
+
+def _declared_board(name: str) -> Board | None:
+    return _loaded(name, None).declared_board
+
+
+def _choices(name: str, board: Board, positions: Host) -> Host:
+    player = _loaded(name, board).player
+    if isinstance(player, FunctionPlayer):
+        # It reports before each position, which is quicker than asking it in small batches.
+        asked = count(1)
+
+        def count_position() -> bool:
+            if next(asked) % POSITIONS_IN_TIME == 0:
+                restart_clock()
+            return False
+
+        with watching(cancelled=count_position):
+            return player.choices(positions)
+    parts = []
+    for start in range(0, positions.shape[1], POSITIONS_IN_TIME):
+        parts.append(player.choices(positions[:, start : start + POSITIONS_IN_TIME]))
+        restart_clock()
+    return np.concatenate(parts, 1)
 
 
 class EntryError(Exception):
@@ -98,10 +139,17 @@ class EntryError(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Answerable(Player):
-    """A user's code as a player that owns up to its failures, whoever it is playing."""
+class GuardedPlayer(Player):
+    """A user's code as a player whose errors say which of the two players failed."""
 
     ask: Callable[[Host], Host]
+
+    @property
+    def may_vary(self) -> bool:
+        return True
+
+    def think(self, positions: Host) -> Opinion:
+        return self._think(positions)  # the other side divides them into batches
 
     def _think(self, positions: Host) -> Opinion:
         try:

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from tttac.agent.player import Player
-from tttac.agent.table import TablePlayer
+from tttac.agent.table import TablePlayer, positions_in_table
+from tttac.analysis.repeatability import average_choices, is_repeatable_everywhere
 from tttac.api.agents import Agent, named_opponent
 from tttac.learning.checkpoint import Checkpoint
 from tttac.learning.settings import Settings
@@ -19,7 +20,17 @@ def _copy_of(agent: Agent, settings: Settings) -> Checkpoint | TablePlayer | Non
             return None
         return Checkpoint(run.settings, run.weights, run.counters, table=run.table, run_id="0")
     as_table = isinstance(agent.player, TablePlayer) or settings.tabulated
-    return TablePlayer.of(agent.player) if as_table else None
+    return _table_of(agent.player) if as_table else None
+
+
+def _table_of(player: Player) -> TablePlayer:
+    """A player that draws at random stays random: its table has the share of each move."""
+    table = TablePlayer.of(player)
+    positions = positions_in_table(player.board).positions
+    if not player.may_vary or is_repeatable_everywhere(player, positions):
+        return table
+    shares = table.table._replace(policy=average_choices(player, positions))
+    return replace(table, table=shares, samples=True)
 
 
 def with_opponent(start: Checkpoint) -> tuple[Checkpoint, Player | None]:

@@ -49,7 +49,7 @@ def own_player(thing: object, value: object = None, module: object = None) -> Fu
     """
 
     def declared(name: str, default: object) -> object:
-        with UserCode(name):
+        with UserCode(name, module):
             return getattr(thing, name, getattr(module, name, default))
 
     if value is not None and not callable(value):
@@ -63,4 +63,6 @@ def own_player(thing: object, value: object = None, module: object = None) -> Fu
         policy,
         critic if callable(critic) else None,
         gamma=SPECS["gamma"].read("GAMMA", declared("GAMMA", 1)),
+        declares_board=declared("BOARD", None) is not None,
+        owner=module,
     )

@@ -9,6 +9,7 @@ import loky
 
 from tttac.errors import UserError
 from tttac.learning.processes import follow_parent, spawning
+from tttac.usercode.libraries import child_variables
 
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
@@ -51,7 +52,7 @@ def on_own_cores(
                 processes,
                 initializer=follow_parent,
                 initargs=(lifeline,),
-                env={"OPENBLAS_NUM_THREADS": "1"},
+                env={"OPENBLAS_NUM_THREADS": "1"} | child_variables(),
             )
         try:
             with spawning():

@@ -1,33 +1,33 @@
 """Grading many agents at once: each plays every other, and one that fails spoils nothing."""
 
+import os
+import threading
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
-from functools import partial
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, ExitStack, suppress
 from itertools import combinations
 
 import numpy as np
 
-from tttac.agent.player import Player
-from tttac.analysis.defeat import can_lose
-from tttac.analysis.match import is_repeatable, match_between
-from tttac.analysis.odds import SEATS
-from tttac.analysis.played import played_by_table
+from tttac.analysis.match import match_between, play_match
 from tttac.analysis.ranking import cross_table
-from tttac.api.agents import Agent, AgentLike, load, match_terms
-from tttac.api.entries import Entry, gather
+from tttac.api.agents import AgentLike, match_terms
+from tttac.api.contestant import NO_MEMORY, Contestant
+from tttac.api.entries import gather
 from tttac.api.grades import Failure, Tournament, ranked
-from tttac.api.isolation import Answerable, EntryError, Room
+from tttac.api.isolation import EntryError, EntryFile, close_if_crowded, factory_for
 from tttac.errors import UserError, check_type
 from tttac.game.arrays import Host
 from tttac.game.board import CLASSIC, Board
-from tttac.game.rules import rules_of
 from tttac.game.tree import whole_game
 from tttac.learning.settings import Spec
 from tttac.watching import report, watching
 
 TIMEOUT = Spec(float, "Seconds for a .py entry to answer 100 positions", span=(0.1, 86_400))
 Progress = Callable[[float, str], object]
+_MOST_AT_ONCE = 4  # each process may use its whole limit of memory
 
 
 def tournament(
@@ -50,112 +50,168 @@ def tournament(
     for name, function in (("progress", progress), ("cancelled", cancelled)):
         check_type(name, function, Callable | None, "a function")  # type: ignore[arg-type]
     chosen = None if board is None else Board.parse(board)
+    match_terms(chosen or Board.parse("15x15"), games, opening, seed)  # refuses bad ones early
+    timeout = TIMEOUT.read("timeout", timeout)
     gathered, ignored = gather(entries)
-    with closing(Room(TIMEOUT.read("timeout", timeout))) as room:
-        event = _Event(room, progress or (lambda _share, _note: None), cancelled or bool)
-        event.load(gathered)
+
+    with ExitStack() as stack:
+        code_files = [str(entry.agent) for entry in gathered if entry.is_code_file]
+        factory = stack.enter_context(factory_for(code_files))
+        contestants = []
+        for entry in gathered:
+            file = EntryFile(str(entry.agent), factory, timeout) if entry.is_code_file else None
+            contestants.append(Contestant(entry, file))
+            stack.callback(contestants[-1].close)
+
+        event = _Event(contestants, progress or (lambda _share, _note: None), cancelled or bool)
+        event.examine(contestants, chosen, 0.0)
         chosen = chosen or event.usual_board()
         terms = match_terms(chosen, games, opening, seed)
-        event.seat(chosen)
-        scores, margins = event.compute(terms[1]) if chosen.listable else event.play(*terms)
-    standings = ranked(list(event.players), scores, margins, event.strengths)
-    return Tournament(chosen, *standings, sorted(event.failed), ignored, event.unsteady)
+        elsewhere = [each for each in contestants if each.has_loaded and each.board != chosen]
+        event.examine(elsewhere, chosen, 0.25)
+        event.play_every_pair(chosen, *terms)
+    return event.result(chosen, ignored)
 
 
 class _Event:
-    """The stages of a tournament. Each drops the entries that fail in it."""
+    """The stages of a tournament. An entry that fails in one takes no part in the next."""
 
-    def __init__(self, room: Room, progress: Progress, cancelled: Callable[[], bool]) -> None:
-        self._room, self._progress, self._cancelled = room, progress, cancelled
-        self._agents: dict[str, Agent | str] = {}  # text stands for a file that the room runs
-        self.players: dict[str, Player] = {}
-        self.strengths: dict[str, dict[str, float]] = {}
-        self.failed: list[Failure] = []
-        self.unsteady: list[str] = []
+    def __init__(
+        self, contestants: list[Contestant], progress: Progress, cancelled: Callable[[], bool]
+    ) -> None:
+        # Sorted, so that the order in which the entries were named changes nothing.
+        self._contestants = sorted(contestants, key=lambda each: each.name)
+        self._progress = progress
+        self._cancelled = cancelled
+        self._row = {each: row for row, each in enumerate(self._contestants)}
+        self._scores = np.full((len(contestants), len(contestants)), 0.5)
+        self._margins = np.zeros_like(self._scores)
+
+    def _remaining(self) -> list[Contestant]:
+        return [each for each in self._contestants if each.error is None]
 
     def _step(self, start: float, size: float, note: str) -> AbstractContextManager[None]:
         return watching(lambda share: self._progress(start + size * share, note), self._cancelled)
 
-    @contextmanager
-    def _turn_of(self, name: str, start: float, size: float, note: str) -> Iterator[None]:
-        try:
-            with self._step(start, size, note):
-                report(0)
-                yield
-        except (UserError, EntryError) as error:
-            if isinstance(error, EntryError):
-                name = next(n for n, player in self.players.items() if player is error.player)
-            self.failed.append(Failure(name, str(error)))
-            self._agents.pop(name, None)
-            self.players.pop(name, None)
+    def examine(self, contestants: list[Contestant], board: Board | None, start: float) -> None:
+        """Several files are examined at once, and a thread waits for the process of each."""
+        stop = threading.Event()
 
-    def load(self, entries: list[Entry]) -> None:
-        for index, entry in enumerate(entries):
-            with self._turn_of(entry.name, 0.05 * index / len(entries), 0, entry.name):
-                if entry.problem:
-                    raise UserError(entry.problem)
-                agent = entry.agent
-                self._agents[entry.name] = str(agent) if entry.is_code_file else load(agent)
+        def examine_file(contestant: Contestant) -> None:
+            with watching(cancelled=stop.is_set):
+                contestant.examine(board)
+
+        size = 0.25 / max(len(contestants), 1)
+        threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_AT_ONCE))
+        try:
+            futures = {
+                each: threads.submit(examine_file, each) for each in contestants if each.file
+            }
+            for index, contestant in enumerate(contestants):
+                with self._step(start + index * size, size, contestant.name):
+                    report(0)
+                    if contestant in futures:
+                        while wait([futures[contestant]], 0.05).not_done:
+                            report()
+                        futures[contestant].result()
+                    else:
+                        contestant.examine(board)
+        finally:
+            stop.set()
+            threads.shutdown(cancel_futures=True)
 
     def usual_board(self) -> Board:
-        agents = self._agents.values()
-        boards = Counter(a.board for a in agents if isinstance(a, Agent) and a.has_own_board)
-        if boards:
-            return boards.most_common(1)[0][0]
-        for name, agent in list(self._agents.items()):
-            if isinstance(agent, str):
-                with self._turn_of(name, 0.05, 0, name):
-                    return self._room.own_board(agent) or CLASSIC
-        return CLASSIC
+        """The board that most entries are for; on a tie, the smallest."""
+        votes = Counter(each.declared_board for each in self._contestants if each.declared_board)
 
-    def seat(self, board: Board) -> None:
-        self._board = board
-        for name, agent in list(self._agents.items()):
-            with self._turn_of(name, 0.05, 0, name):
-                if isinstance(agent, str):
-                    ask = partial(self._room.choices, agent, board)
-                    self.players[name] = Answerable(board, ask, samples=True)
-                elif (placed := agent.on(board)).from_code:
-                    self.players[name] = Answerable(board, placed.player.choices, samples=True)
-                else:
-                    self.players[name] = placed.player
+        def leader() -> Board:
+            return min(votes, key=lambda board: (-votes[board], board.cells, str(board)))
 
-    def compute(self, opening: int) -> tuple[Host, Host]:
-        tree, tables, size = whole_game(self._board), [], 0.55 / max(len(self.players), 1)
-        for index, (name, player) in enumerate(list(self.players.items())):
-            with self._turn_of(name, 0.05 + index * size, size, name):
-                choices = player.choices_by(player.survey(tree).policy)
-                if not is_repeatable(player):
-                    self.unsteady.append(name)
-                seats, optimal = played_by_table(self._board, choices)
-                self.strengths[name] = _verdicts(seat.unbeatable for seat in seats)
-                self.strengths[name] |= {"optimal": optimal or 0, "positions": tree.size}
-                tables.append(choices.astype(np.float32))
-        with self._step(0.6, 0.4, "every pair"):
-            scores = cross_table(tree, tables, opening) if tables else np.zeros((0, 0))
-        return scores, np.zeros_like(scores)
+        if not votes or leader() == CLASSIC:
+            return CLASSIC
+        # Code that names no board is for 3×3 if it works there and not on the leading board.
+        leading = leader()
+        for each in self._remaining():
+            with self._step(0.25, 0, each.name):
+                if each.is_code and not each.declared_board and not each.can_play(leading):
+                    votes[CLASSIC] += 1
+        return leader()
 
-    def play(self, games: int, opening: int, seed: int) -> tuple[Host, Host]:
-        for name, player in list(self.players.items()):
-            with self._turn_of(name, 0.05, 0, name):
-                player.choices(rules_of(self._board).empty)  # even an entry with no rival left
-                if self._board.solvable:
-                    losing = (can_lose(player, seat, player.choices) for seat in SEATS)
-                    self.strengths[name] = _verdicts(not loses for loses in losing)
-        pairs = list(combinations(self.players, 2))
-        results = {(name, name): (0.5, 0.0) for name in self.players}
-        for index, (first, second) in enumerate(pairs):
-            if first in self.players and second in self.players:
-                size, players = 0.95 / len(pairs), (self.players[first], self.players[second])
-                with self._turn_of(first, 0.05 + index * size, size, f"{first} v {second}"):
-                    # Openings of its own make each match independent of the others.
-                    match = match_between(*players, games, opening, seed * len(pairs) + index)
-                    results[first, second] = match.score, match.margin
-                    results[second, first] = 1 - match.score, match.margin
-        table = np.array([results[a, b] for a in self.players for b in self.players])
-        scores, margins = table.T.reshape(2, len(self.players), len(self.players))
-        return scores, margins
+    def play_every_pair(self, board: Board, games: int, opening: int, seed: int) -> None:
+        pairs = list(combinations(self._remaining(), 2))
+        start = 0.5
+        try:
+            if board.listable:
+                pairs = [
+                    (first, second) for first, second in pairs if first.varies or second.varies
+                ]
+                size = 0.25 if pairs else 0.5
+                with self._step(start, size, "every pair"):
+                    self._compute_scores(board, opening)
+                start += size
+            for index, (first, second) in enumerate(pairs):
+                if first.error is None and second.error is None:
+                    size = (1 - start) / len(pairs)
+                    with self._step(start + index * size, size, f"{first.name} v {second.name}"):
+                        report(0)
+                        self._play(first, second, games, opening, seed)
+        except MemoryError:
+            for each in self._remaining():
+                each.table = None
+                each.error = f"{NO_MEMORY} against the others"
 
+    def _compute_scores(self, board: Board, opening: int) -> None:
+        steady = [each for each in self._remaining() if not each.varies]
+        tables = [each.table for each in steady if each.table is not None]
+        rows = [self._row[each] for each in steady]
+        if tables:
+            self._scores[np.ix_(rows, rows)] = cross_table(whole_game(board), tables, opening)
 
-def _verdicts(unbeatable: Iterable[bool]) -> dict[str, float]:
-    return {f"unbeatable_as_{seat}": safe for seat, safe in zip(SEATS, unbeatable, strict=True)}
+    def _play(
+        self, first: Contestant, second: Contestant, games: int, opening: int, seed: int
+    ) -> None:
+        others = [each for each in self._contestants if each not in (first, second)]
+        close_if_crowded(each.file for each in others if each.file)
+        # The seed depends on these two alone, so that no other entry can change their match.
+        first, second = sorted((first, second), key=lambda each: each.entry.key)
+        seed = zlib.crc32(ascii((seed, first.entry.key, second.entry.key)).encode())
+        for offset, each in enumerate((first, second)):
+            if each.file and each.varies:
+                with suppress(UserError):  # the match will meet the same error
+                    each.file.seed(seed + offset)
+
+        player = first.player()
+        play = play_match if first.varies or second.varies else match_between
+        try:
+            match = play(player, second.player(), games, opening, seed)
+        except (UserError, EntryError) as error:
+            second_failed = isinstance(error, EntryError) and error.player is not player
+            culprit = second if second_failed else first
+            culprit.error = str(error)
+            culprit.strength = {}
+            culprit.close()
+            return
+        row = self._row[first]
+        column = self._row[second]
+        self._scores[row, column] = match.score
+        self._scores[column, row] = 1 - match.score
+        self._margins[row, column] = match.margin
+        self._margins[column, row] = match.margin
+
+    def result(self, board: Board, ignored: list[str]) -> Tournament:
+        graded = self._remaining()
+        rows = np.array([self._row[each] for each in graded], int)
+        scores: Host = self._scores[np.ix_(rows, rows)]
+        margins: Host = self._margins[np.ix_(rows, rows)]
+        strengths = {each.name: each.strength for each in graded}
+        standings = ranked([each.name for each in graded], scores, margins, strengths)
+
+        failed = []
+        unfinished = {}
+        for each in self._contestants:
+            if each.error is not None:
+                failed.append(Failure(each.name, each.error))
+                if each.strength and each.board == board:
+                    unfinished[each.name] = each.strength
+        unsteady = [each.name for each in graded if each.varies]
+        return Tournament(board, *standings, failed, ignored, unsteady, unfinished)

@@ -56,7 +56,8 @@ def evaluate(
     elif as_json:
         with _shown("Judging"):
             figures = judged.evaluate()
-        print_json({"agent": judged.name, "board": str(judged.board)} | figures)
+            about = {"agent": judged.name, "board": str(judged.board), "exact": not _varies(judged)}
+        print_json(about | figures)
     else:
         _print_strength(judged)
 
@@ -86,14 +87,26 @@ def _print_match(agent: "Agent", rival: "Agent", options: dict[str, int], as_jso
         print(f"In {match.games:,} games: {counts}")
 
 
+def _varies(agent: "Agent") -> bool:
+    from tttac.analysis.repeatability import is_repeatable, is_repeatable_everywhere
+    from tttac.game.tree import whole_game
+
+    if agent.board.listable:
+        return not is_repeatable_everywhere(agent.player, whole_game(agent.board).positions)
+    return not is_repeatable(agent.player)
+
+
 def _print_strength(agent: "Agent") -> None:
     from tttac.analysis.exact import Complete, judge
-    from tttac.analysis.match import is_repeatable
-    from tttac.analysis.played import SAMPLED_GAMES, as_played
+    from tttac.analysis.odds import SEATS
+    from tttac.analysis.played import SAMPLED_GAMES, as_played, by_real_games
 
     with _shown("Judging"):
         judged = judge(agent.player)
         seats, optimal = as_played(judged)
+        varies = _varies(agent)
+        if varies and agent.player.may_vary:
+            seats = [by_real_games(agent.player, seat) for seat in SEATS]
     manner = "drawing each move from its policy" if agent.player.samples else "its likeliest move"
     print(f"{printable(agent.name)} on {agent.board}, as it plays: {manner}")
     print_table(
@@ -118,8 +131,11 @@ def _print_strength(agent: "Agent") -> None:
             print(f"and every move that it might play in {optimal:,}")
         if (error := agent.critic_error(judged)) is not None:
             print(f"Its critic is {error:.3f} from V^π on average (γ = {agent.player.gamma:g})")
-    if not is_repeatable(agent.player):
-        print("Its answers vary when it is asked again: these figures are for one set of them")
+    if varies:
+        print("Its answers vary when it is asked again, so no figure is exact")
+        if any(seat.sampled for seat in seats):
+            print(f"Those marked ~ come from {SAMPLED_GAMES:,} games (shares ± 1%, at 95%)")
+        print("Those without a mark are for one set of its answers")
         return
     estimated = f", except those marked ~, which come from {SAMPLED_GAMES:,} games"
     print(f"All figures are exact{estimated * any(seat.sampled for seat in seats)}")

@@ -95,6 +95,9 @@ def main() -> None:
     except UserError as error:
         complain(error)
         sys.exit(1)
+    except MemoryError:
+        complain(UserError("this machine has too little free memory for that"))
+        sys.exit(1)
     except OSError as error:
         # Failures of named files are explained where they happen; a stream has no name.
         if error.filename or error.errno not in _STREAM_FAILURES:

@@ -34,7 +34,7 @@ def tournament(
     opening: Opening = None,
     seed: Annotated[int, typer.Option(help="Decides the random moves of those games.")] = 0,
     timeout: Annotated[
-        float, typer.Option(help="Seconds for a .py entry to answer 100 positions.")
+        float, typer.Option(help="Processor seconds for a .py entry to answer 100 positions.")
     ] = 10,
     csv: Annotated[str | None, typer.Option(metavar="FILE", help="Also write a CSV.")] = None,
     overwrite: Overwrite = False,
@@ -57,7 +57,7 @@ def tournament(
             entries, board, games=games, opening=opening, seed=seed, timeout=timeout, progress=show
         )
     try:
-        if target and result.agents:
+        if target and (result.agents or result.unfinished):
             write_atomically(target, result.to_csv().encode())
     finally:  # whichever of the file and the output fails, the other has the results
         if as_json:
@@ -81,7 +81,7 @@ def _print_readable(result: "Tournament", games: int) -> None:
         print_table(result.failed, 2)
     if result.unsteady:
         names = ", ".join(result.unsteady)
-        print(f"\nGraded on one set of answers, because theirs change when asked again: {names}")
+        print(f"\nTheir answers vary, so they played real games and all is estimated: {names}")
     if result.ignored:
         more = f", and {len(result.ignored) - 20:,} more" * (len(result.ignored) > 20)
         print(f"\nNeither profiles nor code: {', '.join(result.ignored[:20])}{more}")

@@ -20,6 +20,7 @@ from loky.backend import get_context, resource_tracker
 
 from tttac.errors import UserError
 from tttac.signals import STOP_SIGNALS
+from tttac.usercode.libraries import child_variables, without_working_folder
 
 _one_spawn_at_a_time = threading.Lock()
 
@@ -80,6 +81,7 @@ def ready(children: list[Child], timeout: float | None = None) -> list[Child]:
 def spawning() -> Iterator[None]:
     """Start processes inside this. Each must call `follow_parent` first thing."""
     with _one_spawn_at_a_time, ExitStack() as undo:
+        undo.enter_context(_safe_imports())
         # Textual's stand-in for stderr has no file descriptor to hand down.
         undo.enter_context(redirect_stderr(sys.__stderr__))
         # Dask's workers are daemons, which may have no children lest they leave orphans.
@@ -95,6 +97,26 @@ def spawning() -> Iterator[None]:
                 tracker.ensure_running()
                 signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         yield
+
+
+@contextmanager
+def _safe_imports() -> Iterator[None]:
+    """Children inherit our variables and our import path, and must not run a stray `random.py`."""
+    variables = child_variables()
+    old_variables = {name: os.environ[name] for name in variables if name in os.environ}
+    old_path = list(sys.path)
+    safe_path = without_working_folder(old_path)
+    # A script or a notebook may pass a function from a module of its own in the working folder.
+    last = [folder for folder in old_path if folder not in safe_path]
+    os.environ.update(variables)
+    sys.path[:] = safe_path + last
+    try:
+        yield
+    finally:
+        sys.path[:] = old_path
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(old_variables)
 
 
 def follow_parent(lifeline: Connection) -> None:
