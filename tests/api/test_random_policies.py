@@ -26,11 +26,11 @@ def late(position):
     return position.count(".") <= 5
 
 
-def in_one_position(position):
-    return position == "XO./.../..."
+def in_few_positions(position):
+    return position.startswith("XO./") and position.count(".") >= 5
 
 
-@pytest.mark.parametrize("condition", [late, in_one_position])
+@pytest.mark.parametrize("condition", [late, in_few_positions])
 def test_it_plays_real_games_and_is_not_saved(condition):
     agent = tttac.load(random_when(condition))
     assert agent.match("random").margin > 0

@@ -155,7 +155,7 @@ def test_no_file_changes_the_result_of_another():
         {
             "aaron/agent.py": f"import math, os\nmath.pi = 0\nos.chdir('ann')\n{ANY_CELL}",
             "ann/agent.py": uses_helper,
-            "bob/agent.py": f"import math\nassert math.pi > 3\nopen('bob/helper.py')\n{uses_helper}",
+            "bob/agent.py": f"import math\nassert math.pi\nopen('bob/helper.py')\n{uses_helper}",
             "carl/agent.py": uses_helper,
             "dora/agent.py": "def policy(p): raise KeyboardInterrupt",
         }
@@ -186,9 +186,9 @@ def test_the_board_is_the_one_that_most_entries_are_for():
     for others in (declared, undeclared):
         result = tttac.tournament(["aaron.py", *others])
         assert (result.board, names(result.failed)) == (CLASSIC, ["aaron.py"])
-    write({"wide.py": f"BOARD = '2x4:2'\n{ANY_CELL}"})
+    write({"wide.py": f"BOARD = '3x4'\n{ANY_CELL}"})
     result = tttac.tournament(["any.py", "wide.py"])
-    assert (result.board.cells, result.failed) == (8, [])
+    assert (result.board.cells, result.failed) == (12, [])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="links need special rights")

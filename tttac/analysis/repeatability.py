@@ -10,6 +10,7 @@ from tttac.game.board import Board
 from tttac.game.rules import rules_of
 
 _GAMES = 8
+_REPEATS = 2
 _DRAWS = 16
 
 
@@ -32,7 +33,8 @@ def is_repeatable_everywhere(player: Player, positions: Host) -> bool:
         return False
     if not player.may_vary:
         return True
-    return np.array_equal(player.choices(positions), player.choices(positions))
+    choices = player.choices(positions)
+    return all(np.array_equal(choices, player.choices(positions)) for _ in range(_REPEATS))
 
 
 def repeated_choices(player: Player, positions: Host) -> Host:

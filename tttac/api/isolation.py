@@ -17,6 +17,7 @@ from tttac.api.agents import Agent, load
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
+from tttac.usercode import UserCode
 from tttac.usercode.child import restart_clock, seed_generators
 from tttac.usercode.limits import MEMORY_LIMIT
 from tttac.usercode.process import CAN_FORK, ProcessFactory, UserProcess
@@ -52,8 +53,8 @@ class EntryFile:
             _choices, self._name, board, positions, seconds=self._timeout, task=task
         )
 
-    def seed(self, seed: int) -> None:
-        self._open().call(seed_generators, seed, seconds=self._timeout)
+    def seed(self, board: Board, seed: int) -> None:
+        self._open().call(_seed, self._name, board, seed, seconds=self._timeout)
 
     def _open(self) -> UserProcess:
         if self._process is None:
@@ -102,12 +103,18 @@ def _is_short_of_memory() -> bool:
 
 @cache
 def _loaded(name: str, board: Board | None) -> Agent:
-    """This and the next two functions run in the entry's process."""
+    """This and the functions below run in the entry's process."""
     return load(name) if board is None else _loaded(name, None).on(board)
 
 
 def _declared_board(name: str) -> Board | None:
     return _loaded(name, None).declared_board
+
+
+def _seed(name: str, board: Board, seed: int) -> None:
+    agent = _loaded(name, board)
+    with UserCode(owner=getattr((agent.base or agent).player, "owner", None)):
+        seed_generators(seed)
 
 
 def _choices(name: str, board: Board, positions: Host) -> Host:

@@ -176,9 +176,9 @@ class _Event:
         first, second = sorted((first, second), key=lambda each: each.entry.key)
         seed = zlib.crc32(ascii((seed, first.entry.key, second.entry.key)).encode())
         for offset, each in enumerate((first, second)):
-            if each.file and each.varies:
+            if each.file and each.board and each.varies:
                 with suppress(UserError):  # the match will meet the same error
-                    each.file.seed(seed + offset)
+                    each.file.seed(each.board, seed + offset)
 
         player = first.player()
         play = play_match if first.varies or second.varies else match_between

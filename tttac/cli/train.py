@@ -108,9 +108,9 @@ def train(
 
 
 def _describe(stopped: ForcedStop) -> str:
-    from tttac.usercode import _place
+    from tttac.usercode import place_of
 
-    place = _place(stopped)
+    place = place_of(stopped)
     if place:
         return f"stopped in {place}, which did not return"
     return "stopped without waiting for the update to finish"

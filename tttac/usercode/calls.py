@@ -51,7 +51,7 @@ class UserCode:
         self._undo.close()
         if error is None or isinstance(error, UserCodeError) or self._is_interruption(error):
             return
-        place = _place(error)
+        place = place_of(error)
         if place or not isinstance(error, UserError | CancelledError):
             parts = place, _message(error)
             context = f" (in {self.what})" if self.what else ""
@@ -93,7 +93,7 @@ def _comes_from_own_raise(error: BaseException) -> bool:
     return instruction == "RAISE_VARARGS" and not is_library(code.co_filename)
 
 
-def _place(error: BaseException) -> str:
+def place_of(error: BaseException) -> str:
     """The last line of the user's own that led to an error."""
     places = [
         (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
