@@ -50,7 +50,9 @@ async def test_watching_changes_nothing_and_a_saved_agent_plays_after_a_restart(
     async with launch() as app:
         await app.press("t")
         await app.sees("running")
-        await app.press("v", "+", "u", "u", "v", "u", "s")
+        await app.press("v", "+", "u", "u", "v", "u")
+        await settled(app)  # a save waits only briefly for updates that are still to be made
+        await app.press("s")
         await app.type("../x")
         await app.sees("cannot use the name")
         await app.press("ctrl+u")
