@@ -135,3 +135,14 @@ def test_a_raised_keyboard_interrupt_is_an_error_and_a_real_one_is_not():
                 run_file(write("b.py", real + handling))
     finally:
         signal.signal(signal.SIGINT, previous)
+
+
+def test_an_arm_that_patches_a_library_does_not_change_the_next_arm():
+    source = """
+def loss(batch, settings):
+    import math
+    assert vars(math).setdefault("patched_by", __file__) == __file__
+    return -batch.log_prob.mean()
+"""
+    arms = [f"a2c code={write(name, source)}" for name in ("ann.py", "bob.py")]
+    assert len(tttac.compare(arms, seeds=1, games=100).trials) == 2

@@ -13,6 +13,7 @@ from tttac.api.agents import opponent_of
 from tttac.api.arms import ArmGiven, read_arm
 from tttac.api.driving import StopRule, drive
 from tttac.api.experiments import USUAL_SEEDS, Experiment, experiment_named
+from tttac.api.own import Source
 from tttac.api.session import Session
 from tttac.errors import DivergedError, UserError
 from tttac.game.board import CLASSIC, Board
@@ -113,13 +114,25 @@ class Race:
         }
         cores = max(settings.cores for settings in self.arms.values())
         standings = self.before_start()
-        with closing(
-            on_executor(jobs, executor) if executor else on_own_cores(jobs, cores)
-        ) as race:
-            for finished in race:
-                if trials := [Trial(*key, history) for key, history in finished.items()]:
-                    standings = replace(standings, trials=(*standings.trials, *trials))
-                yield standings
+        for arms in [list(self.arms)] if executor else self._arms_that_share_processes():
+            part = {key: job for key, job in jobs.items() if key[0] in arms}
+            race = on_executor(part, executor) if executor else on_own_cores(part, cores)
+            with closing(race):
+                for finished in race:
+                    if trials := [Trial(*key, history) for key, history in finished.items()]:
+                        standings = replace(standings, trials=(*standings.trials, *trials))
+                    yield standings
+
+    def _arms_that_share_processes(self) -> list[list[str]]:
+        """An arm with a user's code has its own, so that it cannot change the other arms."""
+        built_in = []
+        with_code = []
+        for arm, settings in self.arms.items():
+            if settings.code or Source.parse(settings.opponent):
+                with_code.append([arm])
+            else:
+                built_in.append(arm)
+        return [*with_code, built_in]
 
 
 def usual_seconds(board: Board) -> float:
