@@ -4,7 +4,7 @@ import sys
 
 from benchmarks.terminal import Terminal
 from benchmarks.tools import run
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 from tttac.learning.settings import SPECS
 
 PEAK = """

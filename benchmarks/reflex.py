@@ -9,7 +9,7 @@ from benchmarks.tools import FIRST_SEED
 from tttac.analysis.mistakes import forced_positions
 from tttac.api.agents import Agent
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 
 UPDATES = {"6x6:4": 1000, "11x11:5": 1500}
 

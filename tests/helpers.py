@@ -12,7 +12,7 @@ from tttac.game.board import CLASSIC, Board
 from tttac.game.notation import parse_position
 from tttac.game.record import Record
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 
 ROOT = Path(__file__).parents[1]
 TTTAC = [sys.executable, "-m", "tttac"]
@@ -28,10 +28,10 @@ def new_run(device="cpu", **settings):
 
 def run_from(start, device="cpu"):
     from tttac.api.opponent import with_opponent
-    from tttac.learning.workers import start_run
+    from tttac.learning.run import Run
 
     start, opponent = with_opponent(start)
-    return start_run(start, device, opponent)
+    return Run(start, device, opponent)
 
 
 def stepped(run, updates):

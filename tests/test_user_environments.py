@@ -146,3 +146,20 @@ def loss(batch, settings):
 """
     arms = [f"a2c code={write(name, source)}" for name in ("ann.py", "bob.py")]
     assert len(tttac.compare(arms, seeds=1, games=100).trials) == 2
+
+
+def test_each_loss_has_its_own_helper_in_check_and_in_compare():
+    source = """
+def loss(batch, settings):
+    import helper
+    assert helper.NAME in __file__
+    return -batch.log_prob.mean()
+"""
+    files = []
+    for name in ("ann_only", "bob_only"):
+        write(f"{name}/helper.py", f"NAME = {name!r}")
+        files.append(write(f"{name}/loss.py", source))
+    for file in files:
+        assert "Error" not in str(tttac.check(file).findings)
+    comparison = tttac.compare([f"a2c code={file}" for file in files], seeds=2, games=100)
+    assert len(comparison.trials) == 4

@@ -3,7 +3,7 @@
 from clock import TREE, options, race
 
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 from tttac.learning.run import Run
 
 chosen = options(inputs="lines")

@@ -12,7 +12,7 @@ from tttac.game.board import CLASSIC
 from tttac.game.symmetry import images
 from tttac.game.tree import whole_game
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 
 TREE = whole_game(CLASSIC)
 DESIGNS = [

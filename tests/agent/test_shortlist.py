@@ -11,7 +11,7 @@ from tttac.game.board import Board
 from tttac.game.lines import lines_of
 from tttac.game.rules import winning_lines
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 
 
 def listed(board, start, place=np.asarray):

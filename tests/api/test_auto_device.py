@@ -6,7 +6,7 @@ import torch
 import tttac
 from tttac.api import devices
 from tttac.learning import run, workers
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 
 BOARD = "5x5:4"
 

@@ -189,7 +189,7 @@ def test_a_profile_that_mentions_a_file_never_runs_it(young):
         with pytest.raises(UserError, match="runs only when you name it"):
             attempt()
     assert not Path("mark").exists()
-    named_opponent(replace(settings, opponent_named=True))
+    named_opponent(replace(settings, chosen=frozenset({"opponent"})))
     assert Path("mark").exists()
 
 

@@ -23,7 +23,7 @@ def test_a_starter_passes_its_check_and_learns(kind):
     assert "tttac check mine.py" in Path("mine.py").read_text(encoding="utf-8")
     assert run("check", "mine.py").exit_code == 0
     trained = tttac.train(code="mine.py", games=8000)
-    assert trained.agent.checkpoint.settings.code.parts.lower() == kind
+    assert trained.agent.checkpoint.settings.code.description.lower() == kind
     assert trained.history["optimal"][-1] > trained.history["optimal"][0] + 0.03
 
 

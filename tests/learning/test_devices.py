@@ -7,7 +7,7 @@ import torch
 import tttac
 from tests.helpers import new_run, run_from, same_weights, stepped
 from tttac.errors import UserError
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 from tttac.learning.update import update
 from tttac.profiles import store
 from tttac.profiles.format import read

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from tttac.learning.selfplay import SelfPlay
 
 import tttac
 from tests.helpers import new_run, stepped
 from tttac.game.rules import rules_of
 from tttac.learning.aids.equal_weights import with_equal_weights
 from tttac.learning.aids.table import TablePlay
-from tttac.learning.selfplay import SelfPlay
 
 GAMES = [
     {"aids": "off", "batch": 16, "steps": "mc"},

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tttac.errors import UserError
-from tttac.learning.defaults import change_settings, choose_settings, departures
+from tttac.learning.choosing import change_settings, choose_settings, departures
 from tttac.learning.history import MOST_ROWS, History
 from tttac.learning.schedule import settings_at
 from tttac.learning.settings import AIDS_OFF, METHODS, SPECS

@@ -13,7 +13,7 @@ from tests.helpers import ROOT, same_weights
 from tttac.agent.player import Player
 from tttac.api.session import Session
 from tttac.game.board import CLASSIC
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 from tttac.learning.settings import SPECS
 from tttac.profiles import store
 from tttac.profiles.autosaves import list_autosaves

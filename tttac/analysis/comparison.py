@@ -16,7 +16,7 @@ from tttac.analysis.quantities import Quantity, quantity_named
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
 from tttac.learning.history import COLUMNS, History, Milestone
-from tttac.learning.settings import GOALS
+from tttac.learning.settings import GOALS, flag
 
 _POINTS = 60
 _SMOOTHING = 9  # points that a noisy quantity's curve is averaged over
@@ -67,6 +67,8 @@ class Comparison:
     about: tuple[str, ...] = ("strength",)  # the quantities that it is to compare
     title: str = ""
     trials: tuple[Trial, ...] = ()
+    differences: dict[str, list[str]] = field(default_factory=dict)
+    """Each setting in which the arms differ, with its value in each arm."""
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.arms)}: {self.extent}>"
@@ -90,6 +92,15 @@ class Comparison:
     @property
     def shared(self) -> str:
         return short_labels(self.arms)[1]
+
+    @property
+    def differences_in_words(self) -> str:
+        if not self.differences:
+            return "The arms have the same settings."
+        listed = [
+            f"{flag(name)} ({', '.join(map(str, x))})" for name, x in self.differences.items()
+        ]
+        return f"The arms differ in these settings: {'; '.join(listed)}."
 
     @property
     def extent(self) -> str:
@@ -186,7 +197,13 @@ class Comparison:
             | {"figures": {name: x[arm].tolist() for name, x in figures.items() if arm in x}}
             for arm, trials in self.begun.items()
         ]
-        return {"unit": self.unit, "budget": self.budget, "arms": arms, "finding": self.finding}
+        return {
+            "unit": self.unit,
+            "budget": self.budget,
+            "arms": arms,
+            "finding": self.finding,
+            "differences": self.differences,
+        }
 
     def to_csv(self) -> str:
         """Every measurement of every trial."""

@@ -8,6 +8,7 @@ from tttac.agent.player import Player
 from tttac.analysis.defeat import can_lose, likeliest
 from tttac.analysis.odds import SEATS, Odds, odds_in, odds_of, seated
 from tttac.analysis.strength import reached_in
+from tttac.analysis.truth import policy_values
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.solver import optimal_moves
@@ -86,3 +87,12 @@ def judge(player: Player) -> Exhaustive:
     if not player.board.solvable:
         raise UserError(f"{player.board} is too large to judge exactly: play a match instead")
     return (Complete if player.board.listable else Exhaustive)(player)
+
+
+def critic_error(judged: Complete, opponent: Player | None, seat: str = "both") -> float:
+    """The critic's mean distance from V^π, in the positions of the seat that it learned in."""
+    player, tree, (policy, value) = judged.player, judged.tree, judged.opinion
+    error = np.abs(value - policy_values(tree, player.valued(policy), player.gamma, opponent))
+    if opponent and seat != "both":
+        error = error[tree.x_to_move == (seat == "x")]
+    return float(error.mean())

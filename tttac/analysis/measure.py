@@ -5,21 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from tttac.agent.player import Player
-from tttac.analysis.exact import Complete, Exhaustive
+from tttac.analysis.exact import Complete, Exhaustive, critic_error
 from tttac.analysis.match import OPENING, play_match
 from tttac.analysis.reference import LinePlayer
 from tttac.analysis.truth import policy_values
 from tttac.game.board import Board
 from tttac.learning.settings import GOALS, Settings
-
-
-def critic_error(judged: Complete, opponent: Player | None, seat: str = "both") -> float:
-    """The critic's mean distance from V^π, in the positions of the seat that it learned in."""
-    player, tree, (policy, value) = judged.player, judged.tree, judged.opinion
-    error = np.abs(value - policy_values(tree, player.valued(policy), player.gamma, opponent))
-    if opponent and seat != "both":
-        error = error[tree.x_to_move == (seat == "x")]
-    return float(error.mean())
 
 
 class Measurement:

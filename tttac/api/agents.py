@@ -16,7 +16,7 @@ from tttac.agent.table import TablePlayer, positions_in_table
 from tttac.analysis import exact
 from tttac.analysis.estimators import Estimators
 from tttac.analysis.match import Match, match_between, usual_opening
-from tttac.analysis.measure import critic_error
+from tttac.analysis.exact import critic_error
 from tttac.analysis.repeatability import is_repeatable_everywhere
 from tttac.api.finding import built_in, find
 from tttac.api.own import Source, is_own_agent, own_player
@@ -72,7 +72,7 @@ class Agent:
         """Who it learned against; None for self-play."""
         if (run := self.checkpoint) is None or run.settings.self_play:
             return None
-        stored = replace(run.settings, opponent_named=False)
+        stored = replace(run.settings, chosen=frozenset())
         return run.opponent_player(self.board) or named_opponent(stored, self.board).player
 
     @property

@@ -1,12 +1,12 @@
 """The arms of a comparison, as people write them: `a2c steps=3 code="my loss.py"`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tttac.errors import UserError, quoted
 from tttac.game.board import Board
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings, with_code_loaded
 from tttac.learning.settings import Settings
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
@@ -18,11 +18,19 @@ ArmGiven = str | Mapping[str, object]
 class Arm(NamedTuple):
     label: str  # begins with the method's name, so a spreadsheet never takes it for a formula
     settings: Settings
+    given: Mapping[str, object]  # with any code already loaded
 
 
 def split_arms(text: str) -> list[str]:
     """Arms with `;` between them."""
     return [arm for arm in re.findall(rf"(?:=\s*(?:{_QUOTED})|[^;])+", text) if arm.strip()]
+
+
+def read_arms(arms: Sequence[object], board: Board) -> dict[str, Settings]:
+    """By label. If one arm's code needs other defaults, the arms of its method all get them."""
+    read = [read_arm(arm, board) for arm in arms]
+    alone = [arm.settings for arm in read]
+    return {arm.label: choose_settings(arm.given, compared_with=alone) for arm in read}
 
 
 def read_arm(arm: object, board: Board) -> Arm:
@@ -37,8 +45,9 @@ def read_arm(arm: object, board: Board) -> Arm:
     changes = [f"{name}={_spelled(value)}" for name, value in given.items() if name != "method"]
     if not all(change.isprintable() for change in changes):
         raise UserError(f"arm {quoted(arm)}: must be printable text")
-    settings = choose_settings(given | {"board": board})
-    return Arm(" ".join([settings.method, *changes]), settings)
+    given = with_code_loaded(given) | {"board": board}
+    settings = choose_settings(given)
+    return Arm(" ".join([settings.method, *changes]), settings, given)
 
 
 def _read_words(text: str) -> dict[str, object]:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from tttac.analysis.checking.verdict import Finding, Verdict
 from tttac.errors import UserCodeError, check_type
 from tttac.game.board import Board
+from tttac.learning.choosing import choose_settings
 from tttac.learning.code import Code, code_of
-from tttac.learning.defaults import choose_settings
 
 __all__ = ["Finding", "Verdict", "check"]
 
@@ -27,7 +27,7 @@ def check(
 
     from tttac.analysis.checking.loss import check_loss
     from tttac.analysis.checking.model import check_model
-    from tttac.learning.models import seeded
+    from tttac.learning.seeding import seeded
 
     if not (callable(code) or isinstance(code, Code)):
         check_type("code", code, str | os.PathLike, "a .py file, a loss function or a Model class")
@@ -51,7 +51,7 @@ def check(
 
 def _loaded(code: object) -> Code:
     if isinstance(code, type) or hasattr(code, "forward"):
-        return Code.of(None, code)
-    loaded = code_of(loss=code) if callable(code) else code_of(code)
+        return Code.of({"Model": code})
+    loaded = code_of({"loss" if callable(code) else "code": code})
     assert loaded is not None
     return loaded

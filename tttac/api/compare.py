@@ -1,5 +1,6 @@
 """Racing settings against each other, over several seeds."""
 
+import warnings
 from collections.abc import Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
@@ -10,7 +11,7 @@ from tttac.analysis.comparison import Comparison as Comparison
 from tttac.analysis.comparison import Trial
 from tttac.analysis.quantities import read_quantities
 from tttac.api.agents import opponent_of
-from tttac.api.arms import ArmGiven, read_arm
+from tttac.api.arms import ArmGiven, read_arms
 from tttac.api.driving import StopRule, drive
 from tttac.api.experiments import USUAL_SEEDS, Experiment, experiment_named
 from tttac.api.own import Source
@@ -18,7 +19,9 @@ from tttac.api.session import Session
 from tttac.errors import DivergedError, UserError
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.choosing import differences
 from tttac.learning.history import History
+from tttac.learning.ignored import ignored_choices
 from tttac.learning.settings import SEEDS, SPECS, Settings
 
 MOST_ARMS = 8
@@ -88,12 +91,15 @@ class Race:
         SPECS["seed"].read("seed", seed_range[-1])
         if not 0 < len(arms) <= MOST_ARMS:
             raise UserError(f"give 1 to {MOST_ARMS} arms to compare, such as a2c and reinforce")
-        read = dict(read_arm(arm, board) for arm in arms)
+        read = read_arms(arms, board)
         if len(read) < len(arms):
             raise UserError("two arms are the same")
         for settings in read.values():
             opponent_of(settings)
         return cls(read, stop, seed_range, about, chosen)
+
+    def ignored_choices(self) -> list[str]:
+        return [note for settings in self.arms.values() for note in ignored_choices(settings)]
 
     def with_next_seeds(self) -> "Race":
         return replace(self, seeds=range(self.seeds.stop, self.seeds.stop + len(self.seeds)))
@@ -101,7 +107,15 @@ class Race:
     def before_start(self) -> Comparison:
         unit = "games" if self.stop.games else "seconds"
         budget, title = getattr(self.stop, unit), self.experiment.title if self.experiment else ""
-        return Comparison(tuple(self.arms), unit, budget, len(self.seeds), self.about, title)
+        return Comparison(
+            tuple(self.arms),
+            unit,
+            budget,
+            len(self.seeds),
+            self.about,
+            title,
+            differences=differences(self.arms.values()),
+        )
 
     def run(self, executor: Executor | None = None) -> Generator[Comparison, None, None]:
         """The standings, ten times a second. Closing the iterator cancels the race."""
@@ -163,6 +177,8 @@ def compare(
             "executor must be a concurrent.futures.Executor; Dask's is client.get_executor()"
         )
     race = Race.plan(arms, board, seeds, seed, games, seconds, experiment, show)
+    for note in race.ignored_choices():
+        warnings.warn(note, stacklevel=2)
     comparison = race.before_start()
     try:
         with closing(race.run(executor)) as updates:

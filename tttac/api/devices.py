@@ -9,7 +9,7 @@ from tttac.agent.player import Player
 from tttac.api.opponent import with_opponent
 from tttac.errors import UserError, printable
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import choose_settings, with_code_loaded
+from tttac.learning.choosing import choose_settings, with_code_loaded
 from tttac.learning.settings import DEVICE, Settings
 
 _TRIAL_SECONDS = 0.1

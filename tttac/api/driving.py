@@ -7,7 +7,7 @@ from tttac.analysis.measure import measurement_on
 from tttac.api.session import Session
 from tttac.errors import UserError
 from tttac.game.board import Board
-from tttac.learning.schedule import STEADY_SHARE
+from tttac.learning.schedule import CONSTANT_SHARE
 from tttac.learning.settings import GAMES, SECONDS, UNTIL
 from tttac.signals import ForcedStop
 
@@ -88,7 +88,7 @@ def fitting_the_schedule(watch: Watcher, seconds: float) -> Watcher:
 
     def fit(session: Session, spent: float) -> bool:
         counters = session.run.counters
-        if 0 < counters.seconds < 0.8 * STEADY_SHARE * seconds:
+        if 0 < counters.seconds < 0.8 * CONSTANT_SHARE * seconds:
             schedule = min(round(counters.updates * seconds / counters.seconds), 10**9)
             session.run.settings = replace(session.settings, schedule=schedule)
         return watch(session, spent)

@@ -12,7 +12,7 @@ from tttac.api.training import Trained
 from tttac.errors import UserError, check_type, quoted
 from tttac.extras import require
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import departures
+from tttac.learning.choosing import departures
 from tttac.learning.history import History
 from tttac.learning.settings import flag
 from tttac.paths import typed_path

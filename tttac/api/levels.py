@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tttac.agent.network_player import NetworkPlayer
 from tttac.game.board import Board
-from tttac.learning.defaults import is_cramped
+from tttac.game.rules import is_cramped
 from tttac.profiles.files import BUNDLED, SUFFIX
 
 BLURBS = {

@@ -53,9 +53,9 @@ class Session:
         keep: Callable[[Checkpoint], object] | None = None,
     ) -> None:
         start, self.opponent = with_opponent(start)
-        from tttac.learning.workers import start_run  # torch loads here, and no sooner
+        from tttac.learning.run import Run  # torch loads here, and no sooner
 
-        self.run = start_run(start, choose_device(device, lambda _device: start), self.opponent)
+        self.run = Run(start, choose_device(device, lambda _device: start), self.opponent)
         self.history, self._changes, self._keep = start.history, start.changes, keep
         self._measuring = measurement_on(start.settings.board)
         self.listeners: list[Listener] = []  # each is given every new row
@@ -115,11 +115,11 @@ class Session:
             if change.updates == updates:
                 settings = change.applied(settings)
         if settings != self.settings:
-            from tttac.learning.workers import start_run
+            from tttac.learning.run import Run
 
             start = replace(self.run.checkpoint(), settings=settings)
             self.run.close()
-            self.run = start_run(start, self.run.device, self.opponent)
+            self.run = Run(start, self.run.device, self.opponent)
 
     def _looks_for_milestones(self, updates: int) -> bool:
         """Until the last one is reached, and ever more rarely in a run that never gets there."""

@@ -17,7 +17,8 @@ from tttac.api.session import Listener, Session
 from tttac.errors import UserError, check_type, quoted
 from tttac.game.arrays import Host
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import change_settings, choose_settings, with_code_loaded
+from tttac.learning.choosing import change_settings, choose_settings, with_code_loaded
+from tttac.learning.ignored import ignored_choices
 from tttac.learning.settings import flag
 from tttac.profiles import store
 from tttac.profiles.format import read, read_summary
@@ -163,6 +164,8 @@ def train_watched(
         session.listeners = [*listeners, opened.write]
         if reason := why_the_cpu(device, start.settings):
             tell(reason)
+        for note in ignored_choices(start.settings):
+            tell(note)
         seconds = _drive_and_replace(session, stop, watch, profile, opened, inform)
         agent, counters = Agent.of(label, session.checkpoint()), session.run.counters
         history, reached = session.history.columns(), session.moment.reached
@@ -195,7 +198,8 @@ def train(
     `callback` gets each measurement as a dict, and may return False to stop.
 
     `loss(batch, settings)` and `model(board)` replace the method's loss and the built-in network;
-    `code` is a file that defines `loss`, `Model` or both. `like` names a run to repeat.
+    a function of the course is passed by its name, as in `gae=my_gae`. `code` is a file that defines
+    any of these. `like` names a run to repeat.
 
     With `overwrite`, the run is saved as the profile `NAME-new` until it ends or is stopped on
     purpose. If it fails, both profiles stay.

@@ -69,6 +69,8 @@ def compare(
     if table and table == figure:
         raise UserError("--csv and --plot name the same file")
     race = Race.plan(arms or [], board, seeds, seed, games, seconds, experiment, show or ())
+    for note in race.ignored_choices():
+        complain(note)
     standings, failure = race.before_start(), None
     with caught_signals() as caught:
         try:
@@ -123,6 +125,8 @@ def _print_report(standings: "Comparison", claim: str) -> None:
     print(f"Medians of {standings.extent}; in brackets, the lowest and the highest seed")
     if standings.shared:
         print(textwrap.fill(f"Every arm: {standings.shared}", width))
+    if len(standings.arms) > 1:
+        print(textwrap.fill(standings.differences_in_words, width))
     print(*standings_table(standings, width), sep="\n")
     if len(standings.arms) > 1:
         print("", *(textwrap.fill(finding, width) for finding in standings.findings), sep="\n")

@@ -80,7 +80,7 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
         "games": summary.counters.games,
         "updates": summary.counters.updates,
         "strength": strength_in_words(summary.latest),
-        "code": f"the {code.parts} of {code.name}" if code else None,
+        "code": f"the {code.description} of {code.name}" if code else None,
     }
     if as_json:
         print_json(about | {"settings": settings, "changes": [x._asdict() for x in changes]})

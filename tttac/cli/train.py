@@ -140,7 +140,7 @@ def _report(result: "Trained", as_json: bool) -> None:
         print_json({"name": result.agent.name} | about | {x: getattr(result, x) for x in figures})
         return
     print(f"Saved {result.agent.name}: {strength_in_words(saved.history.latest)}")
-    own = f" with the {settings.code.parts} of {settings.code.name}" if settings.code else ""
+    own = f" with the {settings.code.description} of {settings.code.name}" if settings.code else ""
     print(f"{settings.method}{own} on {settings.board}, seed {settings.seed}, on {result.device}")
     print(f"{result.games:,} games, {result.updates:,} updates, {result.train_seconds:.2f} s")
     if not settings.self_play:

@@ -30,6 +30,12 @@ def winning_lines(board: Board) -> tuple[Host, Host]:
     return np.array(lines).T.copy(), np.array(directions)
 
 
+def is_cramped(board: Board) -> bool:
+    """Whether the board has so few lines for each cell that good players mostly draw."""
+    _, directions = winning_lines(board)
+    return len(directions) < (board.k - 3) * board.cells
+
+
 def x_to_move(positions: Host) -> Host:
     """X moves first, so it is X's turn whenever both sides have the same number of stones."""
     return np.asarray(positions.sum(0, dtype=np.int8) == 0)

@@ -1,9 +1,17 @@
-"""What a loss is given."""
+"""What a loss is given: the moves of a rollout, as flat tensors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import torch
 from torch import Tensor
+from torch.distributions import Categorical
+
+from tttac.agent.networks.layers import NetworkOutput, legal_moves
+from tttac.learning.algorithm import Algorithm
+from tttac.learning.policy import action_distribution
+from tttac.learning.rollout import ActionEvaluation, Rollout
+from tttac.learning.targets import bootstrapped_returns, critic_targets, rewards_to_go
 
 if TYPE_CHECKING:
     from tttac.learning.settings import Settings
@@ -11,43 +19,144 @@ if TYPE_CHECKING:
 
 @dataclass
 class Batch:
-    """One entry for each real move, in flat tensors. A plain `.mean()` over them is right."""
+    """One entry for each move, so a plain `.mean()` is right.
 
-    # These carry gradients.
+    Rewards and values are for the player who made the move.
+    """
+
+    # These have gradients.
     log_prob: Tensor  # log π(a|s)
-    entropy: Tensor  # of π(·|s)
+    entropy: Tensor  # the entropy of π(·|s)
     value: Tensor  # V(s)
+    logits: Tensor  # (moves, cells), before masking; see also `distribution`
+    q: Tensor | None  # Q(s,a), for the Q methods
+    q_values: Tensor | None  # (moves, cells): Q(s,·), for the Q methods
+    decisive_value: Tensor | None  # D(s), for aids/contempt.py
 
-    # These are for whoever made the move, and have no gradient.
+    # These are constants.
+    boards: Tensor  # s: (moves, rows, columns), as the network saw it
+    action: Tensor  # a: the cell that was played
     reward: Tensor
-    done: Tensor  # 1 if the game ended, else 0
-    next_value: Tensor  # V(s′), with its sign applied; 0 once the game is over
-    returns: Tensor  # the discounted reward-to-go; where a rollout stops, the critic's guess at it
+    done: Tensor  # 1 if the game ended, and otherwise 0
+    next_value: Tensor  # V(s′), or 0 if the game ended
+    returns: Tensor  # G: the discounted reward-to-go
+    target: Tensor  # what the critic should predict: r + γV(s′) by default; see targets.py
     turn: Tensor  # t: how many earlier moves of this game γ counts
+    old_log_prob: Tensor  # `log_prob` when the move was played, for PPO
+    old_value: Tensor  # `value` when the move was played, for PPO
 
-    # For PPO: `log_prob` and `value` as they were when the move was played.
-    old_log_prob: Tensor
-    old_value: Tensor
+    # Where the moves came from.
+    rollout: Rollout
+    layout: "Layout"
+    algorithm: Algorithm
 
-    # How the moves hang together, for returns of several steps.
-    next_move: Tensor  # the index of this game's next move
-    next_sign: Tensor  # −1 if the other side makes it, +1 if the same side, 0 if it is not here
-    longest: int  # no game has more moves here
+    @property
+    def legal(self) -> Tensor:
+        """The action mask: (moves, cells)."""
+        return legal_moves(self.boards)
 
-    # A network's third output, where it has one.
-    q: Tensor | None = None  # for the Q methods: Q(s,a), with its gradient
-    decisive: Tensor | None = None  # for contempt: D(s), with its gradient
-    next_decisive: Tensor | None = None
+    @property
+    def distribution(self) -> Categorical:
+        """π(·|s), with its gradient."""
+        return action_distribution(self.logits, self.legal)
 
     def sum_ahead(self, terms: Tensor, discount: float, steps: int | None = None) -> Tensor:
-        """termsₜ ± discount · termsₜ₊₁ + …, over at most `steps` moves of each game."""
-        total = terms
-        for _ in range(min(steps or self.longest, self.longest) - 1):
-            total = terms + discount * self.next_sign * total.index_select(0, self.next_move)
-        return total
+        """termsₜ + discount · termsₜ₊₁ + …, over at most `steps` moves of each game.
+
+        In self-play, the terms of the other player's moves are subtracted.
+        """
+        players = self.rollout.observations.players
+        dones = self.rollout.transitions.dones
+        by_step = players * self.layout.unflatten(terms)
+        if steps:
+            zeros = torch.zeros_like(dones)
+            sums = self.algorithm.n_step_returns(by_step, zeros, dones, discount, steps)
+        else:
+            sums = self.algorithm.discounted_returns(by_step, dones, discount)
+        return self.layout.flatten(players * sums)
 
     def advantage(self, delta: Tensor, settings: "Settings") -> Tensor:
-        """Σ γˡ δₜ₊ₗ over n steps, which is the n-step return minus V(s); or GAE, Σ (γλ)ˡ δₜ₊ₗ."""
-        if settings.lam is None:
-            return self.sum_ahead(delta, settings.gamma, settings.steps)
-        return self.sum_ahead(delta, settings.gamma * settings.lam)
+        """From TD errors to the n-step advantage Σ γˡ δₜ₊ₗ, or to GAE, Σ (γλ)ˡ δₜ₊ₗ."""
+        players = self.rollout.observations.players
+        dones = self.rollout.transitions.dones
+        deltas = players * self.layout.unflatten(delta)
+        zeros = torch.zeros_like(dones)  # Each δ already contains its V(s) and its V(s′).
+        sums = bootstrapped_returns(deltas, zeros, zeros, dones, settings, self.algorithm)
+        return self.layout.flatten(players * sums)
+
+    def with_evaluation(self, evaluation: ActionEvaluation) -> "Batch":
+        """The same moves, with the results of a new forward pass."""
+        outputs = evaluation.outputs
+        return replace(
+            self,
+            log_prob=evaluation.log_probs,
+            entropy=evaluation.entropies,
+            value=outputs.values,
+            logits=outputs.logits,
+            q=_q_of_actions(outputs, self.action),
+            q_values=outputs.q,
+            decisive_value=outputs.decisive_value,
+        )
+
+
+class Layout:
+    """Converts between tensors of the shape (steps, games) and flat ones."""
+
+    def __init__(self, dones: Tensor, whole_games: bool) -> None:
+        self._shape = dones.shape
+        self._kept: Tensor | None = None  # None keeps every move.
+        if whole_games:  # A game that ended early has restarted. Its new moves are left out.
+            earlier_endings = dones.cumsum(0) - dones
+            self._kept = (earlier_endings.flatten() == 0).nonzero().squeeze(1)
+
+    def flatten(self, by_step: Tensor) -> Tensor:
+        flat = by_step.flatten(0, 1)
+        return flat if self._kept is None else flat.index_select(0, self._kept)
+
+    def unflatten(self, flat: Tensor) -> Tensor:
+        if self._kept is not None:
+            flat = flat.new_zeros(self._shape.numel()).index_copy(0, self._kept, flat)
+        return flat.reshape(self._shape)
+
+
+def make_batch(rollout: Rollout, settings: "Settings", algorithm: Algorithm) -> Batch:
+    transitions = rollout.transitions
+    sign = -1 if settings.self_play else 1  # In self-play, s′ is the other player's turn.
+    with torch.no_grad():
+        next_values = sign * rollout.next_outputs.values * (1 - transitions.dones)
+        returns = rewards_to_go(rollout, next_values, settings, algorithm)
+        targets = critic_targets(rollout, settings, algorithm)
+
+    layout = Layout(transitions.dones, settings.whole_games)
+    flatten = layout.flatten
+    outputs = NetworkOutput._make(None if x is None else flatten(x) for x in rollout.outputs)
+    actions = flatten(transitions.actions)
+    log_probs = flatten(transitions.log_probs)
+    return Batch(
+        log_prob=log_probs,
+        entropy=flatten(transitions.entropies),
+        value=outputs.values,
+        logits=outputs.logits,
+        q=_q_of_actions(outputs, actions),
+        q_values=outputs.q,
+        decisive_value=outputs.decisive_value,
+        boards=flatten(rollout.observations.boards),
+        action=actions,
+        reward=flatten(transitions.rewards),
+        done=flatten(transitions.dones),
+        next_value=flatten(next_values),
+        returns=flatten(returns),
+        target=flatten(targets),
+        turn=flatten(rollout.observations.turns),
+        old_log_prob=log_probs.detach(),
+        old_value=outputs.values.detach(),
+        rollout=rollout,
+        layout=layout,
+        algorithm=algorithm,
+    )
+
+
+def _q_of_actions(outputs: NetworkOutput, actions: Tensor) -> Tensor | None:
+    if outputs.q is None:
+        return None
+    return outputs.q.gather(1, actions.unsqueeze(1)).squeeze(1)

@@ -1,4 +1,4 @@
-"""A run at rest: plain arrays and numbers, usable without torch."""
+"""The state of a run as plain arrays and numbers, which can be used without torch."""
 
 import os
 from collections.abc import Mapping
@@ -11,12 +11,12 @@ from tttac.agent.table import TablePlayer
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.game.board import Board
-from tttac.learning.defaults import change_settings
+from tttac.learning.code import Code
 from tttac.learning.history import History
 from tttac.learning.players import player_of
 from tttac.learning.settings import SPECS, Settings
 
-LARGEST_WEIGHT = 1e4  # keeps every forward pass finite
+LARGEST_WEIGHT = 1e4  # With weights below this, every forward pass stays finite.
 
 
 class Counters(NamedTuple):
@@ -46,12 +46,12 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """All that a run needs to go on. Its randomness follows from the seed and the update count."""
+    """All that a run needs to continue. The seed and the update count decide its randomness."""
 
     settings: Settings
-    weights: Mapping[str, Host] = field(default_factory=dict)  # none: the seed's first ones
+    weights: Mapping[str, Host] = field(default_factory=dict)  # empty before the first update
     counters: Counters = field(default_factory=Counters)
-    state: Mapping[str, Host] = field(default_factory=dict)  # the optimiser, and games in flight
+    state: Mapping[str, Host] = field(default_factory=dict)  # the optimiser and unfinished games
     history: History = field(default_factory=History)
     changes: tuple[Change, ...] = ()
     table: TablePlayer | None = None
@@ -68,8 +68,10 @@ class Checkpoint:
         return player_of(self.settings, self.weights, self.counters.updates, self.table)
 
     def complete(self) -> "Checkpoint":
-        """With the weights and the table that a profile holds. Making either loads torch."""
-        settings, weights, table = self.settings, self.weights, self.table
+        """The same, with the weights and the table that a profile holds. This may load torch."""
+        settings = self.settings
+        weights = self.weights
+        table = self.table
         if not weights:
             from tttac.learning.models import build_model, weights_of
 
@@ -78,9 +80,10 @@ class Checkpoint:
             table = TablePlayer.of(self.player())
         return replace(self, weights=weights, table=table)
 
-    def with_code(self, code: object) -> "Checkpoint":
-        """The stored run with its code at hand again. It runs a file that the user has named."""
-        return replace(self, settings=change_settings(self.settings, {"code": code}))
+    def with_code(self, file: object) -> "Checkpoint":
+        """The stored run with its code loaded again. This runs a file that the user has named."""
+        code = file if isinstance(file, Code) else Code.from_file(file)
+        return replace(self, settings=self.settings.with_code(code))
 
     def opponent_player(self, board: Board) -> Player | None:
         """Who it trains against, if a copy is kept."""
@@ -95,9 +98,13 @@ class Checkpoint:
 
     def resumed_with(self, settings: Settings) -> "Checkpoint":
         """The same run with other settings, and a record of what changed."""
-        before, after, updates = self.settings.spelled(), settings.spelled(), self.counters.updates
-        made = [Change(updates, x, before[x], after[x]) for x in SPECS if before[x] != after[x]]
-        changes = sorted([*self.changes, *made], key=lambda change: change.updates)
+        before = self.settings.spelled()
+        after = settings.spelled()
+        changes = list(self.changes)
+        for name in SPECS:
+            if before[name] != after[name]:
+                changes.append(Change(self.counters.updates, name, before[name], after[name]))
+        changes.sort(key=lambda change: change.updates)
         return replace(self, settings=settings, changes=tuple(changes))
 
     def from_the_start(self) -> "Checkpoint":

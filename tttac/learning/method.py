@@ -1,4 +1,4 @@
-"""What a method's file declares. Nothing here or there imports torch, so `--help` is quick."""
+"""What a method's file declares. Those files do not import torch, so `--help` is fast."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -11,10 +11,17 @@ if TYPE_CHECKING:
     from tttac.learning.settings import Settings
     from tttac.learning.update import Loss
 
-# Shared settings that only some methods take. Every method takes the ones that are in no group.
+# The shared settings that only some methods take. Every method takes those that are in no group.
 BATCHED = (
-    *("batch", "width", "rounds", "cooling"),
-    *("inputs", "symmetry", "explore", "equal_weights", "precondition"),
+    "batch",
+    "width",
+    "rounds",
+    "cooling",
+    "inputs",
+    "symmetry",
+    "explore",
+    "equal_weights",
+    "precondition",
 )
 WITH_ACTOR = (*BATCHED, "entropy", "trunk", "critic_rate", "reflex")
 WITH_ADVANTAGE = (*WITH_ACTOR, "rollout", "steps", "lam", "contempt", "abandon")
@@ -26,9 +33,9 @@ def advantage_name(settings: "Settings") -> str:
 
 @dataclass(frozen=True)
 class Labels:
-    """What the inspector calls the parts of an update."""
+    """What the app calls the parts of an update."""
 
-    weight: Callable[["Settings"], str] = advantage_name  # on ∇log π(a|s)
+    weight: Callable[["Settings"], str] = advantage_name  # the factor on ∇log π(a|s)
     critic_error: Callable[["Settings"], str] = advantage_name  # what the critic's loss squares
     estimate: str = "V(s)"
     bootstrap: str = "V(s′)"
@@ -42,14 +49,15 @@ class Method:
     takes: tuple[str, ...]
     """The shared settings that apply to it."""
     settings: Mapping[str, Spec] = field(default_factory=dict)
-    """Settings of its own. The flag, the form's row and the place in a profile all follow."""
+    """Its own settings. Each gets a flag, a row in the app's form and a place in a profile."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """Where it differs from `a2c` on 3×3,"""
+    """The defaults on 3×3 that differ from those of `a2c`."""
     defaults_beyond_3x3: Mapping[str, Any] | None = field(default_factory=dict)
-    """and on larger boards; None if it plays only 3×3."""
+    """The same for larger boards, or None if the method plays only 3×3."""
     heads: Heads = field(default_factory=Heads)
     labels: Labels = Labels()
     whole_games: bool = False
+    """Whether each rollout must play its games to the end."""
     asynchronous: bool = False
     updates_to_climb: int = 36
-    """About how many updates it takes to play 3×3 well, which sets the app's pace."""
+    """About how many updates it needs to play 3×3 well. The app sets its pace by this."""

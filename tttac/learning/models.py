@@ -1,73 +1,92 @@
 """Building the network that a run's settings describe, and moving its weights in and out."""
 
-import re
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 import torch
 from torch import nn
 
+from tttac.agent.networks.cell_features import CellEncoder
 from tttac.agent.networks.dense import DenseNetwork
+from tttac.agent.networks.layers import initialise_weights
 from tttac.agent.networks.per_cell import PerCellNetwork
-from tttac.agent.networks.q_values import ActorAndQ, EpsilonGreedy
 from tttac.agent.networks.shortlist import ShortlistNetwork
+from tttac.agent.networks.shortlist_features import ShortlistEncoder
 from tttac.errors import UserError, quoted
 from tttac.game.arrays import Host
 from tttac.game.board import Board
+from tttac.learning.aids.encoding_cache import CachedEncoder
 from tttac.learning.aids.inputs import Planes
-from tttac.learning.aids.reflex import Reflex
-from tttac.learning.aids.symmetry import Symmetric
-from tttac.learning.own_code import OwnModel
+from tttac.learning.aids.reflex import FinishingCells, Reflex
+from tttac.learning.aids.symmetry import Canonicalise, Symmetric
+from tttac.learning.algorithm import BUILT_IN_ALGORITHM, Algorithm
+from tttac.learning.guards import GuardedModel
+from tttac.learning.q_values import ActorAndQ, EpsilonGreedy
+from tttac.learning.seeding import seed_generator, seeded
 from tttac.learning.settings import Settings
 
 T = TypeVar("T")
-_global_generator = threading.RLock()
+EncoderWrapper = Callable[[nn.Module], nn.Module]
 
 
-@contextmanager
-def seeded(seed: int, device: str = "cpu") -> Iterator[None]:
-    """Layers and dropout draw from torch's global generator: seed it, and put it back after."""
-    gpus = [torch.cuda.current_device()] if device == "cuda" else []
-    with _global_generator, torch.random.fork_rng(gpus):
-        torch.default_generator.manual_seed(seed ^ (seed >> 32))  # it reads only the low 32 bits
-        if gpus:
-            torch.cuda.manual_seed(seed)
-        yield
-
-
-def _network(settings: Settings, board: Board) -> nn.Module:
-    heads, separate = settings.heads, settings.trunk == "separate"
-    if settings.code and settings.code.has_model:
-        return OwnModel(settings.code, board, heads)
-    if settings.per_cell:
-        kind = ShortlistNetwork if settings.inputs == "shortlist" else PerCellNetwork
-        return kind(board, settings.width, settings.rounds, heads, separate)
-    if settings.inputs == "raw":
-        return DenseNetwork(nn.Flatten(), board.cells, board.cells, settings.width, heads, separate)
-    planes = Planes(board, lines=settings.inputs == "lines")
-    return DenseNetwork(planes, planes.count, board.cells, settings.width, heads, separate)
-
-
-def build_model(settings: Settings, weights: Mapping[str, Host], board: Board) -> nn.Module:
-    """Without weights, the seed's first ones."""
-    with seeded(settings.seed):
-        model = _network(settings, board)
-        if settings.symmetry and not settings.per_cell:
-            model = Symmetric(model, board)
-        if settings.reflex:
-            model = Reflex(model, board)
-    if settings.heads.q:
-        model = ActorAndQ(model) if settings.heads.actor else EpsilonGreedy(model, settings.epsilon)
+def build_model(
+    settings: Settings,
+    weights: Mapping[str, Host],
+    board: Board,
+    algorithm: Algorithm = BUILT_IN_ALGORITHM,
+    cache_encodings: bool = False,
+) -> nn.Module:
+    """If `weights` is empty, the seed decides the initial weights."""
+    wrap: EncoderWrapper = CachedEncoder if cache_encodings else _unchanged
+    model = _network(settings, board, wrap)
+    if settings.symmetry and not settings.per_cell:
+        model = Symmetric(model, wrap(Canonicalise(board)))
+    if settings.reflex:
+        model = Reflex(model, wrap(FinishingCells(board)))
+    if settings.heads.q and settings.heads.actor:
+        model = ActorAndQ(model, algorithm)
+    elif settings.heads.q:
+        model = EpsilonGreedy(model, algorithm, settings.epsilon)
     if weights:
-        _load(model, weights)
+        _load_weights(model, weights)
+    else:
+        initialise_weights(model, seed_generator(torch.Generator(), settings.seed))
     return model
 
 
+def _unchanged(encoder: nn.Module) -> nn.Module:
+    return encoder
+
+
+def _network(settings: Settings, board: Board, wrap: EncoderWrapper) -> nn.Module:
+    heads = settings.heads
+    if settings.code and settings.own_model:
+        with seeded(settings.seed):
+            return GuardedModel(settings.code, board, heads)
+
+    width = settings.width
+    rounds = settings.rounds
+    separate = settings.trunk == "separate"
+    if settings.inputs == "shortlist":
+        encoder = wrap(ShortlistEncoder(board, with_links=rounds > 0))
+        return ShortlistNetwork(encoder, board, width, rounds, heads, separate)
+    if settings.inputs == "per-cell":
+        cells = CellEncoder(board, for_messages=rounds > 0)
+        return PerCellNetwork(wrap(cells), cells.count, board, width, rounds, heads, separate)
+    if settings.inputs == "raw":
+        return DenseNetwork(nn.Flatten(), board.cells, board.cells, width, heads, separate)
+    planes = Planes(board, lines=settings.inputs == "lines")
+    return DenseNetwork(wrap(planes), planes.count, board.cells, width, heads, separate)
+
+
 def unwrapped(named: Iterable[tuple[str, T]]) -> dict[str, T]:
-    """By the names that the network itself gives them, whatever aids are wrapped around it."""
-    return {re.sub(r"^(wrapped\.)+", "", name): item for name, item in named}
+    """Names as the network itself gives them, whichever aids are wrapped around it."""
+    items = {}
+    for name, item in named:
+        while name.startswith("wrapped."):
+            name = name.removeprefix("wrapped.")
+        items[name] = item
+    return items
 
 
 def weights_of(model: nn.Module) -> dict[str, Host]:
@@ -75,13 +94,14 @@ def weights_of(model: nn.Module) -> dict[str, Host]:
     return {name: x.to("cpu", torch.float32, copy=True).numpy() for name, x in tensors.items()}
 
 
-def _load(model: nn.Module, weights: Mapping[str, Host]) -> None:
+def _load_weights(model: nn.Module, weights: Mapping[str, Host]) -> None:
     tensors = unwrapped(model.state_dict().items())
     for name in sorted(tensors.keys() | weights.keys()):
-        shapes = [tuple(x[name].shape) if name in x else "missing" for x in (weights, tensors)]
-        if shapes[0] != shapes[1]:
+        saved_shape = weights[name].shape if name in weights else "missing"
+        needed_shape = tuple(tensors[name].shape) if name in tensors else "missing"
+        if saved_shape != needed_shape:
             raise UserError(
-                f"the saved weights do not fit the network: {quoted(name)} is {shapes[0]} in the "
-                f"profile, and {shapes[1]} in the network"
+                f"the saved weights do not fit the network: {quoted(name)} is {saved_shape} in the "
+                f"profile, and {needed_shape} in the network"
             )
         tensors[name].copy_(torch.tensor(weights[name]))

@@ -1,61 +1,85 @@
-"""Adam, with the interface of `torch.optim.Adam` and a state that a profile can hold."""
+"""Adam and SGD, with the interface of `torch.optim`.
+
+The classes of `torch.optim` import the compiler, which delays the first update by 0.8 s.
+"""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
-from torch import Tensor, nn
-from torch.optim.adam import adam  # the Adam class would spend a second importing the compiler
+from torch import Tensor
+from torch.optim.adam import adam
 
-from tttac.learning.settings import Settings
+ParameterGroup = dict[str, Any]
+"""As in `torch.optim`, it holds "params", their "param_names" and their learning rate, "lr"."""
 
 
 class Optimiser(Protocol):
-    def prepare(self, settings: Settings, updates: int) -> None:
-        """Called before each update, with the settings as the schedule has left them."""
+    param_groups: list[ParameterGroup]
 
     def zero_grad(self) -> None: ...
 
     def step(self) -> None: ...
 
-    def state(self) -> dict[str, Tensor]: ...
+    def state_dict(self) -> dict[str, Tensor]: ...
 
-    def load(self, state: Mapping[str, Tensor]) -> None:
-        """Whatever `state` lacks starts afresh."""
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        """Whatever `state` does not hold is reset."""
 
 
-class Adam:
-    """Weights whose name begins with `critic` may have a step size of their own."""
+class SGD:
+    """Stochastic gradient descent, as in the textbook: θ ← θ − α∇L."""
 
-    def __init__(self, weights: Mapping[str, nn.Parameter], settings: Settings) -> None:
-        self._weights, self._settings = weights, settings
-        self._means = {name: torch.zeros_like(weight) for name, weight in weights.items()}
-        self._squares = {name: torch.zeros_like(weight) for name, weight in weights.items()}
-        self._steps = {name: torch.zeros((), device=x.device) for name, x in weights.items()}
-
-    def prepare(self, settings: Settings, updates: int) -> None:
-        self._settings = settings
+    def __init__(self, param_groups: list[ParameterGroup]) -> None:
+        self.param_groups = param_groups
 
     def zero_grad(self) -> None:
-        for weight in self._weights.values():
-            weight.grad = None
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                parameter.grad = None
 
     @torch.no_grad()
     def step(self) -> None:
-        settings = self._settings
-        by_rate: dict[float, list[tuple[Tensor, ...]]] = {}
-        for name, weight in self._weights.items():
-            if weight.grad is not None:
-                rate = (name.startswith("critic") and settings.critic_rate) or settings.rate
-                state = self._means[name], self._squares[name], self._steps[name]
-                by_rate.setdefault(rate, []).append((weight, weight.grad, *state))
-        for rate, group in by_rate.items():
-            weights, gradients, means, squares, steps = map(list, zip(*group, strict=True))
+        for group in self.param_groups:
+            for parameter in group["params"]:
+                if parameter.grad is not None:
+                    parameter -= group["lr"] * parameter.grad
+
+    def state_dict(self) -> dict[str, Tensor]:
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        """SGD has no state."""
+
+
+class Adam(SGD):
+    """It divides a running mean of each gradient by the root of a running mean of its square."""
+
+    def __init__(self, param_groups: list[ParameterGroup], betas: tuple[float, float]) -> None:
+        super().__init__(param_groups)
+        self._betas = betas
+        self._state: dict[str, Tensor] = {}  # A profile stores the tensors under these names.
+        for group in param_groups:
+            for name, parameter in zip(group["param_names"], group["params"], strict=True):
+                self._state[f"mean/{name}"] = torch.zeros_like(parameter)
+                self._state[f"square/{name}"] = torch.zeros_like(parameter)
+                self._state[f"steps/{name}"] = torch.zeros((), device=parameter.device)
+
+    @torch.no_grad()
+    def step(self) -> None:
+        for group in self.param_groups:
+            named = zip(group["param_names"], group["params"], strict=True)
+            parameters = {name: x for name, x in named if x.grad is not None}
             adam(
-                *(weights, gradients, means, squares, [], steps),
-                lr=rate,
-                beta1=settings.momentum,
-                beta2=settings.memory,
+                params=list(parameters.values()),
+                grads=[parameter.grad for parameter in parameters.values()],
+                exp_avgs=[self._state[f"mean/{name}"] for name in parameters],
+                exp_avg_sqs=[self._state[f"square/{name}"] for name in parameters],
+                max_exp_avg_sqs=[],
+                state_steps=[self._state[f"steps/{name}"] for name in parameters],
+                lr=group["lr"],
+                beta1=self._betas[0],
+                beta2=self._betas[1],
                 eps=1e-8,
                 weight_decay=0.0,
                 amsgrad=False,
@@ -63,10 +87,12 @@ class Adam:
                 fused=True,
             )
 
-    def state(self) -> dict[str, Tensor]:
-        parts = {"mean": self._means, "square": self._squares, "steps": self._steps}
-        return {f"{part}/{name}": x for part in parts for name, x in parts[part].items()}
+    def state_dict(self) -> dict[str, Tensor]:
+        return dict(self._state)
 
-    def load(self, state: Mapping[str, Tensor]) -> None:
-        for name, tensor in self.state().items():
-            tensor.copy_(state[name].view_as(tensor) if name in state else torch.zeros(()))
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        for name, tensor in self._state.items():
+            if name in state:
+                tensor.copy_(state[name].view_as(tensor))
+            else:
+                tensor.zero_()

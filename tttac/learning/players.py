@@ -1,4 +1,4 @@
-"""From a run's weights to a player, without loading torch until it has to think."""
+"""From a run's weights to a player, which loads torch only for its first prediction."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -31,7 +31,8 @@ def player_of(
 
 
 def _build(settings: Settings, weights: Mapping[str, Host], board: Board) -> "nn.Module":
-    if (code := settings.code) and code.has_model and not code.loaded:
+    code = settings.code
+    if code and code.has_model and not code.loaded:
         raise UserError(
             f"this agent's Model is in {quoted(code.name)}, and a profile never runs code: "
             "name the file too, as in NAME@FILE.py"

@@ -1,22 +1,23 @@
-"""The step size and the entropy bonus fall as a run goes on, by the update count alone."""
-
-from copy import copy
+"""The learning rate and the entropy bonus decay during a run. Only the update count decides how."""
 
 from tttac.learning.settings import Settings
 
-STEADY_SHARE = 0.15  # of the schedule, before anything decays
+CONSTANT_SHARE = 0.15  # Nothing decays during this first share of the schedule.
 
 
 def settings_at(settings: Settings, updates: int) -> Settings:
-    """Steady, then a geometric decay, then steady again."""
-    progress = (updates / settings.schedule - STEADY_SHARE) / (1 - STEADY_SHARE)
-    progress = min(max(progress, 0.0), 1.0)
-    slowed, cooled = settings.rate_decay**progress, settings.cooling**progress
-    scheduled = copy(settings)
-    vars(scheduled).update(
-        rate=settings.rate * slowed,
-        critic_rate=settings.critic_rate and settings.critic_rate * slowed,
-        entropy=settings.entropy * cooled,
-        epsilon=settings.epsilon * cooled,
-    )
-    return scheduled
+    """The values are constant at first, then decay exponentially, and then are constant again."""
+    progress = (updates / settings.schedule - CONSTANT_SHARE) / (1 - CONSTANT_SHARE)
+    if progress <= 0:
+        return settings
+    progress = min(progress, 1.0)
+    rate_factor = settings.rate_decay**progress
+    exploration_factor = settings.cooling**progress
+    decayed = {
+        "rate": settings.rate * rate_factor,
+        "entropy": settings.entropy * exploration_factor,
+        "epsilon": settings.epsilon * exploration_factor,
+    }
+    if settings.critic_rate is not None:
+        decayed["critic_rate"] = settings.critic_rate * rate_factor
+    return settings.changed(decayed)

@@ -1,10 +1,11 @@
-"""The settings of a run, each declared once. The flags and the app's form are made from this."""
+"""The settings of a run, each declared once. The flags and the app's form are made from these."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tttac.agent.networks import LISTED, Heads
+from tttac.errors import UserError, quoted
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.code import Code
 from tttac.learning.method import WITH_ADVANTAGE, Method
@@ -13,7 +14,7 @@ from tttac.learning.spec import Condition, Spec, flag
 
 __all__ = ["METHODS", "SPECS", "Settings", "Spec", "flag"]
 
-GOALS = ("unbeatable", "perfect")  # the second implies the first
+GOALS = ("unbeatable", "perfect")  # The second implies the first.
 MONTE_CARLO = 400
 """As many steps as the longest game has."""
 WHOLE = 0
@@ -31,7 +32,14 @@ AIDS_OFF: dict[str, Any] = {
 }
 """Each aid, and the value that leaves it out."""
 
-_OF_METHODS = {name: spec for method in METHODS.values() for name, spec in method.settings.items()}
+METHOD_SPECS = {name: spec for x in METHODS.values() for name, spec in x.settings.items()}
+"""The settings that the built-in methods declare."""
+
+# The values of those settings under a method that does not declare them.
+_METHOD_DEFAULTS = {name: x.default for name, x in METHOD_SPECS.items()} | {
+    "epochs": 1,
+    "epsilon": 0.0,
+}
 
 _ON_3X3 = Condition(lambda s: s.tabulated, "the 3x3 board")
 _BUILT_IN = Condition(lambda s: not s.own_model, "a built-in network, not a Model of your own")
@@ -40,7 +48,8 @@ _PER_CELL = Condition(lambda s: s.per_cell, "per-cell or shortlist inputs")
 _OPPONENT = Condition(lambda s: not s.self_play, "an opponent other than self")
 _N_STEP = Condition(lambda s: s.lam is None, "lambda to be off")
 _BOOTSTRAP = Condition(lambda s: not s.needs_whole_games, "a return that bootstraps mid-game")
-_CAN_BE_LEFT = Condition(
+_ADAM = Condition(lambda s: s.optimiser == "adam", "the optimiser adam")
+_CAN_BE_ABANDONED = Condition(
     lambda s: not (s.tabulated or s.whole_games),
     "a board beyond 3x3, and a return that bootstraps mid-game",
 )
@@ -53,144 +62,188 @@ def _setting(default: Any, kind: type, help: str, explanation: str, **rest: Any)
 
 @dataclass(frozen=True)
 class Settings:
-    """The values here suit `a2c` on 3×3; `defaults` adapts them."""
+    """The defaults here are for `a2c` on 3×3. `training/defaults.py` has the others."""
 
     # fmt: off
     method: str = _setting(
         "a2c", str, "The learning method",
-        "Methods differ in the weight that they put on each move's ∇log π.",
-        choices=tuple(METHODS), fixed=True)
+        "The methods differ in the weight that they give to each move's ∇log π.",
+        choices=tuple(METHODS), fixed=True, usual_names=("algorithm", "algo"))
     board: Board = _setting(  # noqa: RUF009
-        CLASSIC, Board, "Rows x columns : k in a row", "Where it learns.", fixed=True)
+        CLASSIC, Board, "Rows x columns : k in a row", "The board that the agent learns on.",
+        fixed=True)
     aids: bool = _setting(
-        True, bool, "Whether the aids start on or off",
-        "Off leaves every aid out, and takes gentler defaults. Any one can then be turned on.",
+        True, bool, "Whether the aids are on by default",
+        "Off leaves every aid out and lowers the learning rate. Any aid can then be turned on.",
         fixed=True)
     seed: int = _setting(
-        0, int, "Decides the first weights and every sampled move",
-        "The same seed and settings learn the same weights.", span=(0, 2**63 - 1), fixed=True)
+        0, int, "The seed for the first weights and every sampled move",
+        "The same seed and settings give the same weights.", span=(0, 2**63 - 1), fixed=True)
     gamma: float = _setting(
-        0.9, float, "The discount γ",
-        "A reward counts γ times as much for each move that it lies ahead.", span=(0, 1))
+        0.9, float, "The discount factor γ",
+        "A reward is multiplied by γ for each move that comes before it.",
+        span=(0, 1), usual_names=("discount", "discount_factor"))
     steps: int = _setting(
         1, int, "The n of the n-step return; mc is Monte Carlo",
-        "How many real moves are counted before the critic's guess takes over.",
-        span=(1, MONTE_CARLO), aliases={"mc": MONTE_CARLO}, condition=_N_STEP)
+        "The return uses this many real rewards, and then the critic's value.",
+        span=(1, MONTE_CARLO), aliases={"mc": MONTE_CARLO}, condition=_N_STEP,
+        usual_names=("n_step", "nstep"))
     lam: float | None = _setting(
         None, float, "Use GAE with this λ, in place of n steps",
-        "A blend of every n: 0 trusts the critic at once, and 1 waits for the result.",
-        span=(0, 1), aliases={"off": None})
+        "GAE mixes all n-step returns. With 0 it is the TD error, and with 1 it is Monte Carlo.",
+        span=(0, 1), aliases={"off": None}, usual_names=("gae_lambda", "lambda_", "lmbda"))
     entropy: float = _setting(
-        0.18, float, "The entropy bonus at the start",
-        "Entropy is how undecided the policy is. Rewarding it keeps every move being tried.",
-        span=(0, 10))
+        0.18, float, "The entropy coefficient at the start",
+        "Entropy measures how random the policy is. A bonus for it keeps the agent exploring.",
+        span=(0, 10), usual_names=("ent_coef", "entropy_coef", "entropy_bonus", "entropy_coeff"))
     opponent: str = _setting(
         "self", str, "Who it trains against: self, or any agent",
-        "A fixed opponent is part of the world, so the agent learns to exploit it.", fixed=True)
+        "A fixed opponent is part of the environment, so the agent learns to exploit it.",
+        fixed=True)
     seat: str = _setting(
         "both", str, "Its side against that opponent", "X moves first.",
         choices=("x", "o", "both"), condition=_OPPONENT, fixed=True)
+    optimiser: str = _setting(
+        "adam", str, "The optimiser",
+        "SGD steps along the gradient, as in the textbook. Adam scales each weight's step.",
+        choices=("adam", "sgd"), fixed=True, usual_names=("optimizer", "optim"))
     rate: float = _setting(
-        0.036, float, "Adam's step size at the start",
-        "About how far one update moves each weight.", span=(1e-7, 10))
+        0.036, float, "The learning rate at the start",
+        "With Adam, one update changes each weight by about this much.",
+        span=(1e-7, 10), usual_names=("learning_rate", "lr", "alpha", "step_size", "actor_lr"))
     critic_rate: float | None = _setting(
-        None, float, "A step size for the critic's own weights",
-        "A quicker critic gives the actor truer advantages.",
-        span=(1e-7, 10), aliases={"same": None})
+        None, float, "A learning rate for the weights that only the critic uses",
+        "A critic that learns faster gives the actor more accurate advantages.",
+        span=(1e-7, 10), aliases={"same": None},
+        usual_names=("critic_lr", "critic_learning_rate", "vf_lr"))
     momentum: float = _setting(
-        0.7, float, "Adam's β₁", "How much of the earlier gradients each step carries on.",
-        span=(0, 0.999))
+        0.7, float, "Adam's β₁", "The decay rate of Adam's running mean of the gradient.",
+        span=(0, 0.999), condition=_ADAM, usual_names=("beta1", "betas"))
     memory: float = _setting(
-        0.97, float, "Adam's β₂", "How long Adam remembers the size of each weight's gradient.",
-        span=(0, 0.9999))
+        0.97, float, "Adam's β₂", "The decay rate of Adam's running mean of the squared gradient.",
+        span=(0, 0.9999), condition=_ADAM, usual_names=("beta2",))
     schedule: int = _setting(
-        600, int, "Updates in the schedule",
-        "The step size and the entropy bonus fall over this many updates.", span=(1, 10**9))
+        600, int, "The number of updates in the schedule",
+        "The learning rate and the entropy coefficient decay over this many updates.",
+        span=(1, 10**9), usual_names=("num_updates", "num_iterations", "updates"))
     rate_decay: float = _setting(
-        0.04, float, "Share of the step size left at the schedule's end",
-        "Small steps at the end let the weights settle.", span=(0.0001, 1))
+        0.04, float, "The share of the learning rate left when the schedule ends",
+        "A low learning rate at the end lets the weights converge.",
+        span=(0.0001, 1), usual_names=("lr_decay", "anneal_lr"))
     cooling: float = _setting(
-        0.1, float, "Share of the entropy bonus or ε left at its end",
-        "Less exploring at the end lets the policy commit.", span=(0.0001, 1))
+        0.1, float, "The share of the entropy coefficient or ε left then",
+        "With less exploration at the end, the policy can become nearly deterministic.",
+        span=(0.0001, 1), usual_names=("entropy_decay", "epsilon_decay"))
     batch: int = _setting(
-        5120, int, "Games played at once",
+        5120, int, "The number of games played in parallel",
         "More games make each gradient less noisy, and each update slower.",
-        span=(1, 262_144), fixed=True)
+        span=(1, 262_144), fixed=True, usual_names=("num_envs", "n_envs", "batch_size"))
     rollout: int = _setting(
-        1, int, "Moves in each game between updates; at least n",
-        "Games pause after this many moves, and the critic guesses at the rest.",
-        span=(1, 64), aliases={"whole": WHOLE}, condition=_BOOTSTRAP)
+        1, int, "The rollout length: moves in each game per update; at least n",
+        "After this many moves the games pause, and the critic estimates the rest of the return.",
+        span=(1, 64), aliases={"whole": WHOLE}, condition=_BOOTSTRAP,
+        usual_names=("num_steps", "n_steps", "rollout_length", "horizon"))
     trunk: str = _setting(
         "shared", str, "Whether the actor and the critic share layers",
-        "Shared layers are cheaper, but the two losses pull on the same weights.",
-        choices=("shared", "separate"), condition=_BUILT_IN, fixed=True)
+        "Shared layers are faster, but both losses then change the same weights.",
+        choices=("shared", "separate"), condition=_BUILT_IN, fixed=True,
+        usual_names=("share_features_extractor",))
     width: int = _setting(
-        48, int, "Units in a hidden layer", "A wider network can hold more, and is slower.",
-        span=(4, 512), condition=_BUILT_IN, fixed=True)
+        48, int, "The number of units in a hidden layer",
+        "A wider network can learn more, and is slower.",
+        span=(4, 512), condition=_BUILT_IN, fixed=True,
+        usual_names=("hidden_size", "hidden_dim", "hidden", "net_arch"))
     rounds: int = _setting(
-        0, int, "Rounds of messages between cells and lines",
-        "Each round lets a cell hear from the cells that share a line with it.",
+        0, int, "Rounds of message passing between cells and lines",
+        "In each round, a cell gets information from the cells that share a line with it.",
         span=(0, 4), condition=_PER_CELL, fixed=True)
     inputs: str = _setting(
-        "lines", str, "Aid: what the network sees of the board",
-        "raw is the bare stones; lines and per-cell count the open lines through each cell; "
+        "lines", str, "Aid: the network's input features",
+        "raw is only the stones; lines and per-cell count the open lines through each cell; "
         f"shortlist shows only the {LISTED} cells on the fullest lines, and no other is played.",
         choices=("raw", "one-hot", "lines", "per-cell", "shortlist"),
         condition=_BUILT_IN, fixed=True)
     symmetry: bool = _setting(
         True, bool, "Aid: turn each position to one orientation",
-        "What it learns in a position then holds in every turned or mirrored copy.",
+        "What it learns in a position then holds in every rotation and reflection of it.",
         condition=_NOT_PER_CELL, fixed=True)
     reflex: bool = _setting(
-        False, bool, "Aid: take wins and block threats by reflex",
-        "While a line lacks one stone, two weights choose the move, and the actor has no say.",
+        False, bool, "Aid: always take a win and block a threat",
+        "If a line lacks one stone, two weights choose the move in place of the actor.",
         fixed=True)
     explore: float = _setting(
-        0.95, float, "Aid: share of games begun from a random position",
-        "It then meets positions that its own play would never reach.", span=(0, 1))
+        0.95, float, "Aid: the share of games that start from a random position",
+        "The agent then sees positions that its own play would never reach.",
+        span=(0, 1), usual_names=("exploring_starts",))
     contempt: float = _setting(
-        0.0, float, "Aid: how much the actor dislikes a draw",
-        "Two careful players draw for ever, and never learn to attack.",
+        0.0, float, "Aid: the actor's penalty for a draw",
+        "Without it, two careful players draw every game and never learn to attack.",
         span=(0, 0.9), condition=_BUILT_IN, fixed=True)
     abandon: float = _setting(
-        0.0, float, "Aid: leave a game below this share of open lines",
-        "A game that is all but drawn teaches little.", span=(0, 0.9), condition=_CAN_BE_LEFT)
+        0.0, float, "Aid: restart a game below this share of open lines",
+        "A game that is almost certainly a draw teaches little.",
+        span=(0, 0.9), condition=_CAN_BE_ABANDONED)
     equal_weights: bool = _setting(
         True, bool, "Aid: count each visited position once",
-        "Otherwise the opening, which every game passes through, drowns out the rest.",
+        "Otherwise the opening, which every game passes through, dominates the gradient.",
         condition=_ON_3X3)
     precondition: bool = _setting(
         True, bool, "Aid: whiten each layer's gradient (half of K-FAC)",
         "Rare inputs are then learned as quickly as common ones.", fixed=True)
     threads: int = _setting(
-        1, int, "CPU threads", "These networks are too small for a second to add much.",
-        span=(1, 64))
+        1, int, "The number of CPU threads",
+        "These networks are so small that a second thread adds little.",
+        span=(1, 64), usual_names=("num_threads",))
     # fmt: on
 
-    of_methods: Mapping[str, Any] = field(default_factory=dict)
+    of_methods: Mapping[str, Any] = field(default_factory=_METHOD_DEFAULTS.copy)
     """The settings that methods declare, such as PPO's `clip`. Each is an attribute too."""
     code: Code | None = None
-    """The user's own loss or model."""
-    opponent_named: bool = field(default=False, compare=False)
-    """Whether the user has just typed `opponent`, so that it may be code; never stored."""
+    """The user's own loss, Model or functions."""
+    chosen: frozenset[str] = field(default=frozenset(), compare=False)
+    """The settings that the user has just given. A profile does not store this."""
 
-    def __post_init__(self) -> None:
-        values = {name: self.of_methods.get(name, x.default) for name, x in _OF_METHODS.items()}
-        vars(self).update(values, of_methods=values)
-
-    if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any: ...
+    def __getattr__(self, name: str) -> Any:
+        # Python calls this only for a name that is not a field. Unpickling begins without fields.
+        if name != "of_methods" and name in self.of_methods:
+            return self.of_methods[name]
+        raise AttributeError(f"there is no setting called {name!r}{usual_name_hint(name)}")
 
     def changed(self, values: Mapping[str, Any]) -> "Settings":
-        shared = {name: value for name, value in values.items() if name not in _OF_METHODS}
-        return replace(self, **shared, of_methods={**self.of_methods, **values})
+        shared = {name: x for name, x in values.items() if name in self.__dataclass_fields__}
+        of_methods = {name: x for name, x in values.items() if name not in shared}
+        return replace(self, **shared, of_methods={**self.of_methods, **of_methods})
+
+    def with_code(self, code: Code) -> "Settings":
+        """The settings of a stored run, with the code that the user has named again."""
+        main_parts = {"loss", "Model", "train"}
+        if not self.code or main_parts & (set(code.parts) ^ set(self.code.parts)):
+            had = f"its own {self.code.description}" if self.code else "no code of its own"
+            raise UserError(
+                f"this run has {had}, and {quoted(code.name)} gives a {code.description}"
+            )
+        declared = code.method.settings if code.method else {}
+        new_settings = {
+            name: x.default for name, x in declared.items() if name not in self.of_methods
+        }
+        return self.changed(new_settings | {"code": code})
+
+    def new_method_settings(self) -> dict[str, Any]:
+        """The settings that a user's method declares and no built-in method has."""
+        return {name: x for name, x in self.of_methods.items() if name not in METHOD_SPECS}
 
     @property
     def declared(self) -> Method:
-        """What its method's file declares."""
-        method: Method = METHODS[self.method]
-        return method
+        """What the method's file declares. That file may be the user's copy."""
+        copy = self.code.method if self.code else None
+        if copy and closest_built_in(copy) == self.method:
+            return copy
+        return METHODS[self.method]
+
+    @property
+    def opponent_named(self) -> bool:
+        """Whether the user has just typed `opponent`. Only then may it name code to run."""
+        return "opponent" in self.chosen
 
     @property
     def heads(self) -> Heads:
@@ -198,17 +251,19 @@ class Settings:
 
     @property
     def tabulated(self) -> bool:
-        """Whether the game has so few positions that a network can see them all in a moment."""
+        """Whether the game has so few positions that one forward pass can cover them all."""
         return self.board.classic
 
     @property
     def plays_from_a_table(self) -> bool:
-        """With few games, a pass over every position costs more than it saves."""
+        """Whether it uses `aids/table.py`. With few games, that costs more than it saves."""
+        if self.code and "action_distribution" in self.code.parts:  # The table has its own softmax.
+            return False
         return self.tabulated and self.aids and self.batch >= 64
 
     @property
     def keeps_a_table(self) -> bool:
-        """In its profile, which spares importing torch, or running a user's `Model`."""
+        """Whether its profile holds a table, so that it plays without torch or the user's code."""
         return self.board.listable if self.own_model else self.tabulated
 
     @property
@@ -230,12 +285,12 @@ class Settings:
 
     @property
     def cores(self) -> int:
-        """How many a run keeps busy."""
+        """How many CPU cores the run uses."""
         return int(self.workers if self.declared.asynchronous else self.threads)
 
     @property
     def needs_whole_games(self) -> bool:
-        """On 3×3 games are so short that any return of several steps is best made exact."""
+        """On 3×3 the games are so short that a return of several steps uses whole games."""
         if self.declared.whole_games:
             return True
         if self.tabulated:
@@ -244,7 +299,7 @@ class Settings:
 
     @property
     def whole_games(self) -> bool:
-        """Whether each update plays its games to the end, rather than keep them in flight."""
+        """Whether each rollout plays its games to the end. Otherwise the next one continues them."""
         return self.needs_whole_games or self.rollout == WHOLE
 
     @property
@@ -254,12 +309,11 @@ class Settings:
         return max(self.rollout, self.steps if self.lam is None else 1)
 
     def why_not(self, name: str) -> str | None:
-        """Why a setting has no effect on this run; None if it has one."""
+        """Why a setting has no effect on this run, or None if it has one."""
         spec = SPECS[name]
-        if self.method not in spec.methods:
-            return (
-                f"{flag(name)} does not apply to {self.method}, only to {', '.join(spec.methods)}"
-            )
+        if not _takes(self.declared, name):
+            methods = ", ".join(spec.methods)
+            return f"{flag(name)} does not apply to {self.method}, only to {methods}"
         if spec.condition and not spec.condition.holds(self):
             return f"{flag(name)} needs {spec.condition.needs}"
         return None
@@ -272,28 +326,65 @@ class Settings:
         return {name: text for name, text in self.spelled().items() if not self.why_not(name)}
 
     def aids_in_use(self) -> list[str]:
-        return [x for x, off in AIDS_OFF.items() if getattr(self, x) != off and not self.why_not(x)]
+        turned_on = [name for name, off in AIDS_OFF.items() if getattr(self, name) != off]
+        return [name for name in turned_on if not self.why_not(name)]
+
+
+def closest_built_in(method: Method) -> str:
+    """The built-in method that a user's method is a copy of, even after it was renamed.
+
+    A profile stores this name, and needs it to build a network with the same heads.
+    """
+
+    def similarity(built_in: Method) -> tuple[bool, ...]:
+        return (
+            built_in.heads == method.heads,
+            built_in.name == method.name,
+            built_in.asynchronous == method.asynchronous,
+            bool(built_in.settings.keys() & method.settings.keys()),
+            built_in.takes == method.takes,
+        )
+
+    return max(METHODS.values(), key=similarity).name
+
+
+def _takes(method: Method, name: str) -> bool:
+    is_optional = name in WITH_ADVANTAGE or name in METHOD_SPECS
+    return not is_optional or name in method.takes or name in method.settings
 
 
 def _specs() -> dict[str, Spec]:
-    shared = [(x.name, x.metadata["spec"]) for x in fields(Settings) if x.metadata]
-    after = [name for name, _ in shared].index("lam") + 1
-
-    def methods_taking(name: str) -> tuple[str, ...]:
-        optional = name in WITH_ADVANTAGE or name in _OF_METHODS
-        return tuple(
-            method.name
-            for method in METHODS.values()
-            if not optional or name in (*method.takes, *method.settings)
-        )
-
-    listed = [*shared[:after], *_OF_METHODS.items(), *shared[after:]]
-    return {name: replace(spec, methods=methods_taking(name)) for name, spec in listed}
+    specs = {}
+    for each in fields(Settings):
+        if each.metadata:
+            specs[each.name] = each.metadata["spec"]
+        if each.name == "lam":  # The help lists the methods' own settings after this one.
+            specs |= METHOD_SPECS
+    for name, spec in specs.items():
+        methods = tuple(method.name for method in METHODS.values() if _takes(method, name))
+        specs[name] = replace(spec, methods=methods)
+    return specs
 
 
 SPECS = _specs()
 
-# How a run is driven. A profile does not hold these.
+
+def our_name_for(usual_name: str) -> str | None:
+    """Our name for a setting that other libraries call, for example, `learning_rate`."""
+    key = usual_name.strip().lower().lstrip("-").replace("-", "_")
+    for name, spec in SPECS.items():
+        if key in spec.usual_names:
+            return name
+    return None
+
+
+def usual_name_hint(name: str) -> str:
+    """The end of a message about an unknown setting."""
+    ours = our_name_for(name)
+    return f": in tttac it is called {ours}" if ours else ""
+
+
+# These say where and how long to train. A profile does not hold them.
 DEVICE = Spec(str, "Where to train; auto picks the faster", choices=("auto", "cpu", "cuda"))
 GAMES = Spec(int, "Stop at this many games in total", span=(1, 10**15))
 SECONDS = Spec(float, "Stop after this many seconds of learning", span=(0.001, 10**7))

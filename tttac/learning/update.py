@@ -1,24 +1,32 @@
-"""One update: play, loss, backward, step. Every method learns by calling this again and again."""
+"""One update: rollout, loss, backward, step. Every method learns by calling this again and again."""
 
 from collections.abc import Callable
 
 from torch import Tensor
 
-from tttac.learning.batch import Batch
+from tttac.learning.algorithm import Algorithm
+from tttac.learning.batch import Batch, make_batch
 from tttac.learning.optimiser import Optimiser
-from tttac.learning.selfplay import SelfPlay
+from tttac.learning.rollout import Collector
 from tttac.learning.settings import Settings
 
 Loss = Callable[[Batch, Settings], Tensor]
 
 
-def update(games: SelfPlay, loss_of: Loss, optimiser: Optimiser, settings: Settings) -> Batch:
-    batch = games.play()  # the network samples a move in every game
-    for epoch in range(settings.epochs):  # only PPO takes more than one step on a batch
-        if epoch > 0:
-            batch = games.look_again(batch)
-        loss = loss_of(batch, settings)  # see methods/a2c.py
+def update(
+    collector: Collector,
+    algorithm: Algorithm,
+    loss_function: Loss,
+    optimiser: Optimiser,
+    settings: Settings,
+) -> Batch:
+    rollout = collector.collect_rollout(settings.moves_per_update, settings.whole_games)
+    batch = make_batch(rollout, settings, algorithm)
+    for epoch in range(settings.epochs):  # Only PPO takes more than one step on a batch.
+        if epoch > 0 or not rollout.has_gradients:
+            batch = batch.with_evaluation(collector.evaluate_actions(batch.boards, batch.action))
+        loss = loss_function(batch, settings)  # See methods/a2c.py.
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
     return batch

@@ -1,150 +1,159 @@
 """A3C's worker processes.
 
-A worker copies the shared weights without a lock, plays, and pushes its gradient. The run applies
-each gradient as it arrives and sends that worker round again, so a run that is not stepped leaves
-its workers asleep.
+A worker copies the shared weights without a lock, collects a rollout and sends its gradient. The
+main process applies each gradient when it arrives, and then gives that worker its next task. If the
+run is paused, the workers therefore wait.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from multiprocessing.connection import Connection
+from typing import NamedTuple
 
 import torch
-import torch.multiprocessing  # teaches pickle to pass tensors as shared memory
+import torch.multiprocessing  # This makes pickle pass tensors as shared memory.
 from torch import Tensor, nn
 
 from tttac.agent.player import Player
 from tttac.game.arrays import Host
-from tttac.learning import assembly
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.models import unwrapped
-from tttac.learning.optimiser import Optimiser
+from tttac.learning.inspection import InspectedMove
+from tttac.learning.learner import Learner, UpdateResult, make_optimiser, set_learning_rates
+from tttac.learning.models import weights_of
+from tttac.learning.optimiser import SGD
+from tttac.learning.players import player_of
 from tttac.learning.processes import Child, ready
-from tttac.learning.run import Run
 from tttac.learning.schedule import settings_at
 from tttac.learning.settings import Settings
-from tttac.learning.transition import Transition
 
 
-def start_run(start: Checkpoint, device: str = "cpu", opponent: Player | None = None) -> Run:
-    kind = AsynchronousRun if start.settings.declared.asynchronous else Run
-    return kind(start, device, opponent)
+class _Task(NamedTuple):
+    updates: int
+    schedule: int
+    wants_example: bool
+    wanted_position: Host | None
 
 
-class AsynchronousRun(Run):
-    """A run whose gradients come from other processes."""
+class _Report(NamedTuple):
+    """The gradient itself is in shared memory."""
 
-    def _set_up(self, start: Checkpoint, opponent: Player | None) -> None:
-        super()._set_up(start, opponent)
-        self.games.in_flight = None  # workers begin new games: their race could not be repeated
-        self._shared = self._weights.clone().share_memory_()  # type: ignore[no-untyped-call]
-        self._outboxes: dict[Child, list[Tensor]] = {}
+    updates: int  # the number of updates when the worker copied the weights
+    result: UpdateResult
+    metrics: dict[str, float]
+    example: InspectedMove | None
+    buffers: dict[str, Host]  # such as the running means of batch normalisation
+
+
+class AsynchronousLearner(Learner):
+    """A learner whose gradients come from other processes. It plays no games itself."""
+
+    def __init__(
+        self, settings: Settings, weights: Mapping[str, Host], opponent: Player | None
+    ) -> None:
+        # The workers precondition their own gradients.
+        super().__init__(
+            replace(settings, precondition=False), weights, None, "cpu", make_optimiser
+        )
+        self._weights = self.model.state_dict()
+        self._shared_weights = {name: x.clone() for name, x in self._weights.items()}
+        self._gradients: dict[Child, list[Tensor]] = {}
         self._arrived: list[Child] = []
         self._metrics: dict[str, float] = {}
-        self._example: Transition | None = None
-        self._wanted: Host | None = None
-        self._inspected = False
+        self._example: InspectedMove | None = None
+        self._wants_example = False
+        self._wanted_position: Host | None = None
         try:
-            self._start_workers(opponent)
+            self._start_workers(settings, opponent)
         except BaseException:
             self.close()
             raise
-        self._idle = list(self._outboxes)
+        self._idle = list(self._gradients)
 
-    def _start_workers(self, opponent: Player | None) -> None:
-        settings = self.settings
+    def _start_workers(self, settings: Settings, opponent: Player | None) -> None:
         for index in range(settings.workers):
-            own = replace(settings, seed=(settings.seed * settings.workers + index) % 2**63)
-            child = Child(f"A3C worker {index + 1}", _work, own, opponent)
-            self._outboxes[child] = [torch.zeros_like(weight) for weight in self._parameters]
-        for child, outbox in self._outboxes.items():
-            child.receive()
-            child.send((self._shared, outbox))
-            child.receive()
+            seed = (settings.seed * settings.workers + index) % 2**63
+            worker = Child(f"A3C worker {index + 1}", _work, replace(settings, seed=seed), opponent)
+            self._gradients[worker] = [torch.zeros_like(x) for x in self.model.parameters()]
+        for worker, gradients in self._gradients.items():
+            worker.receive()  # It has built its learner.
+            worker.send((self._shared_weights, gradients))
+            worker.receive()  # It has opened the shared memory.
 
-    def _optimiser(self) -> Optimiser:
-        return assembly.adam_for(self.settings, self.model)  # the workers whiten
-
-    def _learn(self, updates: int) -> list[float]:
-        self._shared.copy_(self._weights)
+    def update(self, settings: Settings, updates: int) -> UpdateResult:
+        for name, weights in self._weights.items():
+            self._shared_weights[name].copy_(weights)
+        task = _Task(updates, settings.schedule, self._wants_example, self._wanted_position)
+        self._wants_example = False
         while self._idle:
-            self._idle.pop().send((updates, self.settings.schedule, self._inspected, self._wanted))
-        self._inspected = False
-        self._arrived = self._arrived or ready(list(self._outboxes))
-        child = self._arrived.pop(0)
-        self._idle.append(child)
-        begun_at, counts, self._metrics, example, buffers = child.receive()
-        self._metrics["staleness"] = updates - begun_at
-        self._example = example or self._example
-        for weight, gradient in zip(self._parameters, self._outboxes[child], strict=True):
-            weight.grad = gradient
-        for name, values in buffers.items():
-            self._tensors[name].copy_(torch.tensor(values))
-        self.optimiser.prepare(settings_at(self.settings, updates), updates)
-        self.optimiser.step()
-        return list(counts)
+            self._idle.pop().send(task)
 
-    @property
+        if not self._arrived:
+            self._arrived = ready(list(self._gradients))
+        worker = self._arrived.pop(0)
+        self._idle.append(worker)
+        report: _Report = worker.receive()
+        self._metrics = report.metrics | {"staleness": updates - report.updates}
+        self._example = report.example or self._example
+
+        for name, values in report.buffers.items():
+            self._weights[name].copy_(torch.tensor(values))
+        for parameter, gradient in zip(
+            self.model.parameters(), self._gradients[worker], strict=True
+        ):
+            parameter.grad = gradient
+        set_learning_rates(self.optimiser, settings_at(settings, updates))
+        self.optimiser.step()
+        return report.result
+
     def metrics(self) -> dict[str, float]:
         return self._metrics
 
-    def example(self, wanted: Host | None) -> Transition | None:
-        """The latest that a worker has sent. They pick one only while someone is looking."""
-        self._wanted, self._inspected = wanted, True
+    def example(self, before: Player, wanted: Host | None) -> InspectedMove | None:
+        """The latest that a worker has sent. Workers choose one only after it has been asked for."""
+        self._wants_example = True
+        self._wanted_position = wanted
         return self._example
 
     def close(self) -> None:
-        for child in self._outboxes:
-            child.close()
-        self._outboxes = {}
-        super().close()
+        for worker in self._gradients:
+            worker.close()
+        self._gradients = {}
 
 
-class _Outbox:
-    """Takes the optimiser's place in a worker: a step hands the gradient over."""
+class _GradientSender(SGD):
+    """A worker's optimiser. Its step only copies the gradient to shared memory."""
 
-    def __init__(self, model: nn.Module) -> None:
-        self._model = model
-        self.gradients: list[Tensor] = []
-
-    def prepare(self, settings: Settings, updates: int) -> None: ...
-
-    def zero_grad(self) -> None:
-        self._model.zero_grad()
+    def __init__(self, _settings: Settings, model: nn.Module, gradients: list[Tensor]) -> None:
+        super().__init__([{"params": list(model.parameters())}])
+        self._gradients = gradients
 
     def step(self) -> None:
-        for weight, gradient in zip(self._model.parameters(), self.gradients, strict=True):
-            gradient.copy_(torch.zeros(()) if weight.grad is None else weight.grad)
-
-    def state(self) -> dict[str, Tensor]:
-        return {}
-
-    def load(self, state: Mapping[str, Tensor]) -> None: ...
-
-
-class _Worker(Run):
-    def _optimiser(self) -> Optimiser:
-        self.outbox = _Outbox(self.model)
-        return assembly.preconditioned(self.outbox, self.settings, self.model)
-
-    def serve(self, pipe: Connection) -> None:
-        pipe.send("started")
-        shared, self.outbox.gradients = pipe.recv()
-        pipe.send("ready")
-        buffers = {
-            n: x for n, x in unwrapped(self.model.named_buffers()).items() if n in self._tensors
-        }
-        while True:
-            updates, schedule, inspected, wanted = pipe.recv()
-            self.settings = replace(self.settings, schedule=schedule)
-            self._before = shared.clone()
-            self._go_back(self._before)
-            counts = self._learn(updates)
-            example = self.example(wanted) if inspected else None
-            kept = {name: x.numpy() for name, x in buffers.items()}  # such as running means
-            pipe.send((updates, counts, self.metrics, example, kept))
+        for parameter, shared in zip(self.param_groups[0]["params"], self._gradients, strict=True):
+            if parameter.grad is None:
+                shared.zero_()
+            else:
+                shared.copy_(parameter.grad)
 
 
 def _work(pipe: Connection, settings: Settings, opponent: Player | None) -> None:
     torch.set_num_threads(settings.threads)
-    _Worker(Checkpoint.new(settings), "cpu", opponent).serve(pipe)
+    gradients: list[Tensor] = []
+    learner = Learner(settings, {}, opponent, "cpu", partial(_GradientSender, gradients=gradients))
+    pipe.send("started")
+    shared_weights, shared_gradients = pipe.recv()
+    gradients.extend(shared_gradients)
+    pipe.send("ready")
+    weights = learner.model.state_dict()
+    buffer_names = [name for name, _ in learner.model.named_buffers() if name in weights]
+    while True:
+        task: _Task = pipe.recv()
+        for name, shared in shared_weights.items():
+            weights[name].copy_(shared)
+        result = learner.update(replace(settings, schedule=task.schedule), task.updates)
+        example = None
+        if task.wants_example:
+            player = player_of(settings, weights_of(learner.model), task.updates)
+            example = learner.example(player, task.wanted_position)
+        buffers = {name: weights[name].numpy() for name in buffer_names}
+        numbers = UpdateResult._make(map(float, result))
+        pipe.send(_Report(task.updates, numbers, learner.metrics(), example, buffers))

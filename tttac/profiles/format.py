@@ -23,7 +23,7 @@ from tttac.profiles import metadata as text
 from tttac.profiles.files import explained
 from tttac.profiles.migration import migrated_metadata, migrated_tensors, old_layout
 
-VERSION = 3
+VERSION = 4
 LARGEST_FILE = 200 * 2**20
 LONGEST_METADATA = 2**20
 TABLE = "table"
@@ -215,7 +215,7 @@ def read_summary(path: Path) -> Summary:
 def read_agent(path: Path) -> Stored:
     """A run, or a table."""
     with _opened(path) as (file, metadata):
-        if int(metadata["version"]) == VERSION:
+        if int(metadata["version"]) >= 3:
             return _put_together(metadata, _tensors(file, json.loads(metadata["layout"])))
         settings = text.read_settings(metadata)
         old = _tensors(file, old_layout(settings, set(file.keys())))

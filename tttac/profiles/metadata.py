@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from tttac.learning.checkpoint import Change, Checkpoint, Counters
-from tttac.learning.code import Code
+from tttac.learning.code import PARTS, Code
 from tttac.learning.history import COLUMNS, MOST_ROWS, History, Milestone
 from tttac.learning.settings import GOALS, METHODS, SPECS, Settings
 
@@ -26,7 +26,11 @@ def described(checkpoint: Checkpoint) -> dict[str, str]:
         "history": {name: [row.get(name) for row in history.rows] for name in history.columns()},
     }
     if code:
-        parts["code"] = {"name": code.name, "loss": code.has_loss, "model": code.has_model}
+        parts["code"] = {
+            "name": code.name,
+            "parts": code.parts,
+            "settings": checkpoint.settings.new_method_settings(),
+        }
     return {name: as_json(part) for name, part in parts.items()} | {"run": checkpoint.run_id}
 
 
@@ -72,9 +76,10 @@ def read_code(metadata: dict[str, str]) -> Code | None:
     if "code" not in metadata:
         return None
     stored = json.loads(metadata["code"])
-    if not (stored["name"].isprintable() and (stored["loss"] or stored["model"])):
+    parts = tuple(part for part in PARTS if part in stored["parts"])
+    if not (stored["name"].isprintable() and parts):
         raise ValueError("bad code")
-    return Code(stored["name"][:100], bool(stored["loss"]), bool(stored["model"]))
+    return Code(stored["name"][:100], parts)
 
 
 def read_settings(metadata: dict[str, str]) -> Settings:
@@ -84,7 +89,10 @@ def read_settings(metadata: dict[str, str]) -> Settings:
     optional = Settings().of_methods.keys() - method.settings.keys()
     names = [name for name in SPECS if name in stored or name not in optional]
     values = {name: SPECS[name].read(name, stored[name]) for name in names}
-    return Settings(code=read_code(metadata)).changed(values)
+    # A user's method may declare settings of its own.
+    declared = json.loads(metadata["code"])["settings"] if "code" in metadata else {}
+    of_methods = {**Settings().of_methods, **declared}
+    return Settings(of_methods=of_methods, code=read_code(metadata)).changed(values)
 
 
 def read_changes(metadata: dict[str, str]) -> tuple[Change, ...]:

@@ -1,4 +1,8 @@
-"""Reading the profiles of formats 1 and 2, whose layers had other names and whose Adam was flat."""
+"""Reading the profiles of older formats.
+
+Format 3 had no choice of optimiser, and a user's code was only a loss or a Model. In formats 1 and
+2, the layers had other names, and Adam's moments were one flat tensor.
+"""
 
 import json
 import math
@@ -14,6 +18,25 @@ Shapes = dict[str, tuple[int, ...]]
 
 
 def migrated_metadata(metadata: dict[str, str]) -> dict[str, str]:
+    if int(metadata["version"]) < 3:
+        metadata = _to_format_3(metadata)
+    return _to_format_4(metadata)
+
+
+def _to_format_4(metadata: dict[str, str]) -> dict[str, str]:
+    migrated = dict(metadata)
+    if "settings" in metadata:  # A table has none.
+        migrated["settings"] = json.dumps(json.loads(metadata["settings"]) | {"optimiser": "adam"})
+    if "code" in metadata:
+        code = json.loads(metadata["code"])
+        parts = [part for part in ("loss", "Model") if code[part.lower()]]
+        migrated["code"] = json.dumps({"name": code["name"], "parts": parts, "settings": {}})
+    if "opponent" in metadata:
+        migrated["opponent"] = json.dumps(_to_format_4(json.loads(metadata["opponent"])))
+    return migrated
+
+
+def _to_format_3(metadata: dict[str, str]) -> dict[str, str]:
     settings = json.loads(metadata["settings"])
     if metadata["version"] == "1":
         settings |= {"rounds": "0", "contempt": "0", "abandon": "0"}

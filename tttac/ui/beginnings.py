@@ -8,6 +8,7 @@ from tttac.api.devices import new_run, why_the_cpu
 from tttac.api.session import Session
 from tttac.game.board import Board
 from tttac.learning.checkpoint import Checkpoint
+from tttac.learning.ignored import ignored_choices
 from tttac.learning.settings import Settings
 from tttac.profiles.autosaves import Autosave
 from tttac.ui.presets import CALM
@@ -57,6 +58,7 @@ def _open(
     start: Checkpoint, device: str, requested: str, file: str | None, autosave: Autosave
 ) -> Opening:
     remarks = [_verdict(file, start.settings)] if file else []
+    remarks += [Remark(note, "warning") for note in ignored_choices(start.settings)]
     if note := why_the_cpu(requested, start.settings):
         remarks.append(Remark(note, "warning"))
     return Opening(Session(start, device, autosave.save), remarks)

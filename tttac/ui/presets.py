@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from tttac.game.board import CLASSIC
-from tttac.learning.defaults import choose_settings
+from tttac.learning.choosing import choose_settings
 from tttac.learning.settings import Settings
 
 # fmt: off

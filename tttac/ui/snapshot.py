@@ -7,8 +7,8 @@ from tttac.agent.player import Opinion, Player
 from tttac.analysis.mistakes import Mistake
 from tttac.learning.checkpoint import Checkpoint, Counters
 from tttac.learning.history import History
+from tttac.learning.inspection import InspectedMove
 from tttac.learning.settings import Settings
-from tttac.learning.transition import Transition
 
 
 class Frame(NamedTuple):
@@ -21,12 +21,12 @@ class Frame(NamedTuple):
 class Example(NamedTuple):
     """One move of the last update, and what the agent thinks of its position after that update."""
 
-    move: Transition
+    move: InspectedMove
     after: Opinion
     by_reflex: bool
 
     @classmethod
-    def of(cls, move: Transition, player: Player) -> "Example":
+    def of(cls, move: InspectedMove, player: Player) -> "Example":
         positions = move.position[:, None]
         return cls(move, player.think(positions), bool(player.by_reflex(positions)[0]))
 

@@ -256,7 +256,8 @@ class Trainer:
         with self._busy(f"making update {self._session.run.counters.updates + 1:,}"):
             self._session.step()
         run = self._session.run
-        self._losses.add(run.metrics["critic_loss"])
+        metrics = run.metrics  # A user's own loop reports only its whole loss.
+        self._losses.add(metrics.get("critic_loss", metrics["loss"]))
         updates = run.counters.updates
         if updates - self._frames[-1].updates >= max(updates // 8, 1):
             self._keep_frame()

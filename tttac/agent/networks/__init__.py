@@ -1,20 +1,20 @@
-"""The networks. Each has the interface of a user's own `Model`:
+"""The built-in networks. Each is called like a user's own `Model`:
 
-    logits, values = network(boards)
+    output = network(boards)
 
-`boards` is (games, rows, columns): +1 for the mover's stones, −1 for the other side's. `logits` is
-(games, cells) and `values` is (games,). A third output, if there is one, is Q or D.
+`boards` has the shape (games, rows, columns). It holds +1 for the stones of the player to move, −1
+for the other player's, and 0 for a free cell. The result is a `layers.NetworkOutput`.
 """
 
 from typing import NamedTuple
 
 LISTED = 24
-"""Cells on a shortlist. Stored networks were trained with this many."""
+"""The number of cells on a shortlist. Stored networks were trained with this many."""
 
 
 class Heads(NamedTuple):
-    """What a network has to say, besides or instead of a policy and a value."""
+    """Which output layers a network has."""
 
     actor: bool = True
-    q: bool = False  # the critic values each move, and not the position
-    decisive: bool = False  # D, the discounted chance that either side wins
+    q: bool = False  # The critic gives Q(s,·) and not V(s).
+    decisive: bool = False  # D(s): the discounted probability that either player wins

@@ -8,9 +8,9 @@ from functools import cache
 from typing import Any, Generic, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from tttac.agent.networks.layers import Encoder, native, placed_on
+from tttac.agent.networks.layers import native, placed_on
 from tttac.game.arrays import Array, Host, as_int8, int8_sum, library, take
 from tttac.game.board import Board
 from tttac.game.lines import Lines
@@ -27,7 +27,7 @@ class CellFeatures(NamedTuple):
     free: Tensor  # (cells, games)
 
 
-class CellEncoder(Encoder):
+class CellEncoder(nn.Module):
     """A network with messages learns how lines cross, and so is not told."""
 
     def __init__(self, board: Board, for_messages: bool) -> None:

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu_
 
 from tttac.agent.networks.cell_features import CellFeatures
-from tttac.agent.networks.layers import cell_linear
+from tttac.agent.networks.layers import CellLinear
 from tttac.agent.networks.sparse_sums import line_sums
 from tttac.game.board import Board
 
@@ -18,10 +18,10 @@ class MessageRound(nn.Module):
         super().__init__()
         kinds = 2 * board.k - 1
         self.over_cells, self.over_lines = line_sums(board, MESSAGE)
-        self.send = cell_linear(width, MESSAGE)
-        self.receive = cell_linear(MESSAGE, width, gain=0.5)  # a cell trusts itself first
-        self.gate = cell_linear(kinds, MESSAGE)
-        self.shift = cell_linear(kinds, MESSAGE)
+        self.send = CellLinear(width, MESSAGE)
+        self.receive = CellLinear(MESSAGE, width, gain=0.5)  # a cell trusts itself first
+        self.gate = CellLinear(kinds, MESSAGE)
+        self.shift = CellLinear(kinds, MESSAGE)
 
     def forward(self, hidden: Tensor, features: CellFeatures) -> Tensor:
         # 0.4 and 0.25 keep sums over k cells, and over many lines, near the size of one term.

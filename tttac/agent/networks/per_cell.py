@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu_
 
 from tttac.agent.networks import Heads
-from tttac.agent.networks.cell_features import FINISHING, CellEncoder, CellFeatures
-from tttac.agent.networks.layers import HEAD_GAIN, cell_linear, linear
+from tttac.agent.networks.cell_features import FINISHING, CellFeatures
+from tttac.agent.networks.layers import HEAD_GAIN, CellLinear, Linear, NetworkOutput
 from tttac.agent.networks.messages import MessageRound
 from tttac.game.board import Board
 
@@ -19,13 +19,13 @@ class Trunk(nn.Module):
 
     def __init__(self, board: Board, inputs: int, width: int, rounds: int, moves: bool) -> None:
         super().__init__()
-        self.first = cell_linear(inputs, width)
+        self.first = CellLinear(inputs, width)
         self.rounds = nn.ModuleList(MessageRound(board, width) for _ in range(rounds))
-        self.summary = linear(width + inputs, width)
+        self.summary = Linear(width + inputs, width)
         self.rates_moves = moves
         if moves:
-            self.second = cell_linear(width, width)
-            self.context = linear(width, width, bias=False)
+            self.second = CellLinear(width, width)
+            self.context = Linear(width, width, bias=False)
 
     def forward(self, features: CellFeatures) -> tuple[Tensor, Tensor]:
         hidden = leaky_relu_(self.first(features.cells))
@@ -41,18 +41,27 @@ class Trunk(nn.Module):
 
 
 class PerCellNetwork(nn.Module):
-    def __init__(self, board: Board, width: int, rounds: int, heads: Heads, separate: bool) -> None:
+    def __init__(
+        self,
+        encoder: nn.Module,
+        inputs: int,
+        board: Board,
+        width: int,
+        rounds: int,
+        heads: Heads,
+        separate: bool,
+    ) -> None:
+        """`encoder` is a `CellEncoder`, which gives `inputs` features for each cell."""
         super().__init__()
-        self.encoder = CellEncoder(board, for_messages=rounds > 0)
-        inputs = self.encoder.count
+        self.encoder = encoder
         self.trunk = Trunk(board, inputs, width, rounds, moves=True)
-        self.actor = cell_linear(width, 1, HEAD_GAIN) if heads.actor else None
+        self.actor = CellLinear(width, 1, HEAD_GAIN) if heads.actor else None
         self.critic_trunk = Trunk(board, inputs, width, rounds, heads.q) if separate else None
-        self.critic = (cell_linear if heads.q else linear)(width, 1, HEAD_GAIN)
-        self.critic_direct = cell_linear(FINISHING, 1, HEAD_GAIN) if heads.q else None
-        self.critic_decisive = linear(width, 1, HEAD_GAIN) if heads.decisive else None
+        self.critic = (CellLinear if heads.q else Linear)(width, 1, HEAD_GAIN)
+        self.critic_direct = CellLinear(FINISHING, 1, HEAD_GAIN) if heads.q else None
+        self.critic_decisive = Linear(width, 1, HEAD_GAIN) if heads.decisive else None
 
-    def forward(self, boards: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, boards: Tensor) -> NetworkOutput:
         features = self.encoder(boards)
         cells, summary = critic_cells, _ = self.trunk(features)
         if self.critic_trunk:
@@ -64,5 +73,6 @@ class PerCellNetwork(nn.Module):
             values = self.critic(summary).squeeze(1)
         logits = self.actor(cells).view_as(features.free).T if self.actor else values
         if self.critic_decisive:
-            return logits, values, self.critic_decisive(summary).squeeze(1)
-        return logits, values
+            decisive_value = self.critic_decisive(summary).squeeze(1)
+            return NetworkOutput(logits, values, decisive_value=decisive_value)
+        return NetworkOutput(logits, values)

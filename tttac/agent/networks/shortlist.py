@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from tttac.agent.networks import Heads
-from tttac.agent.networks.layers import HEAD_GAIN, cell_linear, linear
-from tttac.agent.networks.shortlist_features import Shortlist, ShortlistEncoder
+from tttac.agent.networks.layers import HEAD_GAIN, CellLinear, Linear, NetworkOutput
+from tttac.agent.networks.shortlist_features import Shortlist, shortlist_sizes
 from tttac.game.board import Board
 
 MESSAGE = 4  # numbers in a message
@@ -25,8 +25,8 @@ class Exchange(nn.Module):
 
     def __init__(self, width: int, kinds: int) -> None:
         super().__init__()
-        self.send = cell_linear(width, MESSAGE * kinds)
-        self.receive = cell_linear(MESSAGE * kinds, width, gain=0.25)  # a cell trusts itself first
+        self.send = CellLinear(width, MESSAGE * kinds)
+        self.receive = CellLinear(MESSAGE * kinds, width, gain=0.25)  # a cell trusts itself first
 
     def forward(self, hidden: Tensor, links: Tensor) -> Tensor:
         sent = self.send(hidden).view(MESSAGE, len(links), -1).transpose(0, 1)
@@ -38,10 +38,11 @@ class Exchange(nn.Module):
 class Trunk(nn.Module):
     """Describes each listed cell: (width, games, listed)."""
 
-    def __init__(self, encoder: ShortlistEncoder, width: int, rounds: int) -> None:
+    def __init__(self, board: Board, width: int, rounds: int) -> None:
         super().__init__()
-        self.first = cell_linear(encoder.features, width)
-        self.rounds = nn.ModuleList(Exchange(width, encoder.links) for _ in range(rounds))
+        sizes = shortlist_sizes(board)
+        self.first = CellLinear(sizes.features, width)
+        self.rounds = nn.ModuleList(Exchange(width, sizes.links) for _ in range(rounds))
 
     def forward(self, listed: Shortlist) -> Tensor:
         hidden = activate(self.first(listed.features))
@@ -51,19 +52,28 @@ class Trunk(nn.Module):
 
 
 class ShortlistNetwork(nn.Module):
-    def __init__(self, board: Board, width: int, rounds: int, heads: Heads, separate: bool) -> None:
+    def __init__(
+        self,
+        encoder: nn.Module,
+        board: Board,
+        width: int,
+        rounds: int,
+        heads: Heads,
+        separate: bool,
+    ) -> None:
+        """`encoder` is a `ShortlistEncoder`."""
         super().__init__()
-        self.encoder = ShortlistEncoder(board, with_links=rounds > 0)
-        self.trunk = Trunk(self.encoder, width, rounds)
-        self.second = cell_linear(width, width)
-        self.context = cell_linear(width, width, gain=0.5)
-        self.actor = cell_linear(width, 1, HEAD_GAIN)
-        self.critic_trunk = Trunk(self.encoder, width, rounds) if separate else None
-        self.critic_summary = cell_linear(2 * width + self.encoder.totals, width)
-        self.critic = linear(width, 1, HEAD_GAIN)
-        self.critic_decisive = linear(width, 1, HEAD_GAIN) if heads.decisive else None
+        self.encoder = encoder
+        self.trunk = Trunk(board, width, rounds)
+        self.second = CellLinear(width, width)
+        self.context = CellLinear(width, width, gain=0.5)
+        self.actor = CellLinear(width, 1, HEAD_GAIN)
+        self.critic_trunk = Trunk(board, width, rounds) if separate else None
+        self.critic_summary = CellLinear(2 * width + shortlist_sizes(board).totals, width)
+        self.critic = Linear(width, 1, HEAD_GAIN)
+        self.critic_decisive = Linear(width, 1, HEAD_GAIN) if heads.decisive else None
 
-    def forward(self, boards: Tensor) -> tuple[Tensor, ...]:
+    def forward(self, boards: Tensor) -> NetworkOutput:
         listed = self.encoder(boards)
         cells = self.trunk(listed)
         peaks = cells.max(2).values  # the most that any cell has of each feature
@@ -79,5 +89,6 @@ class ShortlistNetwork(nn.Module):
         summary = activate(self.critic_summary(torch.cat([peaks, cells.mean(2), listed.totals]))).T
         values = self.critic(summary).squeeze(1)
         if self.critic_decisive:
-            return logits, values, self.critic_decisive(summary).squeeze(1)
-        return logits, values
+            decisive_value = self.critic_decisive(summary).squeeze(1)
+            return NetworkOutput(logits, values, decisive_value=decisive_value)
+        return NetworkOutput(logits, values)

@@ -10,10 +10,10 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from tttac.agent.networks import LISTED
-from tttac.agent.networks.layers import Encoder, native, placed_on
+from tttac.agent.networks.layers import native, placed_on
 from tttac.game.arrays import Array, Host, as_int8, count_bits, int8_sum, library, take
 from tttac.game.board import Board
 from tttac.game.lines import Lines, lines_of
@@ -30,11 +30,22 @@ class Shortlist(NamedTuple):
     totals: Tensor  # (kinds, games): of the open lines on the whole board
 
 
-class ShortlistEncoder(Encoder):
+class ShortlistSizes(NamedTuple):
+    """The length of the first axis of those fields of a `Shortlist`, for one game."""
+
+    features: int
+    links: int
+    totals: int
+
+
+def shortlist_sizes(board: Board) -> ShortlistSizes:
+    return ShortlistSizes(features=6 * board.k - 4, links=2 * board.k - 3, totals=2 * board.k - 2)
+
+
+class ShortlistEncoder(nn.Module):
     def __init__(self, board: Board, with_links: bool) -> None:
         super().__init__()
         self.board, self.with_links = board, with_links
-        self.features, self.links, self.totals = 6 * board.k - 4, 2 * board.k - 3, 2 * board.k - 2
 
     def forward(self, boards: Tensor) -> Shortlist:
         lister, positions = lister_for(self.board, boards.device), native(boards)

@@ -9,7 +9,7 @@ from tttac.analysis.checking.verdict import Finding
 from tttac.errors import UserCodeError
 from tttac.game.board import Board
 from tttac.learning.failures import explained
-from tttac.learning.own_code import OwnModel
+from tttac.learning.guards import GuardedModel
 from tttac.learning.settings import Settings
 
 _GAMES = 37  # like no other size in a model, so that a wrong reshape shows
@@ -53,8 +53,8 @@ def _gradient_fault(model: nn.Module, name: str, output: Tensor) -> str | None:
 def _output_fault(model: nn.Module, boards: Tensor) -> str | None:
     """Leaves the model with random weights."""
     model.eval()
-    together, again = model(boards), model(boards)
-    alone = [torch.cat(x) for x in zip(*(model(x[None]) for x in boards[-3:]), strict=True)]
+    together, again = model(boards)[:2], model(boards)[:2]
+    alone = [torch.cat(x) for x in zip(*(model(x[None])[:2] for x in boards[-3:]), strict=True)]
     if not all(torch.equal(a, b) for a, b in zip(together, again, strict=True)):
         return (
             "The same board gets different answers outside training. Use nn.Dropout, or pass "
@@ -87,9 +87,9 @@ def _output_fault(model: nn.Module, boards: Tensor) -> str | None:
 
 def check_model(settings: Settings) -> Iterator[Finding]:
     assert settings.code is not None
-    model = OwnModel(settings.code, settings.board, settings.heads)
+    model = GuardedModel(settings.code, settings.board, settings.heads)
     boards = _some_boards(settings.board)
-    outputs = dict(zip(("logits", "values"), model(boards), strict=True))
+    outputs = dict(zip(("logits", "values"), model(boards)[:2], strict=True))
     if not settings.heads.actor:
         del outputs["logits"]
     try:

@@ -4,7 +4,6 @@ Every order of play from one position is played once. That gives each move its t
 under the uniform policy, so a plain mean over the batch is an exact expectation.
 """
 
-from collections.abc import Iterator
 from dataclasses import fields, replace
 from itertools import permutations
 from typing import NamedTuple
@@ -13,17 +12,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tttac.agent.networks.layers import positions_of
-from tttac.agent.networks.q_values import ActorAndQ, EpsilonGreedy
+from tttac.agent.networks.layers import NetworkOutput, legal_moves, positions_of
 from tttac.errors import UserCodeError
 from tttac.game.arrays import Host
 from tttac.game.board import CLASSIC
 from tttac.game.tree import index_among, tree_below
-from tttac.learning.batch import Batch
+from tttac.learning.algorithm import BUILT_IN_ALGORITHM
+from tttac.learning.batch import Batch, make_batch
 from tttac.learning.failures import explained
-from tttac.learning.own_code import guarded_loss
-from tttac.learning.selfplay import SelfPlay
+from tttac.learning.guards import guarded_loss
+from tttac.learning.q_values import ActorAndQ, EpsilonGreedy
+from tttac.learning.rollout import Rollout, RolloutCollector, Transition
 from tttac.learning.settings import WHOLE, Settings
+from tttac.learning.vector_env import BoardRules, VectorEnv
 
 # XO./..X/... with O to move. Wins, losses and draws all follow, and none at once.
 ROOT = np.array([-1, 1, 0, 0, 0, -1, 0, 0, 0], np.int8)
@@ -51,21 +52,32 @@ class _Tables(nn.Module):
         self.logits = nn.Parameter(torch.tensor(logits.T, dtype=torch.float32))
         self.critic = nn.Parameter(torch.tensor(critic.T, dtype=torch.float32))
 
-    def forward(self, boards: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, boards: Tensor) -> NetworkOutput:
         index = torch.tensor(index_among(TREE.positions, positions_of(boards).numpy()))
-        return self.logits[index], self.critic[index]
+        return NetworkOutput(self.logits[index], self.critic[index])
 
 
-class _Scripted(SelfPlay):
-    """Plays the given games, and lays them out as training does."""
-
-    def __init__(self, settings: Settings, model: nn.Module, games: Host) -> None:
-        super().__init__(settings, model, None, "cpu")
-        self.openings = lambda: torch.tensor(ROOT[:, None]).repeat(1, len(games))
-        self._plies: Iterator[Tensor] = iter(torch.tensor(games.T))
-
-    def sample(self, probabilities: Tensor) -> Tensor:
-        return next(self._plies)
+def _scripted_batch(settings: Settings, model: nn.Module, games: Host) -> Batch:
+    """Play the given games, and lay them out as training does."""
+    env = VectorEnv(
+        BoardRules(CLASSIC, "cpu"), lambda: torch.tensor(ROOT[:, None]).tile(len(games))
+    )
+    env.prepare()
+    collector = RolloutCollector(model, env, BUILT_IN_ALGORITHM, torch.Generator())
+    observations = [env.observe()]
+    outputs = []
+    transitions = []
+    for scripted in torch.tensor(games.T):
+        legal = legal_moves(observations[-1].boards)
+        is_legal = legal.gather(1, scripted[:, None]).squeeze(1)  # A finished game has restarted.
+        actions = torch.where(is_legal, scripted, legal.int().argmax(1))
+        log_probs, entropies, output = collector.evaluate_actions(observations[-1].boards, actions)
+        outputs.append(output)
+        transitions.append(Transition(actions, log_probs, entropies, *env.step(actions)))
+        observations.append(env.observe())
+    outputs.append(model(observations[-1].boards))
+    rollout = Rollout.from_steps(observations, outputs, transitions)
+    return make_batch(rollout, settings, BUILT_IN_ALGORITHM)
 
 
 class Pulls(NamedTuple):
@@ -105,12 +117,14 @@ class Trial:
         model: nn.Module = self._tables
         if heads.q:
             self.critic_error *= TREE.played
-            model = ActorAndQ(model) if heads.actor else EpsilonGreedy(model, 1.0)
-        play = _Scripted(self.settings, model, games)
-        self.batch = play.play()
-        assert play.moves is not None
-        self.position: Host = index_among(TREE.positions, play.moves.position.numpy())
-        self.action: Host = play.moves.action.numpy()
+            model = (
+                ActorAndQ(model, BUILT_IN_ALGORITHM)
+                if heads.actor
+                else EpsilonGreedy(model, BUILT_IN_ALGORITHM, 1.0)
+            )
+        self.batch = _scripted_batch(self.settings, model, games)
+        self.position: Host = index_among(TREE.positions, positions_of(self.batch.boards).numpy())
+        self.action: Host = self.batch.action.numpy()
         self.visits: Host = np.bincount(self.position, minlength=TREE.size)
 
     def scaled(self, factor: float) -> Batch:
@@ -129,9 +143,11 @@ class Trial:
             if isinstance(x, Tensor)
         }
         copy = replace(batch, **{name: x.clone() for name, x in leaves.items()})  # type: ignore[arg-type]
+        delta = copy.reward + self.settings.gamma * copy.next_value - copy.old_value
+        copy.target = copy.old_value + copy.advantage(delta, self.settings)
         total = guarded_loss(code)(copy, self.settings)
         try:
-            total.backward()  # type: ignore[no-untyped-call]
+            total.backward()
         except RuntimeError as error:
             raise explained(error, self.settings, "cpu") from error
         gradients = [getattr(leaves.get(name), "grad", None) for name in _WITH_GRADIENTS]

@@ -1,8 +1,8 @@
-"""One file for each aid or speed-up. Each wraps a part of the plain path, and can be left out.
+"""One file for each aid or speed-up. `learner.py` and `models.py` add them to the plain parts.
 
-| Wraps | Files |
+| It changes | Files |
 |---|---|
-| the network | `inputs`, `symmetry`, `reflex`, `remember` |
+| the network | `inputs`, `symmetry`, `reflex`, `encoding_cache` |
 | the games | `explore`, `abandon`, `table` |
 | the loss | `contempt`, `equal_weights` |
 | the optimiser | `precondition` |

@@ -1,20 +1,19 @@
-"""Leaving dull games: once few lines are open a draw is all but certain, and teaches little."""
-
-from collections.abc import Callable
-from functools import partial
+"""Abandoning games: when few lines are still open, a draw is almost certain and teaches little."""
 
 import torch
 from torch import Tensor
 
-from tttac.game.lines import Lines
-from tttac.learning.selfplay import SelfPlay
+from tttac.agent.networks.cell_features import counter_for
+from tttac.agent.networks.layers import native
+from tttac.learning.settings import Settings
+from tttac.learning.vector_env import VectorEnv
 
 
-def leaving_dull_games(games: SelfPlay) -> Callable[[Tensor], Tensor]:
-    """Stands in for `games.go_on_with`. It acts between batches, where returns bootstrap anyway."""
-    lines = Lines(games.settings.board, partial(torch.as_tensor, device=games.device))
-
-    def worth_playing(positions: Tensor) -> Tensor:
-        return lines.open_lines(positions).any(0).float().mean(0) >= games.settings.abandon
-
-    return worth_playing
+def abandon_drawn_games(env: VectorEnv, settings: Settings) -> Tensor:
+    """Restart those games, and count them. It happens between rollouts, where returns bootstrap."""
+    boards = env.observe().boards
+    lines = counter_for(settings.board, boards.device).lines
+    is_open = torch.as_tensor(lines.open_lines(native(boards)).any(0))  # (lines, games)
+    abandoned = is_open.float().mean(0) < settings.abandon
+    env.restart(abandoned)
+    return abandoned.sum()

@@ -1,38 +1,59 @@
-"""Equal weights: each visited position counts once, however many games pass through it.
-
-The loss still takes a plain mean. Each move's gradient is scaled on its way back to the network.
-"""
+"""Equal weights: each visited position counts once, however many games pass through it."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from tttac.learning.aids.table import distinct_positions
+from tttac.agent.networks.layers import positions_of
+from tttac.game.tree import index_in_game, whole_game
 from tttac.learning.batch import Batch
-from tttac.learning.selfplay import SelfPlay
 from tttac.learning.settings import Settings
 from tttac.learning.update import Loss
 
+FIELDS_WITH_GRADIENTS = (
+    "log_prob",
+    "entropy",
+    "value",
+    "logits",
+    "q",
+    "q_values",
+    "decisive_value",
+)
 
-def with_equal_weights(loss_of: Loss, games: SelfPlay) -> Loss:
+
+def with_equal_weights(loss_function: Loss) -> Loss:
+    """The loss still takes a plain mean, but its gradient is that of a weighted mean."""
+
     def loss(batch: Batch, settings: Settings) -> Tensor:
-        position = distinct_positions(games)
-        visits = np.bincount(position).astype(np.float32)
-        share = len(position) / np.count_nonzero(visits) / visits.take(position)
-        scale = torch.as_tensor(share, dtype=torch.float32, device=batch.value.device)
-        scaled: dict[str, Any] = {
-            name: _scale_gradient(x, scale)
-            for name in ("log_prob", "entropy", "value", "q", "decisive")
-            if (x := getattr(batch, name)) is not None and x.requires_grad
-        }
-        return loss_of(replace(batch, **scaled), settings)
+        weights = move_weights(batch, settings)
+        weighted = {}
+        for name in FIELDS_WITH_GRADIENTS:
+            field = getattr(batch, name)
+            if field is not None and field.requires_grad:
+                weighted[name] = scale_gradient(field, weights)
+        return loss_function(replace(batch, **weighted), settings)  # type: ignore[arg-type]
 
     return loss
 
 
-def _scale_gradient(x: Tensor, scale: Tensor) -> Tensor:
-    x.register_hook(scale.mul)  # type: ignore[no-untyped-call]
-    return x.view_as(x)  # whose own gradient stays as the loss made it
+def move_weights(batch: Batch, settings: Settings) -> Tensor:
+    """For each move, 1 / (the visits to its position), scaled so that the mean is 1."""
+    position = index_in_game(settings.board, positions_of(batch.boards).cpu().numpy())
+    if settings.symmetric:  # The network sees all rotations and reflections as one position.
+        _, canonical_index, _ = whole_game(settings.board).up_to_symmetry
+        position = canonical_index.take(position)
+    visits = np.bincount(position).astype(np.float32)
+    mean_visits = len(position) / np.count_nonzero(visits)
+    weights = mean_visits / visits.take(position)
+    return torch.as_tensor(weights, dtype=torch.float32, device=batch.boards.device)
+
+
+def scale_gradient(field: Tensor, weights: Tensor) -> Tensor:
+    """A tensor with the values of `field`, whose gradient is multiplied by each move's weight."""
+    if field.ndim == 2:
+        weights = weights.unsqueeze(1)
+    # `lerp` computes constant + weights · (field − constant). The difference is 0, but has a gradient.
+    constant = field.detach()
+    return torch.lerp(constant, field, weights)

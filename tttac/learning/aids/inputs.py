@@ -1,27 +1,34 @@
-"""Richer inputs for the dense network: a plane for each side, and counts of the open lines."""
+"""Richer inputs for the dense network: a plane for each player, and counts of the open lines."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from tttac.agent.networks.cell_features import counter_for
-from tttac.agent.networks.layers import Encoder, native
+from tttac.agent.networks.layers import native
 from tttac.game.board import Board
 
+TYPICAL_MEAN = 0.3  # of a plane
 
-class Planes(Encoder):
-    """With `lines`, also how many open lines of each kind run through each free cell."""
+
+class Planes(nn.Module):
+    """With `lines`, it also counts the open lines of each kind that pass through each free cell."""
 
     def __init__(self, board: Board, lines: bool) -> None:
         super().__init__()
-        self.board, self.lines = board, lines
-        self.count = (2 + lines * (2 * board.k - 1)) * (board.cells + 1)
+        self.board = board
+        self.lines = lines
+        kinds_of_line = 2 * board.k - 1
+        planes = 2 + kinds_of_line if lines else 2
+        self.count = planes * (board.cells + 1)
 
     def forward(self, boards: Tensor) -> Tensor:
         stones = boards.flatten(1)
         planes = torch.stack([stones > 0, stones < 0], 1).float()  # (games, planes, cells)
         if self.lines:
-            counts = counter_for(self.board, boards.device).lines.line_counts(native(boards))
-            planes = torch.cat([planes, torch.as_tensor(counts.sum(1)).permute(2, 0, 1)], 1)
-        # Centred inputs learn faster. Each plane's mean is taken out, and given once instead.
+            by_direction = counter_for(self.board, boards.device).lines.line_counts(native(boards))
+            line_planes = torch.as_tensor(by_direction.sum(1)).permute(2, 0, 1)
+            planes = torch.cat([planes, line_planes], 1)
+        # Centred inputs learn faster, so each plane's mean is subtracted and becomes an extra input.
         means = planes.mean(2)
-        return torch.cat([(planes - means[..., None]).flatten(1), means - 0.3], 1)
+        centred = planes - means.unsqueeze(2)
+        return torch.cat([centred.flatten(1), means - TYPICAL_MEAN], 1)

@@ -1,7 +1,7 @@
-"""Preconditioning: each linear layer's gradient is whitened before the optimiser sees it.
+"""Preconditioning: the gradient of each linear layer is whitened before the optimiser uses it.
 
-It is multiplied by the damped inverse of the second moments of the layer's input. That is the input
-half of K-FAC, and it keeps a few common inputs from drowning out the rare ones.
+The gradient is multiplied by the damped inverse of the second moments of the layer's input. That is
+the input half of K-FAC. Without it, a few common inputs dominate and rare ones are learned slowly.
 """
 
 from collections.abc import Mapping
@@ -13,60 +13,77 @@ from torch.utils.hooks import RemovableHandle
 
 from tttac.agent.networks.layers import CellLinear
 from tttac.learning.optimiser import Optimiser
-from tttac.learning.settings import Settings
 
-MEASURE_EVERY = 6  # updates
-DAMPING = 0.1  # of the mean second moment
+UPDATES_BETWEEN_MEASUREMENTS = 6
+DAMPING = 0.1  # as a share of the mean second moment
 
 
-class Whitened:
-    def __init__(self, optimiser: Optimiser, layers: Mapping[str, nn.Linear]) -> None:
-        self._optimiser, self._layers = optimiser, layers
-        self._whiteners: dict[str, Tensor] = {}
-        self._hooks: dict[str, RemovableHandle] = {}
-        self._last: tuple[Tensor, Tensor] | None = None  # an input, and its whitener
+def whitening_matrix(inputs: Tensor) -> Tensor:
+    """From a layer's inputs, of the shape (samples, features), to a (features, features) matrix."""
+    moments = inputs.T @ inputs
+    moments /= moments.diagonal().mean() + 1e-12
+    moments.diagonal().add_(DAMPING)
+    cholesky_factor = torch.linalg.cholesky_ex(moments).L
+    return torch.cholesky_inverse(cholesky_factor).contiguous()
 
-    def prepare(self, settings: Settings, updates: int) -> None:
-        self._optimiser.prepare(settings, updates)
-        if not self._hooks and (updates % MEASURE_EVERY == 0 or not self._whiteners):
+
+class Preconditioned:
+    """An optimiser that whitens the gradients, and then lets another optimiser take the step."""
+
+    def __init__(self, optimiser: Optimiser, modules: Mapping[str, nn.Module]) -> None:
+        self._optimiser = optimiser
+        self.param_groups = optimiser.param_groups
+        self._layers = {name: x for name, x in modules.items() if isinstance(x, nn.Linear)}
+        self._matrices: dict[str, Tensor] = {}
+        self._inputs: dict[str, Tensor] = {}
+        self._hooks: list[RemovableHandle] = []
+
+    def measure_inputs_if_due(self, updates: int) -> None:
+        """Every few updates, record what each layer receives in its next forward pass."""
+        if updates % UPDATES_BETWEEN_MEASUREMENTS == 0 or not self._matrices:
             for name, layer in self._layers.items():
-                self._hooks[name] = layer.register_forward_pre_hook(partial(self._measure, name))
+                self._hooks.append(layer.register_forward_pre_hook(partial(self._record, name)))
 
-    def _measure(self, name: str, layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
-        """Runs once, on the layer's next input."""
-        self._hooks.pop(name).remove()
-        if self._last and self._last[0] is arguments[0]:  # the two heads read the same
-            self._whiteners[name] = self._last[1]
-            return
-        x = arguments[0].detach()
-        inputs = x.T if isinstance(layer, CellLinear) else x.reshape(-1, x.shape[-1])
-        moments = inputs.T @ inputs
-        moments /= moments.diagonal().mean() + 1e-12
-        moments.diagonal().add_(DAMPING)
-        factor = torch.linalg.cholesky_ex(moments).L
-        self._whiteners[name] = torch.cholesky_inverse(factor).contiguous()
-        self._last = arguments[0], self._whiteners[name]
+    def _record(self, name: str, _layer: nn.Module, arguments: tuple[Tensor, ...]) -> None:
+        self._inputs.setdefault(name, arguments[0])
+
+    def _stop_recording(self) -> None:
+        while self._hooks:
+            self._hooks.pop().remove()
+        self._inputs = {}
+
+    @torch.no_grad()
+    def _update_matrices(self) -> None:
+        by_input: dict[int, Tensor] = {}  # The two heads share one input, and so one matrix.
+        for name, inputs in self._inputs.items():
+            if id(inputs) not in by_input:
+                features_first = isinstance(self._layers[name], CellLinear)
+                samples = inputs.T if features_first else inputs.reshape(-1, inputs.shape[-1])
+                by_input[id(inputs)] = whitening_matrix(samples)
+            self._matrices[name] = by_input[id(inputs)]
 
     def zero_grad(self) -> None:
         self._optimiser.zero_grad()
 
     def step(self) -> None:
-        self._last = None
-        while self._hooks:  # of layers that the model did not use
-            self._hooks.popitem()[1].remove()
-        for name, whitener in self._whiteners.items():
+        if self._hooks:
+            self._update_matrices()
+            self._stop_recording()
+        for name, matrix in self._matrices.items():
             weight = self._layers[name].weight
             if weight.grad is not None:
-                weight.grad = weight.grad @ whitener
+                weight.grad = weight.grad @ matrix
         self._optimiser.step()
 
-    def state(self) -> dict[str, Tensor]:
-        return self._optimiser.state() | {f"whitener/{n}": x for n, x in self._whiteners.items()}
+    def state_dict(self) -> dict[str, Tensor]:
+        matrices = {f"whitener/{name}": matrix for name, matrix in self._matrices.items()}
+        return self._optimiser.state_dict() | matrices
 
-    def load(self, state: Mapping[str, Tensor]) -> None:
-        self._optimiser.load(state)
-        self._whiteners = {
-            name: state[key].to(layer.weight).view(layer.in_features, layer.in_features)
-            for name, layer in self._layers.items()
-            if (key := f"whitener/{name}") in state
-        }
+    def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        self._optimiser.load_state_dict(state)
+        self._stop_recording()
+        self._matrices = {}
+        for name, layer in self._layers.items():
+            if f"whitener/{name}" in state:
+                matrix = state[f"whitener/{name}"].to(layer.weight)
+                self._matrices[name] = matrix.view(layer.in_features, layer.in_features)

@@ -1,23 +1,24 @@
-"""The reflex: while some line lacks just one stone, two weights replace the whole policy.
+"""The reflex: if some line lacks only one stone, two weights replace the whole policy.
 
-This is knowledge of how to play. The weights are learned, but once both are above zero the agent
-takes every win and blocks every single threat, whatever the actor thinks.
+This is knowledge of how to play. The two weights are learned. As soon as both are above zero, the
+agent takes every win and blocks every single threat, whatever the actor's logits are.
 """
 
 import torch
 from torch import Tensor, nn
 
 from tttac.agent.networks.cell_features import counter_for
-from tttac.agent.networks.layers import HEAD_GAIN, Encoder, Wrapper, native
+from tttac.agent.networks.layers import HEAD_GAIN, NetworkOutput, Wrapper, native
 from tttac.game.board import Board
 
-GAIN = 8.0  # so that two weights grow as fast as a whole network's logits
+GAIN = 8.0  # With this factor, two weights change the logits as fast as a whole network does.
 
 
-class FinishingCells(Encoder):
-    """Which cells would win for the mover, and which for either side: (2, cells, games).
+class FinishingCells(nn.Module):
+    """The cells that would win for the player to move, and those that would win for either player.
 
-    Not "for the other side": a win would then have to outweigh a block, which draws seldom teach.
+    If the second plane were only for the other player, the weight of a win would have to grow above
+    the weight of a block. Drawn games seldom teach that.
     """
 
     def __init__(self, board: Board) -> None:
@@ -25,21 +26,26 @@ class FinishingCells(Encoder):
         self.board = board
 
     def forward(self, boards: Tensor) -> tuple[Tensor, Tensor]:
+        """The two planes, (2, cells, games), and whether each game has such a cell."""
         lines = counter_for(self.board, boards.device).lines
-        wins, dangers = lines.finishing_cells(native(boards))
-        either = wins | dangers
-        cells = torch.stack([torch.as_tensor(wins), torch.as_tensor(either)])
-        return GAIN * cells, torch.as_tensor(either.any(0))
+        wins, threats = lines.finishing_cells(native(boards))
+        either = wins | threats
+        planes = torch.stack([torch.as_tensor(wins), torch.as_tensor(either)])
+        return GAIN * planes, torch.as_tensor(either.any(0))
 
 
 class Reflex(Wrapper):
-    def __init__(self, network: nn.Module, board: Board) -> None:
+    def __init__(self, network: nn.Module, finishing_cells: nn.Module) -> None:
         super().__init__(network)
-        self.finishing = FinishingCells(board)
-        self.reflex = nn.Parameter(torch.randn(2) * HEAD_GAIN / 2**0.5)
+        self.finishing_cells = finishing_cells
+        self.reflex = nn.Parameter(torch.zeros(2))
 
-    def forward(self, boards: Tensor) -> tuple[Tensor, ...]:
-        logits, *rest = self.wrapped(boards)
-        cells, urgent = self.finishing(boards)
-        reflex_logits = (self.reflex[None] @ cells.flatten(1)).view_as(cells[0])
-        return torch.where(urgent, reflex_logits, logits.T).T, *rest
+    def draw_weights(self, generator: torch.Generator) -> None:
+        nn.init.normal_(self.reflex, std=HEAD_GAIN / 2**0.5, generator=generator)
+
+    def forward(self, boards: Tensor) -> NetworkOutput:
+        output: NetworkOutput = self.wrapped(boards)
+        planes, is_urgent = self.finishing_cells(boards)
+        reflex_logits = (self.reflex.unsqueeze(0) @ planes.flatten(1)).view_as(planes[0]).T
+        logits = torch.where(is_urgent.unsqueeze(1), reflex_logits, output.logits)
+        return output._replace(logits=logits)

@@ -1,133 +1,191 @@
-"""A speed-up for 3×3: one forward pass over the distinct positions serves thousands of games.
+"""A speed-up for 3×3: one forward pass over all the distinct positions serves thousands of games.
 
-A game is held as its index in the tree, and a move is one look-up. The gradient is the plain one.
+A position is held as its index in the game tree, so a move is one look-up in a table. The gradient
+is the same as with the plain `RolloutCollector`.
 """
 
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from tttac.agent.network_player import opinion_of_boards, unfolded
+from tttac.agent.networks.layers import NetworkOutput, boards_of, positions_of
 from tttac.agent.player import Player
+from tttac.agent.table import TablePlayer
 from tttac.game.arrays import Host, draw
+from tttac.game.board import Board
 from tttac.game.tree import OVER, index_in_game, whole_game
-from tttac.learning.batch import Batch
-from tttac.learning.selfplay import ILLEGAL, Look, SelfPlay
+from tttac.learning.policy import ILLEGAL_LOGIT
+from tttac.learning.rollout import ActionEvaluation, Rollout, Transition, every_game_has_ended
 from tttac.learning.settings import Settings
+from tttac.learning.vector_env import VectorEnv
 
 
-class _Answers(NamedTuple):
-    """The network's, for each distinct position. Cells come first, which makes sums quick."""
-
-    log_policy: Tensor
-    cumulative: Host
-    entropy: Tensor
-    value: Tensor
-    third: list[Tensor]
+def _look_up(table: Host, index: Host) -> Tensor:
+    """`table[index]` as a tensor. For so few numbers, NumPy is faster than torch."""
+    return torch.from_numpy(table.take(index, 0))
 
 
-class TablePlay(SelfPlay):
-    """The games are played on the CPU, wherever the network is."""
+class TableRules:
+    """The rules for positions that are indices in the game tree. Index 0 is the empty board."""
+
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._tree = tree = whole_game(board)
+        self.empty = torch.zeros(1, dtype=torch.int64)
+        self._boards = boards_of(torch.tensor(tree.positions), board).contiguous().numpy()
+        self._stones = np.count_nonzero(tree.positions, 0)
+        # The index into these three is position × cells + action.
+        children = tree.child.T.ravel()
+        self._children = children.clip(min=0)
+        self._wins = tree.wins.T.ravel()
+        self._ends = children == OVER
+
+    def play(self, positions: Tensor, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        move = positions.numpy() * self._board.cells + actions.numpy()
+        return (
+            _look_up(self._children, move),
+            _look_up(self._wins, move),
+            _look_up(self._ends, move),
+        )
+
+    def count_stones(self, positions: Tensor) -> Tensor:
+        return _look_up(self._stones, positions.numpy())
+
+    def to_boards(self, positions: Tensor) -> Tensor:
+        return _look_up(self._boards, positions.numpy())
+
+    def from_boards(self, boards: Tensor) -> Tensor:
+        return torch.from_numpy(index_in_game(self._board, positions_of(boards).cpu().numpy()))
+
+    def policy_of(self, player: Player) -> Callable[[Tensor], Host]:
+        probabilities = player.choices(self._tree.positions)
+        return lambda positions: probabilities.take(positions.numpy(), 1)
+
+
+class _ForwardPass(NamedTuple):
+    """The network's results for the distinct positions. Sums are faster with the cells first."""
+
+    output: NetworkOutput
+    log_policy: Tensor  # (cells, distinct positions)
+    cumulative_policy: Host  # (cells, distinct positions)
+    entropies: Tensor
+
+
+class TableCollector:
+    """Its positions have a row in the forward pass. With symmetry, up to eight share one row."""
 
     def __init__(
-        self, settings: Settings, model: nn.Module, opponent: Player | None, device: str
+        self,
+        model: nn.Module,
+        env: VectorEnv,
+        settings: Settings,
+        generator: torch.Generator,
+        device: str,
     ) -> None:
-        super().__init__(settings, model, opponent, "cpu")
-        board = settings.board
-        self._tree = tree = whole_game(board)
-        self._cells = board.cells
-        self.empty = torch.zeros(1, dtype=torch.int64)
-        self.openings = partial(self.empty.repeat, settings.batch)
-        shown, self.rows = tree.positions, np.arange(tree.size)
-        slots = cells = np.broadcast_to(np.arange(board.cells)[:, None], shown.shape)
+        self._model = model
+        self._env = env
+        self._generator = generator
+        self._board = board = settings.board
+        self._symmetric = settings.symmetric
+        # Copying every move's logits is slow, and no built-in loss reads them.
+        self._copies_logits = settings.code is not None and settings.code.has_loss
+
+        tree = whole_game(board)
+        distinct = tree.positions
+        self._row = np.arange(tree.size)
+        cell_in_row = np.broadcast_to(np.arange(board.cells)[:, None], distinct.shape)
+        cell_in_position = cell_in_row
         if settings.symmetric:
-            shown, self.rows, slots = tree.up_to_symmetry
-            # Cells with the same slot are equivalent, so pairing them in sorted order is safe.
-            standard_slots = slots[:, index_in_game(board, shown)[self.rows]]
-            cells = np.empty_like(slots)
-            np.put_along_axis(cells, standard_slots.argsort(0), slots.argsort(0), 0)
-        # These are flat, by position and then cell.
-        self._cell_of_slot = cells.T.ravel()
-        self._entry = (slots * shown.shape[1] + self.rows).T.ravel()
-        self._child, self._wins = tree.child.T.ravel().clip(0), tree.wins.T.ravel()
-        self._over = tree.child.T.ravel() == OVER
-        self._stones = np.count_nonzero(tree.positions, 0)
-        self._replies = opponent.choices(tree.positions).cumsum(0) if opponent else None
-        self._mask = torch.tensor(np.where(shown != 0, ILLEGAL, 0), dtype=torch.float32)
-        self.boards = torch.tensor(shown.T, dtype=torch.float32, device=device)
-        self.boards = self.boards.reshape(-1, board.rows, board.columns)
-        with torch.no_grad():  # the boards are encoded now, once
-            model.eval()(self.boards)
-        model.train()
+            distinct, self._row, cell_in_row = tree.up_to_symmetry
+            # This inverts `cell_in_row`. Cells that map to the same cell are equivalent moves.
+            own_map = cell_in_row[:, index_in_game(board, distinct)[self._row]]
+            cell_in_position = np.empty_like(cell_in_row)
+            np.put_along_axis(cell_in_position, own_map.argsort(0), cell_in_row.argsort(0), 0)
+        # Both have the shape (positions, cells). An entry is an index into the flat `log_policy`.
+        self._entry = (cell_in_row * distinct.shape[1] + self._row).T.copy()
+        self._cell_in_position = cell_in_position.T.copy()
 
-    def _ask(self) -> None:
-        logits, value, *third = (x.cpu() for x in self.model(self.boards))
-        legal_logits = self._mask + logits.T
-        policy, log_policy = legal_logits.softmax(0), legal_logits.log_softmax(0)
-        entropy = -(policy * log_policy).sum(0)
-        cumulative = policy.detach().cumsum(0).numpy()
-        self._answers = _Answers(log_policy.flatten(), cumulative, entropy, value, third)
+        self._mask = torch.tensor(np.where(distinct != 0, ILLEGAL_LOGIT, 0), dtype=torch.float32)
+        self._boards = boards_of(torch.tensor(distinct), board).to(device)
+        self.table()  # This fills the encoders' caches, so that the first update does not have to.
 
-    def play(self) -> Batch:
-        self._ask()
-        return super().play()
+    def _forward_pass(self) -> _ForwardPass:
+        output = NetworkOutput._make(
+            None if x is None else x.cpu() for x in self._model(self._boards)
+        )
+        masked_logits = self._mask + output.logits.T
+        policy = masked_logits.softmax(0)
+        log_policy = masked_logits.log_softmax(0)
+        entropies = -(policy * log_policy).sum(0)
+        return _ForwardPass(output, log_policy, policy.detach().cumsum(0).numpy(), entropies)
 
-    def look_again(self, batch: Batch) -> Batch:
-        self._ask()
-        return super().look_again(batch)
+    def collect_rollout(self, steps: int, whole_games: bool) -> Rollout:
+        forward_pass = self._forward_pass()
+        observations = []
+        outputs = []
+        transitions = []
+        for _ in range(steps):
+            positions = self._current_positions()
+            observations.append(self._env.observe())
+            actions = self._sample(forward_pass, positions)
+            log_probs, entropies, output = self._evaluate(forward_pass, positions, actions)
+            rewards, dones = self._env.step(actions)
+            outputs.append(output)
+            transitions.append(Transition(actions, log_probs, entropies, rewards, dones))
+            if whole_games and every_game_has_ended(transitions):
+                break
+        observations.append(self._env.observe())
+        with torch.no_grad():
+            outputs.append(self._output(forward_pass, self._current_positions()))
+        return Rollout.from_steps(observations, outputs, transitions)
 
-    def look(self, positions: Tensor) -> Look:
-        """In place of their logits, the positions themselves, by which those are looked up."""
-        _, _, _, value, third = self._answers
-        rows = torch.from_numpy(self.rows.take(positions.numpy()))
-        decisive = third[0].gather(0, rows) if third and third[0].ndim == 1 else None
-        return Look(positions, value.gather(0, rows), decisive)
+    def evaluate_actions(self, boards: Tensor, actions: Tensor) -> ActionEvaluation:
+        positions = self._env.rules.from_boards(boards).numpy()
+        return self._evaluate(self._forward_pass(), positions, actions)
 
-    def choose(self, look: Look) -> Tensor:
-        index = look.logits.numpy()
-        slots = self._draw(self._answers.cumulative.take(self.rows.take(index), 1))
-        return torch.from_numpy(self._cell_of_slot.take(index * self._cells + slots))
+    def _current_positions(self) -> Host:
+        assert self._env.positions is not None
+        return self._env.positions.numpy()
 
-    def with_gradients(self, look: Look, action: Tensor) -> dict[str, Any]:
-        log_policy, _, entropy, _, third = self._answers
-        index = look.logits.numpy()
-        entry = torch.from_numpy(self._entry.take(index * self._cells + action.numpy()))
-        return {
-            "log_prob": log_policy.gather(0, entry),
-            "entropy": entropy.gather(0, torch.from_numpy(self.rows.take(index))),
-            "value": look.value,
-            "q": third[0].T.flatten().gather(0, entry) if third and look.third is None else None,
-            "decisive": look.third,
-        }
+    def _sample(self, forward_pass: _ForwardPass, positions: Host) -> Tensor:
+        cumulative = forward_pass.cumulative_policy.take(self._row.take(positions), 1)
+        noise = torch.rand(len(positions), generator=self._generator).numpy()
+        move = positions * self._board.cells + draw(cumulative, noise)
+        return _look_up(self._cell_in_position.ravel(), move)
 
-    def _draw(self, cumulative: Host) -> Host:
-        return draw(cumulative, torch.rand(cumulative.shape[1], generator=self.generator).numpy())
+    def _evaluate(
+        self, forward_pass: _ForwardPass, positions: Host, actions: Tensor
+    ) -> ActionEvaluation:
+        entries = _look_up(self._entry.ravel(), positions * self._board.cells + actions.numpy())
+        log_probs = forward_pass.log_policy.flatten().gather(0, entries)
+        entropies = forward_pass.entropies.gather(0, _look_up(self._row, positions))
+        return ActionEvaluation(log_probs, entropies, self._output(forward_pass, positions))
 
-    def move(self, positions: Tensor, action: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        move = positions.numpy() * self._cells + action.numpy()
-        after, won, done = (x.take(move) for x in (self._child, self._wins, self._over))
-        return torch.from_numpy(after), torch.from_numpy(won), torch.from_numpy(done)
+    def _output(self, forward_pass: _ForwardPass, positions: Host) -> NetworkOutput:
+        """What the network would have returned for these positions."""
+        logits, values, q, decisive_value = forward_pass.output
+        rows = _look_up(self._row, positions)
+        return NetworkOutput(
+            self._by_cell(logits, positions) if self._copies_logits else None,  # type: ignore[arg-type]
+            values.gather(0, rows),
+            None if q is None else self._by_cell(q, positions),
+            None if decisive_value is None else decisive_value.gather(0, rows),
+        )
 
-    def reply(self, positions: Tensor) -> Tensor:
-        assert self._replies is not None
-        return torch.from_numpy(self._draw(self._replies.take(positions.numpy(), 1)))
+    def _by_cell(self, by_row: Tensor, positions: Host) -> Tensor:
+        entries = _look_up(self._entry, positions)
+        return by_row.T.flatten().gather(0, entries.flatten()).view(entries.shape)
 
-    def stones(self, positions: Tensor) -> Tensor:
-        return torch.from_numpy(self._stones.take(positions.numpy()))
-
-    def as_positions(self, held: Tensor) -> Tensor:
-        return torch.from_numpy(self._tree.positions.take(held.numpy(), 1))
-
-    def from_positions(self, positions: Tensor) -> Tensor:
-        return torch.from_numpy(index_in_game(self.settings.board, positions.numpy()))
-
-
-def distinct_positions(games: SelfPlay) -> Host:
-    """A number for each move of the last batch; the same where the network sees the same board."""
-    assert games.moves is not None
-    held, board = games.moves.position.cpu().numpy(), games.settings.board
-    index = held if isinstance(games, TablePlay) else index_in_game(board, held)
-    which = whole_game(board).up_to_symmetry[1]
-    return which.take(index) if games.settings.symmetric else index
+    def table(self) -> TablePlayer:
+        """The network's policy and value in every position."""
+        try:
+            prediction = opinion_of_boards(self._model.eval(), self._boards)
+        finally:
+            self._model.train()
+        if self._symmetric:
+            prediction = unfolded(prediction, whole_game(self._board))
+        return TablePlayer(self._board, prediction)

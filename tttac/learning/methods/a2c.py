@@ -14,12 +14,14 @@ if TYPE_CHECKING:
 
 
 def loss(batch: Batch, settings: Settings) -> Tensor:
-    expected = batch.value.detach()  # the actor's weight must not train the critic
-    delta = batch.reward + settings.gamma * batch.next_value - expected
-    advantage = batch.advantage(delta, settings)  # with one step, δ itself
-    actor_loss = -(batch.log_prob * advantage).mean()
-    critic_loss = (expected + advantage - batch.value).square().mean()
-    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+    # By default the target is r + γV(s′), so the advantage is the TD error δ. With `--steps` or
+    # `--lambda` it is the n-step advantage or GAE. See targets.py and returns.py.
+    advantage = batch.target - batch.value
+    # The advantage is only a weight here, so the actor's loss must not train the critic through it.
+    actor_loss = -(batch.log_prob * advantage.detach()).mean()
+    critic_loss = advantage.square().mean()
+    entropy_bonus = settings.entropy * batch.entropy.mean()
+    return actor_loss + critic_loss - entropy_bonus
 
 
 METHOD = Method(

@@ -1,7 +1,7 @@
 """A3C: the A2C loss, computed by worker processes that never wait for one another.
 
 Each gradient is therefore stale: other workers moved the weights while it was being computed.
-`tttac.learning.workers` has the processes.
+The processes are in `tttac/training/workers.py`.
 """
 
 from tttac.learning.method import WITH_ADVANTAGE, Method

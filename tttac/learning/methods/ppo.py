@@ -15,13 +15,14 @@ if TYPE_CHECKING:
 
 
 def loss(batch: Batch, settings: Settings) -> Tensor:
-    delta = batch.reward + settings.gamma * batch.next_value - batch.old_value
-    advantage = batch.advantage(delta, settings)
-    ratio = (batch.log_prob - batch.old_log_prob).exp()
-    clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-    actor_loss = -(ratio * advantage).minimum(clipped * advantage).mean()
-    critic_loss = (batch.old_value + advantage - batch.value).square().mean()
-    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+    advantage = batch.target - batch.old_value
+    ratio = (batch.log_prob - batch.old_log_prob).exp()  # π(a|s) / π_old(a|s)
+    clipped_ratio = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+    objective = (ratio * advantage).minimum(clipped_ratio * advantage)
+    actor_loss = -objective.mean()
+    critic_loss = (batch.target - batch.value).square().mean()
+    entropy_bonus = settings.entropy * batch.entropy.mean()
+    return actor_loss + critic_loss - entropy_bonus
 
 
 METHOD = Method(
@@ -35,17 +36,19 @@ METHOD = Method(
             "How far the probability ratio may move from 1",
             span=(0.01, 10),
             default=0.2,
-            explanation="Once a move's probability has changed this much, it is pushed no more.",
+            explanation="A move gets no more gradient once its probability has changed this much.",
+            usual_names=("clip_range", "clip_coef", "clip_eps"),
         ),
         "epochs": Spec(
             int,
             "Optimiser steps on each batch",
             span=(1, 32),
-            default=1,
-            explanation="More steps learn more from the same games, which grow stale as they go.",
+            default=3,
+            explanation="More steps learn more from the same games, but the games become off-policy.",
+            usual_names=("n_epochs", "update_epochs"),
         ),
     },
-    defaults={"epochs": 3, "rate": 0.02, "schedule": 300},
+    defaults={"rate": 0.02, "schedule": 300},
     defaults_beyond_3x3={"lam": 0.8, "epochs": 2, "rate": 0.012},
     updates_to_climb=20,
 )

@@ -16,11 +16,12 @@ if TYPE_CHECKING:
 
 def loss(batch: Batch, settings: Settings) -> Tensor:
     assert batch.q is not None
-    advantage = (batch.q - batch.value).detach()
-    delta = batch.reward + settings.gamma * batch.next_value - batch.q
-    actor_loss = -(batch.log_prob * advantage).mean()
+    advantage = batch.q - batch.value
+    delta = batch.target - batch.q  # The target is r + γV(s′).
+    actor_loss = -(batch.log_prob * advantage.detach()).mean()
     critic_loss = delta.square().mean()
-    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+    entropy_bonus = settings.entropy * batch.entropy.mean()
+    return actor_loss + critic_loss - entropy_bonus
 
 
 METHOD = Method(

@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 def loss(batch: Batch, settings: Settings) -> Tensor:
     assert batch.q is not None
-    best_next_q = batch.next_value  # without an actor, V(s′) is max Q(s′,·)
-    delta = batch.reward + settings.gamma * best_next_q - batch.q
+    delta = batch.target - batch.q  # The target is r + γ max Q(s′,·): see `q_target` in returns.py.
     return delta.square().mean()
 
 
@@ -32,11 +31,11 @@ METHOD = Method(
             float,
             "The share of random moves at the start",
             span=(0, 1),
-            default=0.0,
-            explanation="Without an actor it explores by playing at random, this often.",
+            default=0.8,
+            explanation="There is no actor, so it explores by playing this share of moves at random.",
+            usual_names=("exploration_rate", "exploration_initial_eps", "start_e"),
         )
     },
-    defaults={"epsilon": 0.8},
     defaults_beyond_3x3={"epsilon": 0.3, "rate": 0.005},
     heads=Heads(actor=False, q=True),
     labels=Labels(estimate="Q(s,a)", bootstrap="max Q(s′)"),

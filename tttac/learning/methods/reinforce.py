@@ -15,16 +15,18 @@ if TYPE_CHECKING:
 
 
 def loss(batch: Batch, settings: Settings) -> Tensor:
-    # The only reward comes last, so the whole return is the reward-to-go times γᵗ.
-    scale = settings.gamma**batch.turn if settings.returns == "whole" else 1.0
-    weight: Tensor = scale * batch.returns
+    # The only reward comes last, so the return of the whole game is the reward-to-go times γᵗ.
+    discount = settings.gamma**batch.turn if settings.returns == "whole" else 1.0
+    weight: Tensor = discount * batch.returns
     if settings.baseline == "mean":
         weight = weight - weight.mean()
     elif settings.baseline == "learned":
-        weight = weight - scale * batch.value.detach()
+        weight = weight - discount * batch.value.detach()
     actor_loss = -(batch.log_prob * weight).mean()
-    critic_loss = (batch.returns - batch.value).square().mean()  # fitted anyway, for the gauge
-    return actor_loss + critic_loss - settings.entropy * batch.entropy.mean()
+    # V is fitted even when it is not the baseline, because the app shows it.
+    critic_loss = (batch.returns - batch.value).square().mean()
+    entropy_bonus = settings.entropy * batch.entropy.mean()
+    return actor_loss + critic_loss - entropy_bonus
 
 
 METHOD = Method(
@@ -45,7 +47,7 @@ METHOD = Method(
             "What is subtracted from the return",
             choices=("none", "mean", "learned"),
             default="learned",
-            explanation="Taking away what was expected anyway cuts the noise, and adds no bias.",
+            explanation="Subtracting the expected return lowers the variance, and adds no bias.",
         ),
     },
     defaults={"trunk": "separate", "schedule": 300},

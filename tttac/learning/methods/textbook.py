@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 def loss(batch: Batch, settings: Settings) -> Tensor:
-    delta = batch.reward + settings.gamma * batch.next_value - batch.value
+    delta = batch.target - batch.value  # δ = r + γV(s′) − V(s)
     actor_loss = -batch.log_prob * delta.detach()
     critic_loss = delta**2
-    if settings.factor != "off":  # the book's I
+    if settings.factor != "off":  # This is the book's I = γᵗ.
         actor_loss = settings.gamma**batch.turn * actor_loss
     if settings.factor == "both":
         critic_loss = settings.gamma**batch.turn * critic_loss
@@ -49,7 +49,7 @@ METHOD = Method(
         "entropy": 0.0,
         "rate": 0.001,
         "rate_decay": 0.1,
-        "momentum": 0.0,  # so that an update is its own move, and no echo of earlier ones
+        "momentum": 0.0,  # Each update then depends on its own move only.
         "memory": 0.999,
         "schedule": 30_000,
     },

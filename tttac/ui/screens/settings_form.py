@@ -12,8 +12,8 @@ from textual.widgets import Button, Input, OptionList
 from tttac.api.agents import load_stored
 from tttac.errors import CodeNotNamedError, UserError, quoted
 from tttac.game.board import Board
+from tttac.learning.choosing import choose_settings
 from tttac.learning.code import Code
-from tttac.learning.defaults import choose_settings
 from tttac.learning.settings import SPECS, Settings, Spec, flag
 from tttac.paths import typed_path
 from tttac.ui.screens.dialogs import Dialog, Field

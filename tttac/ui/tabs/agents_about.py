@@ -49,7 +49,9 @@ def _run_in_words(run: Checkpoint) -> list[Piece]:
     """What sets it apart comes first, because the panel may cut the rest off."""
     settings, lines = run.settings, list[Piece]()
     if code := settings.code:
-        lines.append((f"Learned with the {code.parts} in {code.name}, not run unasked.", "$accent"))
+        lines.append(
+            (f"Learned with the {code.description} in {code.name}, not run unasked.", "$accent")
+        )
     for updates, changes in groupby(run.changes, key=lambda change: change.updates):
         made = ", ".join(f"{flag(x.name)} {x.before} → {x.after}" for x in changes)
         lines.append((f"At update {updates:,}: {made}", "$accent"))

@@ -132,16 +132,12 @@ class PlayTab(Pane):
         self.ask(GameChooser(self.shared.board), self.organiser.open)
 
     def on_paste(self, event: events.Paste) -> None:
-        from tttac.game.reading import is_game, open_game
+        from tttac.game.reading import is_game
+        from tttac.ui.screens.games import open_typed_game
 
         text, board = event.text, self.shared.board
         if is_game(text) or text.strip().lower().endswith((".sgf", ".psq")):
-            self.in_background(
-                "read",
-                lambda _: open_game(text.strip(), default=board),
-                self.organiser.open,
-                awaited=True,
-            )
+            open_typed_game(self, text.strip(), board, self.organiser.open)
         else:
             self.action_edit(text)
 

@@ -9,7 +9,7 @@ from tttac.api.agents import Agent
 from tttac.errors import UserError
 from tttac.game.arrays import Host
 from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.defaults import departures
+from tttac.learning.choosing import departures
 from tttac.learning.settings import SPECS
 from tttac.ui import beginnings, keys
 from tttac.ui.keys import extra, key
@@ -105,7 +105,7 @@ class TrainTab(RunPane):
             choices = departures(start.settings) | {"code": file}
             self.start(beginnings.continuing(start, device, file), "running", choices)
 
-        note = f"It learned with the {code.parts} in {code.name}. Code runs only when you name it."
+        note = f"It learned with the {code.description} in {code.name}. Code runs only when you name it."
         prompt = Prompt("Train on with the file", "", existing_file, note)
         self.call_later(self.ask, prompt, named)
 

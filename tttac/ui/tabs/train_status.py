@@ -64,7 +64,7 @@ class RunStatus(Label):
             return []
         settings = self.snapshot.settings
         if settings.code:
-            source = line((settings.code.name, "bold"), f" ({settings.code.parts})")
+            source = line((settings.code.name, "bold"), f" ({settings.code.description})")
         elif self.preset:
             source = line((f"{self.preset} run", "bold"))
         else:

@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
+from tttac.learning.inspection import InspectedMove
 from tttac.learning.settings import Settings
-from tttac.learning.transition import Transition
 from tttac.ui.snapshot import Example
 from tttac.ui.widgets.drawing import signed
 
@@ -47,7 +47,7 @@ def weight_name(settings: Settings) -> str:
     return "w" if own_loss else settings.declared.labels.weight(settings)
 
 
-def equations(settings: Settings, move: Transition) -> list[Equation]:
+def equations(settings: Settings, move: InspectedMove) -> list[Equation]:
     labels, weight = settings.declared.labels, weight_name(settings)
     error = "e" if weight == "w" else labels.critic_error(settings)
     sign = "−" if settings.self_play else "+"
@@ -76,7 +76,7 @@ def equations(settings: Settings, move: Transition) -> list[Equation]:
     return [*found, Equation(f"critic loss = {_grouped(error)}²", *squared, lesson=_CRITIC)]
 
 
-def batch_mean(settings: Settings, move: Transition) -> Equation | None:
+def batch_mean(settings: Settings, move: InspectedMove) -> Equation | None:
     if move.copies == 1:
         return None
     words = f"mean {weight_name(settings)} of {move.copies:,} such moves"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from tttac.game.arrays import Host
 from tttac.game.notation import spell_position
 from tttac.game.record import mover
+from tttac.learning.inspection import InspectedMove
 from tttac.learning.settings import Settings
-from tttac.learning.transition import Transition
 from tttac.ui.palette import Palette, ink
 from tttac.ui.snapshot import Example
 from tttac.ui.widgets.arithmetic import Equation, batch_mean, equations, explanations
@@ -49,7 +49,7 @@ def _paragraph(sheet: Sheet, y: int, text: str, palette: Palette) -> int:
     return y + len(lines)
 
 
-def _transition(sheet: Sheet, model: Update, move: Transition, palette: Palette) -> int:
+def _transition(sheet: Sheet, model: Update, move: InspectedMove, palette: Palette) -> int:
     """s, a, r and s′."""
     board, muted, bold = model.settings.board, ink(palette.muted), ink(bold=True)
     action = f"a: {mover(move.position)} plays {board.cell_name(move.cell, model.numpad)}"
