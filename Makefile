@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 # The pins are the tested versions. A newer Python may have no builds of them, and takes its own.
 PINNED := $(shell $(PYTHON) -c "import sys; print(sys.version_info < (3, 14))")
 INSTALL := $(BIN)/pip install --quiet $(if $(filter True,$(PINNED)),--constraint constraints.txt)
-BUNDLED := tttac/profiles/bundled
+BUNDLED := tttac/storage/bundled
 
 .PHONY: setup run test lint format check-docs check-wheel benchmark agents assets
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from tttac.tables import aligned
+from tttac.support.tables import aligned
 
 HERE = Path(__file__).parent
 QUICK = ["learning", "interfaces", "play", "methods", "wide", "tenfold", "grading", "own_code"]

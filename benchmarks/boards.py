@@ -5,8 +5,8 @@ import pyspiel
 
 import tttac
 from benchmarks.tools import FIRST_SEED
-from tttac.api.levels import level_file
 from tttac.game.record import Record
+from tttac.storage.levels import level_file
 
 BOARDS = ["4x4", "5x5:4", "6x6:4", "7x8:5", "9x9:5", "11x11:5", "12x14:5", "13x13:5", "15x15:5"]
 
@@ -59,7 +59,7 @@ def one_board(board, options):
         "±": match.margin,
     }
     if options.release and agent.board.k == 5 and agent.board.cells > 120:
-        rival = tttac.load(options.release / "tttac/profiles/bundled/k5-hard-large.safetensors")
+        rival = tttac.load(options.release / "tttac/storage/bundled/k5-hard-large.safetensors")
         hard = tttac.load(level_file("hard", agent.board), board)  # as a profile, it never varies
         for name, ours in {"against the release's hard": agent, "hard against it": hard}.items():
             row[name] = ours.match(rival, games=1000, seed=FIRST_SEED).score

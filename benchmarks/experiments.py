@@ -5,7 +5,7 @@ import time
 
 import tttac
 from benchmarks.tools import FIRST_SEED
-from tttac.api.experiments import EXPERIMENTS
+from tttac.experiments.catalogue import EXPERIMENTS
 
 
 def measure(options):

@@ -10,8 +10,8 @@ import tttac
 from benchmarks.terminal import DOWN, LEFT, RIGHT, UP, Terminal
 from benchmarks.tools import TTTAC, run, seconds
 from tttac.game.board import CLASSIC
-from tttac.game.notation import spell_positions
-from tttac.game.tree import whole_game
+from tttac.game.formats.notation import format_positions
+from tttac.game.tree import game_tree
 
 MOVES = [("\r", "Last: O"), ("u", "Agent's last")]
 OVERLAYS = [
@@ -77,7 +77,7 @@ def measure(_options):
         yield from the_app(board, size)
 
     agent = tttac.train("first").agent
-    texts = spell_positions(whole_game(CLASSIC).positions, CLASSIC)
+    texts = format_positions(game_tree(CLASSIC).positions, CLASSIC)
     yield row("Python: analyze 4,520 positions", seconds(lambda: agent.analyze(texts)))
     piped = seconds(lambda: run(TTTAC, "analyze", "first", "-", "--json", stdin="\n".join(texts)))
     yield row("analyze - on 4,520 positions, whole command", piped)

@@ -4,8 +4,8 @@ import sys
 
 from benchmarks.terminal import Terminal
 from benchmarks.tools import run
-from tttac.learning.choosing import choose_settings
 from tttac.learning.settings import SPECS
+from tttac.training.choosing import choose_settings
 
 PEAK = """
 import resource, sys, tttac

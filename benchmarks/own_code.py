@@ -17,16 +17,16 @@ import tttac
 from benchmarks.grading import timed
 from benchmarks.tools import FIRST_SEED, typical
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import spell_positions
+from tttac.game.formats.notation import format_positions
 from tttac.game.rules import winning_lines
-from tttac.game.tree import whole_game
+from tttac.game.tree import game_tree
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 LOSS = runpy.run_path(EXAMPLES / "loss.py")["loss"]
 MODEL = runpy.run_path(EXAMPLES / "model.py")["Model"]
 SEEDS = range(FIRST_SEED, FIRST_SEED + 3)
 PATIENCE = 15  # seconds
-POSITIONS = spell_positions(whole_game(CLASSIC).positions, CLASSIC)
+POSITIONS = format_positions(game_tree(CLASSIC).positions, CLASSIC)
 
 
 def plain_script(board, games, seed):
@@ -78,7 +78,7 @@ def games_a_second(board, games, updates):
 
 
 def unbeatable(model):
-    boards = torch.tensor(whole_game(CLASSIC).positions.T).float()
+    boards = torch.tensor(game_tree(CLASSIC).positions.T).float()
     with torch.no_grad():
         logits = model(boards.view(-1, 3, 3))[0].masked_fill(boards != 0, -torch.inf)
     moves = dict(zip(POSITIONS, logits.softmax(1).numpy(), strict=True))

@@ -6,17 +6,17 @@ import numpy as np
 
 import tttac
 from benchmarks.tools import FIRST_SEED
-from tttac.analysis.mistakes import forced_positions
-from tttac.api.agents import Agent
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.choosing import choose_settings
+from tttac.evaluation.agents import Agent
+from tttac.evaluation.exact.mistakes import forced_positions
+from tttac.storage.checkpoint import Checkpoint
+from tttac.training.choosing import choose_settings
 
 UPDATES = {"6x6:4": 1000, "11x11:5": 1500}
 
 
 def strength(agent):
     positions, right, _ = forced_positions(agent.board, 10_000, FIRST_SEED)
-    moves = agent.player.think(positions).policy.argmax(0)
+    moves = agent.player.predict(positions).policy.argmax(0)
     return {
         "against lines": agent.match("lines", games=600, seed=FIRST_SEED).score,
         "wins and blocks missed, %": float(100 * (~right[moves, range(len(moves))]).mean()),

@@ -10,7 +10,7 @@ import numpy as np
 import tttac
 from benchmarks.interfaces import row
 from benchmarks.tools import FIRST_SEED, TTTAC
-from tttac.analysis.review import review
+from tttac.evaluation.review.judging import review
 from tttac.game.record import Record
 
 

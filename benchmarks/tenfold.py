@@ -10,8 +10,8 @@ import numpy as np
 import tttac
 import tttac.envs
 from benchmarks.tools import FIRST_SEED, TTTAC, run, seconds
-from tttac.analysis.match import play_games
-from tttac.game.movelist import spell_moves
+from tttac.evaluation.match import play_games
+from tttac.game.formats.movelist import format_moves
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -28,7 +28,7 @@ def a_game(board, length):
     player = tttac.load("lines", board).player
     plies = np.array(play_games(player, player, 30, 2, FIRST_SEED)[1])
     moves = plies[:length, np.flatnonzero(plies[length] >= 0)[0]]
-    return spell_moves(moves, player.board)
+    return format_moves(moves, player.board)
 
 
 def checks():

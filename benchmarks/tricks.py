@@ -46,7 +46,7 @@ def unanswered(player):
     tries, parents = (counts > 1).nonzero()
     forks = np.zeros(len(games))
     if len(tries):
-        threats = lines_of(board).finishing_cells(rules.play(after[:, parents], tries)[0])[1]
+        threats = lines_of(board).winning_moves(rules.play(after[:, parents], tries)[0])[1]
         forks[parents[threats.sum(0) > 1]] = 1
     return np.bincount(games, forks * choices[cells, games])
 

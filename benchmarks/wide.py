@@ -2,10 +2,10 @@
 
 import tttac
 from benchmarks.tools import TTTAC, run, seconds
-from tttac.analysis.match import play_games
-from tttac.analysis.mistakes import forced_positions
-from tttac.analysis.review import review
-from tttac.game.notation import spell_positions
+from tttac.evaluation.exact.mistakes import forced_positions
+from tttac.evaluation.match import play_games
+from tttac.evaluation.review.judging import review
+from tttac.game.formats.notation import format_positions
 from tttac.game.record import Record
 from tttac.learning.settings import METHODS
 
@@ -18,7 +18,7 @@ def one_board(board):
     agent = tttac.train("timed", board=board, seconds=2, overwrite=True).agent
     yield "save", seconds(lambda: agent.save("timed", overwrite=True))
     yield "load", seconds(lambda: tttac.load("timed"))
-    texts = spell_positions(forced_positions(agent.board, 1000)[0], agent.board)[:1000]
+    texts = format_positions(forced_positions(agent.board, 1000)[0], agent.board)[:1000]
     yield "analyze 1 position", seconds(lambda: agent.analyze(texts[0]))
     yield "analyze 10,000 positions", seconds(lambda: agent.analyze(10 * texts), 1)
     yield "match of 200 games", seconds(lambda: agent.match("lines"), 1)

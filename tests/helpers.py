@@ -9,10 +9,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import parse_position
+from tttac.game.formats.notation import parse_position
 from tttac.game.record import Record
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.choosing import choose_settings
+from tttac.storage.checkpoint import Checkpoint
+from tttac.training.choosing import choose_settings
 
 ROOT = Path(__file__).parents[1]
 TTTAC = [sys.executable, "-m", "tttac"]
@@ -27,8 +27,8 @@ def new_run(device="cpu", **settings):
 
 
 def run_from(start, device="cpu"):
-    from tttac.api.opponent import with_opponent
-    from tttac.learning.run import Run
+    from tttac.training.opponent import with_opponent
+    from tttac.training.run import Run
 
     start, opponent = with_opponent(start)
     return Run(start, device, opponent)

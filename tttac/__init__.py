@@ -3,56 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tttac.errors import UserError
-
 if TYPE_CHECKING:
-    from tttac.api.agents import Agent, Analysis, judge, load
-    from tttac.api.check import Verdict, check
-    from tttac.api.compare import Comparison, compare
-    from tttac.api.figures import plot
-    from tttac.api.games import review
-    from tttac.api.grades import Tournament
-    from tttac.api.tournament import tournament
-    from tttac.api.training import Trained, train
+    from tttac.api import *  # noqa: F403
 
 __version__ = "0.4.0"
-__all__ = [
-    "Agent",
-    "Analysis",
-    "Comparison",
-    "Tournament",
-    "Trained",
-    "UserError",
-    "Verdict",
-    "check",
-    "compare",
-    "judge",
-    "load",
-    "plot",
-    "review",
-    "tournament",
-    "train",
-]
-_MODULES = {
-    "Verdict": "check",
-    "check": "check",
-    "Tournament": "grades",
-    "tournament": "tournament",
-    "Trained": "training",
-    "train": "training",
-    "review": "games",
-    "Comparison": "compare",
-    "compare": "compare",
-    "plot": "figures",
-}
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that the command line starts at once.
-    if name not in __all__:
+    # The public calls are imported on first use, so that the command line starts at once.
+    api = import_module("tttac.api")
+    if name != "__all__" and name not in api.__all__:
         raise AttributeError(f"module 'tttac' has no attribute {name!r}")
-    return getattr(import_module(f"tttac.api.{_MODULES.get(name, 'agents')}"), name)
+    return getattr(api, name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*import_module("tttac.api").__all__, "__version__"]

@@ -6,12 +6,12 @@ import time
 
 import numpy as np
 
-from tttac.agent.player import Opinion, Player
-from tttac.analysis.exact import Complete
+from tttac.agent.player import Player, Prediction
+from tttac.evaluation.exact.greedy_strength import CompleteStrength
 from tttac.game.board import CLASSIC
-from tttac.game.tree import whole_game
+from tttac.game.tree import game_tree
 
-TREE = whole_game(CLASSIC)
+TREE = game_tree(CLASSIC)
 POSITIONS = TREE.positions.T  # (4520, 9): +1 for the side to move
 
 
@@ -22,11 +22,11 @@ class Scored(Player):
         super().__init__(CLASSIC)
         self.__dict__["scores"] = np.where(TREE.played, np.asarray(scores).T, -np.inf)
 
-    def _think(self, positions):
+    def _predict(self, positions):
         raise NotImplementedError
 
-    def survey(self, tree):
-        return Opinion(self.scores, np.zeros(tree.size))
+    def predict_all(self, tree):
+        return Prediction(self.scores, np.zeros(tree.size))
 
 
 def options(**extra):
@@ -47,7 +47,7 @@ def race(learn, scores, budget, goal="perfect"):
         while (elapsed := time.process_time() - began) < interval:
             learn()
         spent += elapsed
-        judged = Complete(Scored(scores()))
+        judged = CompleteStrength(Scored(scores()))
         reached, result["optimal"] = judged.reached, judged.optimal
         if reached and result["unbeatable_s"] is None:
             result["unbeatable_s"] = spent

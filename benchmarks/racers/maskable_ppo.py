@@ -9,7 +9,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
 import tttac.envs
-from tttac.game.notation import spell_positions
+from tttac.game.formats.notation import format_positions
 
 chosen = options()
 torch.set_num_threads(1)
@@ -18,7 +18,7 @@ model = MaskablePPO(
     "MlpPolicy", games, learning_rate=3e-3, n_steps=64, batch_size=512, ent_coef=0.05,
     seed=chosen.seed, device="cpu",
 )  # fmt: skip
-texts = spell_positions(TREE.positions, TREE.board)
+texts = format_positions(TREE.positions, TREE.board)
 BOARDS = torch.stack([torch.as_tensor(tttac.envs.observation(text)) for text in texts])
 
 

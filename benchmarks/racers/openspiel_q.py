@@ -5,7 +5,7 @@ from clock import POSITIONS, TREE, options, race
 from open_spiel.python.algorithms.tabular_qlearner import QLearner
 from open_spiel.python.rl_environment import Environment
 
-from tttac.game.notation import switch_view
+from tttac.game.formats.notation import switch_view
 
 chosen = options()
 np.random.seed(chosen.seed)

@@ -12,12 +12,12 @@ import pgx
 from clock import POSITIONS, TREE, options, race
 
 from tttac.game.board import CLASSIC
-from tttac.game.symmetry import images
+from tttac.game.symmetry import symmetry_permutations
 
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 GAMES, UNROLL, GAMMA, BONUS, EXPLORING, SMOOTHING = 128, 32, 0.95, 0.2, 0.8, 0.05
 ENV, OPTIMISER = pgx.make("tic_tac_toe"), optax.adam(0.01, 0.9, 0.99)
-GOES_TO = images(CLASSIC)
+GOES_TO = symmetry_permutations(CLASSIC)
 COLOUR = (~TREE.x_to_move).astype(np.int32)
 STONES = np.where(POSITIONS == 0, -1, (POSITIONS < 0) ^ COLOUR[:, None]).astype(np.int32)
 

@@ -2,10 +2,10 @@
 
 from clock import TREE, options, race
 
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.choosing import choose_settings
-from tttac.learning.run import Run
+from tttac.storage.checkpoint import Checkpoint
+from tttac.training.choosing import choose_settings
+from tttac.training.run import Run
 
 chosen = options(inputs="lines")
 run = Run(Checkpoint.new(choose_settings({"seed": chosen.seed, "inputs": chosen.inputs})))
-race(run.step, lambda: run.player().survey(TREE).policy.T, chosen.budget)
+race(run.step, lambda: run.player().predict_all(TREE).policy.T, chosen.budget)

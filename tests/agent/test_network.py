@@ -7,14 +7,14 @@ from hypothesis import given
 
 from tests.helpers import new_run, position, stepped, unfinished
 from tttac.agent.networks.cell_features import CellEncoder, Counter
-from tttac.analysis.mistakes import find_mistakes
+from tttac.evaluation.exact.mistakes import find_mistakes
 from tttac.game.board import CLASSIC
-from tttac.game.symmetry import images
-from tttac.game.tree import whole_game
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.choosing import choose_settings
+from tttac.game.symmetry import symmetry_permutations
+from tttac.game.tree import game_tree
+from tttac.storage.checkpoint import Checkpoint
+from tttac.training.choosing import choose_settings
 
-TREE = whole_game(CLASSIC)
+TREE = game_tree(CLASSIC)
 DESIGNS = [
     {},
     {"method": "textbook"},
@@ -31,8 +31,8 @@ DESIGNS = [
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
 def test_the_stored_table_is_what_the_network_says(design):
     saved = stepped(new_run(**design), 2).checkpoint().complete()
-    table = saved.player().think(TREE.positions)
-    network = replace(saved, table=None).player().think(TREE.positions)
+    table = saved.player().predict(TREE.positions)
+    network = replace(saved, table=None).player().predict(TREE.positions)
     assert (np.abs(table.policy - network.policy) < 1e-5).mean() > 0.999  # rounding breaks ties
     assert table.value == pytest.approx(network.value, abs=1e-5)
     assert (table.policy[~TREE.played] == 0).all()
@@ -40,8 +40,8 @@ def test_the_stored_table_is_what_the_network_says(design):
 
 
 def test_equivalent_moves_get_exactly_equal_probabilities(young):
-    policy = young.player.think(TREE.positions).policy
-    for image in images(CLASSIC):
+    policy = young.player.predict(TREE.positions).policy
+    for image in symmetry_permutations(CLASSIC):
         unchanged = (TREE.positions[image] == TREE.positions).all(0)
         assert np.array_equal(policy[image][:, unchanged], policy[:, unchanged])
 
@@ -52,8 +52,8 @@ def test_a_per_cell_network_turns_with_the_board(inputs, rounds, case):
     board, start = case
     design = {"board": board, "inputs": inputs, "rounds": rounds}
     player = Checkpoint.new(choose_settings(design)).player()
-    policy = player.think(start[images(board)].T).policy
-    assert pytest.approx(policy[:, 0][images(board)], abs=1e-5) == policy.T
+    policy = player.predict(start[symmetry_permutations(board)].T).policy
+    assert pytest.approx(policy[:, 0][symmetry_permutations(board)], abs=1e-5) == policy.T
 
 
 @given(case=unfinished())
@@ -71,7 +71,7 @@ def test_v_is_the_policy_weighted_sum_of_q():
     run = stepped(new_run(method="q-critic"), 3)
     start = position("X../.O./...")
     _, value, q = run.model(torch.tensor(start).float().view(1, 3, 3))
-    policy = run.player().think(start[:, None]).policy[:, 0]
+    policy = run.player().predict(start[:, None]).policy[:, 0]
     assert value.item() == pytest.approx(policy @ q[0].detach().numpy(), abs=1e-6)
 
 
@@ -90,7 +90,7 @@ def test_the_reflex_alone_takes_wins_and_blocks_and_says_so():
 
 def test_q_learning_is_epsilon_greedy():
     player = stepped(new_run(method="q-learning", epsilon=0.4), 3).player()
-    policy = player.think(position("XO./.../...")[:, None]).policy[2:, 0]
+    policy = player.predict(position("XO./.../...")[:, None]).policy[2:, 0]
     assert sorted(policy) == pytest.approx([0.4 / 7] * 6 + [0.6 + 0.4 / 7])
 
 
@@ -100,4 +100,4 @@ def test_an_untrained_network_does_not_know_to_win():
     players = [
         Checkpoint.new(choose_settings({"board": "5x5:4", "seed": s})).player() for s in range(20)
     ]
-    assert 0 < sum(player.think(start).policy.argmax() == 3 for player in players) < 15
+    assert 0 < sum(player.predict(start).policy.argmax() == 3 for player in players) < 15

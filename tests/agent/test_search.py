@@ -8,19 +8,20 @@ from hypothesis import strategies as st
 
 import tttac
 from tests.helpers import games, position
-from tttac.agent import puct, search
-from tttac.agent.player import Opinion, Player, evenly
-from tttac.agent.search import Budget, SearchPlayer, split_budget
-from tttac.agent.tactics import cells_in, tactics_of
-from tttac.analysis.exact import judge
-from tttac.analysis.reference import RandomPlayer
-from tttac.errors import UserError
+from tttac.agent.baselines import RandomPlayer
+from tttac.agent.player import Player, Prediction, evenly
+from tttac.agent.search import player as search
+from tttac.agent.search import puct
+from tttac.agent.search.player import Budget, SearchPlayer, split_budget
+from tttac.agent.search.tactics import cells_in, tactics_of
+from tttac.evaluation.exact.greedy_strength import judge
 from tttac.game.board import CLASSIC, Board
 from tttac.game.lines import lines_of
-from tttac.game.proof import Prover
 from tttac.game.record import Record
-from tttac.game.solver import solved
-from tttac.game.tree import whole_game
+from tttac.game.solvers.minimax import optimal_q
+from tttac.game.solvers.proof import Prover
+from tttac.game.tree import game_tree
+from tttac.support.errors import UserError
 
 WIDE = Board(9, 9, 5)
 EMPTY = np.zeros(WIDE.cells, np.int8)
@@ -34,10 +35,10 @@ class Blank(Player):
     calls: list = field(default_factory=list)
     has_critic = True
 
-    def _think(self, positions):
+    def _predict(self, positions):
         self.calls.append(positions.shape[1])
         value = np.zeros(positions.shape[1]) if self.prized is None else positions[self.prized] / 2
-        return Opinion(evenly(positions == 0), value)
+        return Prediction(evenly(positions == 0), value)
 
 
 def searcher(board, *budget, **knowledge):
@@ -49,9 +50,9 @@ def test_finishing_cells_agree_with_the_rules(record, data):
     board, now = record.board, data.draw(st.sampled_from(record.positions[:-1][-6:]))
     tactics = tactics_of(board)
     for side, cells in zip(
-        tactics.sides(now), lines_of(board).finishing_cells(now[:, None]), strict=True
+        tactics.sides(now), lines_of(board).winning_moves(now[:, None]), strict=True
     ):
-        assert set(cells_in(tactics.finishing_cells(side))) == set(np.flatnonzero(cells))
+        assert set(cells_in(tactics.winning_moves(side))) == set(np.flatnonzero(cells))
 
 
 @given(games(10))
@@ -61,7 +62,7 @@ def test_a_run_forces_every_reply_and_no_stone_outside_its_defences_stops_it(rec
     def forces(start, line):
         now = start
         for ply, cell in enumerate(line):
-            wins, dangers = lines_of(board).finishing_cells(now[:, None])
+            wins, dangers = lines_of(board).winning_moves(now[:, None])
             if now[cell] or (ply % 2 and (wins.any() or not dangers[cell])):
                 return False
             last, now = wins[cell], -now
@@ -70,18 +71,18 @@ def test_a_run_forces_every_reply_and_no_stone_outside_its_defences_stops_it(rec
 
     for start in record.positions[:-1][-12:]:
         attacker, defender = tactics.sides(start)
-        if not tactics.finishing_cells(attacker) and (run := tactics.run(attacker, defender)):
+        if not tactics.winning_moves(attacker) and (run := tactics.run(attacker, defender)):
             assert forces(start, run.line)
             for cell in set(np.flatnonzero(start == 0)) - set(cells_in(run.defences)):
                 assert forces(start - (np.arange(board.cells) == cell), run.line)
 
 
 def test_with_room_it_proves_the_truth_of_every_3x3_position():
-    opinion = searcher(CLASSIC, 10_000).think(whole_game(CLASSIC).positions)
-    outcomes = np.sign(solved(CLASSIC))
-    assert np.array_equal(opinion.value, outcomes.max(0))
-    assert (outcomes == outcomes.max(0))[opinion.policy > 0].all()
-    assert not opinion.policy[whole_game(CLASSIC).positions != 0].any()
+    prediction = searcher(CLASSIC, 10_000).predict(game_tree(CLASSIC).positions)
+    outcomes = np.sign(optimal_q(CLASSIC))
+    assert np.array_equal(prediction.value, outcomes.max(0))
+    assert (outcomes == outcomes.max(0))[prediction.policy > 0].all()
+    assert not prediction.policy[game_tree(CLASSIC).positions != 0].any()
 
 
 @given(games(5), st.integers(1, 300), st.data())
@@ -109,7 +110,7 @@ def test_it_follows_the_critic_and_not_a_levels_sharpened_policy():
     assert thought.value > 0.2
     sharp = replace(tttac.load("easy").player, temperature=0.1, cutoff=0.9)
     assert (
-        SearchPlayer.over(sharp, Budget(9)).guide.think(position(".../.../...")[:, None])[0].all()
+        SearchPlayer.over(sharp, Budget(9)).guide.predict(position(".../.../...")[:, None])[0].all()
     )
 
 
@@ -125,7 +126,7 @@ def test_a_search_in_positions_is_the_same_alone_in_a_batch_and_after_another():
     alone = player.search(EMPTY)
     player.search(other)
     assert np.array_equal(player.search(EMPTY).shares, alone.shares)
-    assert np.array_equal(player.think(np.stack([other, EMPTY], 1)).policy[:, 1], alone.shares)
+    assert np.array_equal(player.predict(np.stack([other, EMPTY], 1)).policy[:, 1], alone.shares)
 
 
 def test_over_a_symmetric_agent_its_answer_turns_with_the_board():

@@ -6,12 +6,12 @@ from hypothesis import given
 from tests.helpers import unfinished
 from tttac.agent.networks import LISTED
 from tttac.agent.networks.shortlist_features import Lister
-from tttac.errors import UserError
 from tttac.game.board import Board
 from tttac.game.lines import lines_of
 from tttac.game.rules import winning_lines
-from tttac.learning.checkpoint import Checkpoint
-from tttac.learning.choosing import choose_settings
+from tttac.storage.checkpoint import Checkpoint
+from tttac.support.errors import UserError
+from tttac.training.choosing import choose_settings
 
 
 def listed(board, start, place=np.asarray):
@@ -28,7 +28,7 @@ def listed(board, start, place=np.asarray):
 def test_a_list_holds_only_free_cells_and_every_one_that_finishes_a_line(case):
     board, start = case
     cells, used, *_ = listed(board, start)
-    wins, dangers = lines_of(board).finishing_cells(start[:, None])
+    wins, dangers = lines_of(board).winning_moves(start[:, None])
     free, urgent = {*np.flatnonzero(start == 0)}, {*np.flatnonzero(wins | dangers)}
     assert {*cells[used]} <= free
     assert {*cells[used]} == free or len(free) > LISTED
@@ -67,7 +67,7 @@ def test_only_listed_cells_are_played():
     start = np.zeros(225, np.int8)
     start[[0, 112]] = 1, -1
     cells, used, *_ = listed(player.board, start)
-    assert {*np.flatnonzero(player.think(start[:, None]).policy)} == {*cells[used]}
+    assert {*np.flatnonzero(player.predict(start[:, None]).policy)} == {*cells[used]}
 
 
 @pytest.mark.parametrize("method", ["q-critic", "q-learning"])

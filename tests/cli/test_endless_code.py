@@ -13,11 +13,11 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 
 # The command line, with a short grace period and no save before the signal.
 PROGRAM = """
-import signal, tttac.api.session, tttac.signals
+import signal, tttac.training.session, tttac.support.signals
 from tttac.cli.main import main
 signal.signal(signal.SIGINT, signal.default_int_handler)
-tttac.signals.GRACE_SECONDS = 0.5
-tttac.api.session.SAVE_EVERY = 1000
+tttac.support.signals.GRACE_SECONDS = 0.5
+tttac.training.session.SAVE_EVERY = 1000
 main()
 """
 LOOP = """

@@ -11,7 +11,7 @@ import pytest
 
 import tttac
 from tests.helpers import TTTAC, cli
-from tttac.profiles.autosaves import list_autosaves
+from tttac.storage.autosaves import list_autosaves
 
 pexpect = pytest.importorskip("pexpect")
 psutil = pytest.importorskip("psutil")

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import parse_position
-from tttac.game.reading import open_collection
-from tttac.game.stream import Gatherer
+from tttac.game.formats.notation import parse_position
+from tttac.game.formats.reading import open_collection
+from tttac.game.formats.stream import PositionSplitter
+from tttac.support.errors import UserError
 
 RECORDS = [
     b"(;FF[4]GM[4]CA[UTF-8]SZ[9]RU[0]PB[a\\]b]AB[aa:ab]AW[cc][dd];B[ee](;W[ff]C[x])(;W[gg]))",
@@ -53,7 +53,7 @@ def read_position(data):
 
 
 def read_stream(data):
-    gatherer = Gatherer(CLASSIC, any_size=True)
+    gatherer = PositionSplitter(CLASSIC, any_size=True)
     lines = data.decode(errors="replace").split("\n")
     entries = [entry for line in lines for entry in gatherer.add(line)] + gatherer.finish()
     first_lines = [entry.line for entry in entries]

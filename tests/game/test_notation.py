@@ -6,16 +6,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import boards, position, unfinished
-from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import parse_position, read_positions, spell_position, spell_stones
-from tttac.game.tree import whole_game
+from tttac.game.formats.notation import (
+    format_position,
+    format_stones,
+    parse_position,
+    read_positions,
+)
+from tttac.game.tree import game_tree
+from tttac.support.errors import UserError
 
 
 @given(unfinished(20))
 def test_spelling_and_parsing_are_inverses(case):
     board, here = case
-    assert np.array_equal(parse_position(spell_position(here, board), board), here)
+    assert np.array_equal(parse_position(format_position(here, board), board), here)
 
 
 @pytest.mark.parametrize(
@@ -56,8 +61,8 @@ def test_a_bad_position_is_refused_by_name(text, cause):
 
 def test_exactly_the_reachable_positions_are_accepted():
     every_board = np.array(list(np.ndindex(*[3] * 9)), np.int8).T - 1
-    accepted, _ = read_positions(spell_stones(every_board, CLASSIC), CLASSIC)
-    assert {tuple(p) for p in accepted.T} == {tuple(p) for p in whole_game(CLASSIC).positions.T}
+    accepted, _ = read_positions(format_stones(every_board, CLASSIC), CLASSIC)
+    assert {tuple(p) for p in accepted.T} == {tuple(p) for p in game_tree(CLASSIC).positions.T}
 
 
 @given(st.text() | st.text("XOxo./-_| \n", max_size=14))

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import games
-from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import parse_position
-from tttac.game.reading import open_collection, open_game, read_game
+from tttac.game.formats.notation import parse_position
+from tttac.game.formats.reading import open_collection, open_game, read_game
+from tttac.game.formats.sgf import write_sgf
 from tttac.game.record import Game, Record
-from tttac.game.sgf import write_sgf
-from tttac.profiles.games import GameFile
+from tttac.storage.games import GameFile
+from tttac.support.errors import UserError
 
 GOMOKU = Board(15, 15, 5)
 HEADER = "Piskvorky 15x15, 11:11, 0\n"

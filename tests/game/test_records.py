@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import games
-from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
-from tttac.game.reading import open_game, read_game
+from tttac.game.formats.reading import open_game, read_game
+from tttac.game.formats.sgf import write_sgf
 from tttac.game.record import Game, Record
-from tttac.game.sgf import write_sgf
+from tttac.support.errors import UserError
 
 GOMOKU = Board(15, 15, 5)
 PSQ = "Piskvorky 20x15, 11:11, 0\r\n8,8,0\r\n20,1,350\r\n1,15,7\r\nann.exe\r\nbo.exe\r\n-1\r\n"

@@ -5,35 +5,42 @@ import torch
 from hypothesis import given
 
 from tests.helpers import games, position, unfinished
-from tttac.errors import UserError
-from tttac.game.arrays import draw
+from tttac.game.arrays import sample_from_cdf
 from tttac.game.board import CLASSIC, Board
 from tttac.game.lines import lines_of
 from tttac.game.record import Record
 from tttac.game.rules import Rules, rules_of
-from tttac.game.symmetry import Symmetries, images
-from tttac.game.tree import OVER, distinct, whole_game
+from tttac.game.symmetry import Symmetries, symmetry_permutations
+from tttac.game.tree import NO_CHILD, game_tree, unique_positions
+from tttac.support.errors import UserError
 
 
 def test_the_known_counts_of_positions():
-    tree, rules = whole_game(CLASSIC), rules_of(CLASSIC)
-    cells, parents = (tree.played & (tree.child == OVER)).nonzero()
+    tree, rules = game_tree(CLASSIC), rules_of(CLASSIC)
+    cells, parents = (tree.played & (tree.child == NO_CHILD)).nonzero()
     finished = rules.play(tree.positions[:, parents], cells)[0]
     everything = np.concatenate([tree.positions, finished], 1)
-    assert (len(distinct(everything)[0]), tree.size, tree.x_to_move.sum()) == (5478, 4520, 2423)
-    assert len(distinct(Symmetries(rules.board, np.asarray).standardise(everything)[0])[0]) == 765
+    assert (len(unique_positions(everything)[0]), tree.size, tree.x_to_move.sum()) == (
+        5478,
+        4520,
+        2423,
+    )
+    assert (
+        len(unique_positions(Symmetries(rules.board, np.asarray).canonicalise(everything)[0])[0])
+        == 765
+    )
     assert tree.up_to_symmetry[0].shape[1] == 627
 
 
 def test_every_3x3_position_agrees_with_openspiel():
-    tree = whole_game(CLASSIC)
+    tree = game_tree(CLASSIC)
     states = {0: pyspiel.load_game("tic_tac_toe").new_initial_state()}
     for index in range(tree.size):
         state = states[index]
         assert state.legal_actions() == np.flatnonzero(tree.played[:, index]).tolist()
         for cell in state.legal_actions():
             child = states[tree.child[cell, index]] = state.child(cell)
-            assert child.is_terminal() == (tree.child[cell, index] == OVER)
+            assert child.is_terminal() == (tree.child[cell, index] == NO_CHILD)
             assert child.returns()[state.current_player()] == tree.wins[cell, index]
 
 
@@ -54,7 +61,7 @@ def test_finishing_cells_are_the_moves_that_win(case):
     board, here = case
     rules, free = rules_of(board), np.flatnonzero(here == 0)
     for side, marked in zip(
-        (here, -here), lines_of(rules.board).finishing_cells(here[:, None]), strict=True
+        (here, -here), lines_of(rules.board).winning_moves(here[:, None]), strict=True
     ):
         assert free[rules.play(side[:, None], free)[1]].tolist() == np.flatnonzero(marked).tolist()
 
@@ -71,7 +78,9 @@ def test_torch_and_numpy_play_alike(case):
 @given(unfinished(20))
 def test_all_images_of_a_position_have_one_standard_form(case):
     board, here = case
-    standard, slots = Symmetries(board, np.asarray).standardise(here[images(board)].T)
+    standard, slots = Symmetries(board, np.asarray).canonicalise(
+        here[symmetry_permutations(board)].T
+    )
     assert (standard == standard[:, :1]).all()
     assert np.array_equal(standard[slots[:, 0], 0], here)
 
@@ -79,7 +88,7 @@ def test_all_images_of_a_position_have_one_standard_form(case):
 @pytest.mark.parametrize("noise", [0.0, 0.5, 1 - 2**-24])
 def test_a_draw_never_lands_on_an_impossible_cell(noise):
     cumulative = np.array([[0], [0.3], [0], [0.7], [0]], np.float32).cumsum(0)
-    assert draw(cumulative, np.array([noise], np.float32))[0] in (1, 3)
+    assert sample_from_cdf(cumulative, np.array([noise], np.float32))[0] in (1, 3)
 
 
 def test_a_record_winds_back_and_branches():

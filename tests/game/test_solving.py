@@ -7,11 +7,11 @@ from open_spiel.python.algorithms.minimax import alpha_beta_search
 from tests.helpers import position, unfinished
 from tttac.agent.player import evenly
 from tttac.game.board import CLASSIC, Board
-from tttac.game.proof import Proof, Prover
-from tttac.game.solver import minimax, optimal_moves
-from tttac.game.tree import Tree, whole_game
+from tttac.game.solvers.minimax import minimax, optimal_moves
+from tttac.game.solvers.proof import Proof, Prover
+from tttac.game.tree import Tree, game_tree
 
-TREE = whole_game(CLASSIC)
+TREE = game_tree(CLASSIC)
 
 
 def test_some_move_is_wrong_in_3191_positions():
@@ -25,7 +25,7 @@ def test_the_best_possible_return_against_random(as_x, best):
         own = TREE.x_to_move[layer] == as_x
         return np.where(own, np.where(played, q, -2).max(0), (evenly(played) * q).sum(0))
 
-    assert abs(TREE.back_up(summarise, 1.0)[1][0]) == pytest.approx(best, abs=5e-5)
+    assert abs(TREE.backward_induction(summarise, 1.0)[1][0]) == pytest.approx(best, abs=5e-5)
 
 
 def test_the_two_solvers_agree_on_every_3x3_move():

@@ -4,11 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import games, position, unfinished
-from tttac.errors import UserError
 from tttac.game.board import CLASSIC, Board
-from tttac.game.movelist import spell_moves
-from tttac.game.notation import parse_position, several, shape_of, spell_position, switch_view
-from tttac.game.stream import Gatherer
+from tttac.game.formats.movelist import format_moves
+from tttac.game.formats.notation import (
+    format_position,
+    parse_position,
+    shape_of,
+    split_positions,
+    switch_view,
+)
+from tttac.game.formats.stream import PositionSplitter
+from tttac.support.errors import UserError
 
 MEANT = "XO./.X./..."
 NUMBERS = np.array([[1, -1, 0], [0, 1, 0], [0, 0, 0]])
@@ -88,15 +94,15 @@ ON_SEVERAL_LINES = [
     ids=lambda written: ascii(written)[:24],
 )
 def test_every_way_of_writing_means_the_same(written):
-    assert spell_position(parse_position(written, CLASSIC), CLASSIC) == MEANT
+    assert format_position(parse_position(written, CLASSIC), CLASSIC) == MEANT
     assert shape_of(written) in (None, (3, 3))
-    assert several(written, CLASSIC) is None
+    assert split_positions(written, CLASSIC) is None
 
 
 @pytest.mark.parametrize("text", [*ON_ONE_LINE, *ON_SEVERAL_LINES], ids=lambda x: ascii(x)[:24])
 @pytest.mark.parametrize("any_size", [False, True])
 def test_piped_boards_are_complete_without_waiting_for_more(text, any_size):
-    gatherer = Gatherer(CLASSIC, any_size)
+    gatherer = PositionSplitter(CLASSIC, any_size)
     for _ in range(2):
         (entry,) = [entry for line in text.splitlines() for entry in gatherer.add(line)]
         assert np.array_equal(position(entry.text), position(MEANT))
@@ -104,7 +110,7 @@ def test_piped_boards_are_complete_without_waiting_for_more(text, any_size):
 
 
 def test_rows_of_another_size_end_at_a_blank_line_and_a_stray_row_is_reported():
-    gatherer = Gatherer(CLASSIC, any_size=True)
+    gatherer = PositionSplitter(CLASSIC, any_size=True)
     lines = ["X...", "....", "....", "....", "", "XO.", MEANT]
     entries = [entry for line in lines for entry in gatherer.add(line)]
     assert [(line, shape_of(text)) for line, text in entries] == [
@@ -118,7 +124,7 @@ def test_rows_of_another_size_end_at_a_blank_line_and_a_stray_row_is_reported():
 def test_any_board_with_blank_cells_between_separators(case, separator, framed):
     board, meant = case
     rows = [
-        separator.join(row).replace(".", " ") for row in spell_position(meant, board).split("/")
+        separator.join(row).replace(".", " ") for row in format_position(meant, board).split("/")
     ]
     if "|" in separator:
         edge = "|" * framed
@@ -136,7 +142,7 @@ def test_an_array_may_be_from_the_view_of_x_or_of_the_mover(case):
 
 @given(games(20))
 def test_moves_make_the_position_that_they_reach(record):
-    text = spell_moves(record.moves[:-1], record.board)
+    text = format_moves(record.moves[:-1], record.board)
     for written in text, text.replace(" ", ""), record.moves[:-1]:
         assert np.array_equal(parse_position(written, record.board), record.positions[-2])
 
@@ -175,13 +181,13 @@ def test_what_is_unclear_is_refused_with_its_cause(written, cause):
     ids=lambda batch: ascii(batch)[:24],
 )
 def test_a_collection_of_positions_is_told_from_the_rows_of_one(batch):
-    texts = several(batch, CLASSIC)
-    assert [spell_position(position(text), CLASSIC) for text in texts] == [MEANT] * len(batch)
+    texts = split_positions(batch, CLASSIC)
+    assert [format_position(position(text), CLASSIC) for text in texts] == [MEANT] * len(batch)
 
 
 @given(st.text("XOxo012b5a.,;/-+_|[]()' \t\n", max_size=30))
 def test_any_scribble_is_a_position_or_a_user_error(text):
-    board, gatherer = Board(3, 3, 3), Gatherer(CLASSIC, True)
+    board, gatherer = Board(3, 3, 3), PositionSplitter(CLASSIC, True)
     entries = [entry for line in text.split("\n") for entry in gatherer.add(line)]
     for written in text, *(entry.text for entry in entries + gatherer.finish()):
         try:
@@ -199,6 +205,6 @@ def test_any_scribble_is_a_position_or_a_user_error(text):
 )
 def test_spaces_and_pipes_do_not_matter_where_free_cells_are_marked(case, free, gap, frame, end):
     board, meant = case
-    rows = spell_position(meant, board).replace(".", free).split("/")
+    rows = format_position(meant, board).replace(".", free).split("/")
     text = end.join(frame.format(gap.join(row)) for row in rows)
     assert np.array_equal(parse_position(text, board), meant)

@@ -5,7 +5,7 @@ import torch
 from tttac.learning.assembly import loss_for
 
 from tttac.learning.batch import Batch
-from tttac.learning.choosing import choose_settings
+from tttac.training.choosing import choose_settings
 
 GAMMA = 0.5
 PI = torch.tensor([[0.25, 0.75], [0.5, 0.5]])  # (positions, cells)

@@ -3,8 +3,8 @@ import threading
 import pytest
 
 import tttac
-from tttac.errors import UserError
-from tttac.profiles import store
+from tttac.storage import store
+from tttac.support.errors import UserError
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ROOT
-from tttac.api import pool
-from tttac.api.experiments import EXPERIMENTS
+from tttac.experiments import pool
+from tttac.experiments.catalogue import EXPERIMENTS
 
 NAMED_KEYS = {"Enter": "enter", "Space": "space", "←": "left", "→": "right", "↑": "up"}
 FILE_OR_ROW = re.compile(

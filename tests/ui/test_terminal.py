@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import tttac
-from tttac.profiles.preferences import load_preferences
+from tttac.storage.preferences import load_preferences
 
 APP = f"{sys.executable} -m tttac"
 LEAVES_THE_SCREEN = "\x1b[?1049l"

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tttac.agent.player import Opinion, Player
-from tttac.errors import UserCodeError, quoted
-from tttac.game.arrays import Host
-from tttac.game.notation import spell_positions
+from tttac.agent.player import Player, Prediction
+from tttac.game.arrays import NDArray
+from tttac.game.formats.notation import format_positions
+from tttac.support.errors import UserCodeError, quoted
+from tttac.support.progress import report
 from tttac.usercode import UserCode
-from tttac.watching import report
 
 Function = Callable[[str], Any]
 """From a position such as `XO./.X./...` to numbers: a list, an array or a tensor."""
@@ -35,8 +35,8 @@ class FunctionPlayer(Player):
     def has_critic(self) -> bool:
         return self.value is not None
 
-    def _think(self, positions: Host) -> Opinion:
-        texts = spell_positions(positions, self.board)
+    def _predict(self, positions: NDArray) -> Prediction:
+        texts = format_positions(positions, self.board)
         cells = self.board.cells
         policy = self._answers("policy", self.policy, texts, cells, f"{cells} probabilities")
         _refuse(
@@ -48,11 +48,13 @@ class FunctionPlayer(Player):
         value = np.zeros(len(texts))
         if self.value is not None:
             value = self._answers("value", self.value, texts, 1, "one number")[0].clip(-1, 1)
-        return Opinion((policy / policy.sum(0)).astype(np.float32), value)  # ties as in its table
+        return Prediction(
+            (policy / policy.sum(0)).astype(np.float32), value
+        )  # ties as in its table
 
     def _answers(
         self, name: str, function: Function, texts: list[str], size: int, wanted: str
-    ) -> Host:
+    ) -> NDArray:
         """The function's numbers for each position: (size, positions)."""
         answers = np.empty((len(texts), size))
         with UserCode(owner=self.owner or function) as call:
@@ -69,7 +71,7 @@ class FunctionPlayer(Player):
         return answers.T.copy()
 
 
-def _numbers(given: Any) -> Host:
+def _numbers(given: Any) -> NDArray:
     """Empty if they are not numbers. `tolist` reads any tensor, even one with a gradient."""
     if hasattr(given, "detach"):
         given = given.tolist()
@@ -81,6 +83,6 @@ def _numbers(given: Any) -> Host:
         return np.empty(0)
 
 
-def _refuse(name: str, texts: list[str], wrong: Host | np.bool_, problem: str) -> None:
+def _refuse(name: str, texts: list[str], wrong: NDArray | np.bool_, problem: str) -> None:
     if wrong.any():
         raise UserCodeError(f"{name}({texts[wrong.argmax()]!r}) {problem}")

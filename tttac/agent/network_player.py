@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tttac.agent.player import Opinion, Player, greedy
+from tttac.agent.player import Player, Prediction, greedy
 from tttac.agent.table import TablePlayer
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.game.lines import lines_of
 from tttac.game.tree import Tree
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 class FrozenNetwork:
     """Weights, and what is known of their network without building it."""
 
-    weights: Mapping[str, Host]
+    weights: Mapping[str, NDArray]
     build: Callable[[Board], "nn.Module"]
     symmetric: bool
-    travels: bool
+    size_independent: bool
     has_actor: bool
     has_reflex: bool
     _built: dict[Board, "nn.Module"] = field(default_factory=dict)
@@ -38,14 +38,16 @@ class FrozenNetwork:
         return vars(self) | {"_built": {}}  # another process builds its own
 
 
-def opinion_of(model: "nn.Module", board: Board, positions: Host, device: str = "cpu") -> Opinion:
+def predict_positions(
+    model: "nn.Module", board: Board, positions: NDArray, device: str = "cpu"
+) -> Prediction:
     import torch
 
     boards = torch.tensor(positions.T, dtype=torch.float32, device=device)
-    return opinion_of_boards(model, boards.reshape(-1, board.rows, board.columns))
+    return predict_boards(model, boards.reshape(-1, board.rows, board.columns))
 
 
-def opinion_of_boards(model: "nn.Module", boards: "Tensor") -> Opinion:
+def predict_boards(model: "nn.Module", boards: "Tensor") -> Prediction:
     import torch
 
     threads = torch.get_num_threads()
@@ -55,7 +57,7 @@ def opinion_of_boards(model: "nn.Module", boards: "Tensor") -> Opinion:
         with torch.no_grad():
             logits, values, *_ = model(boards)
             policy = logits.masked_fill(boards.flatten(1) != 0, -torch.inf).T.softmax(0)
-            return Opinion(policy.cpu().numpy(), values.clamp(-1, 1).cpu().numpy())
+            return Prediction(policy.cpu().numpy(), values.clamp(-1, 1).cpu().numpy())
     finally:
         if threads > 1:
             torch.set_num_threads(threads)
@@ -73,7 +75,7 @@ class NetworkPlayer(Player):
     """Moves less likely than this share of the likeliest are never played."""
 
     @property
-    def weights(self) -> Mapping[str, Host]:
+    def weights(self) -> Mapping[str, NDArray]:
         return self.network.weights
 
     @property
@@ -85,42 +87,42 @@ class NetworkPlayer(Player):
         return self.network.symmetric
 
     @property
-    def travels(self) -> bool:
-        return self.network.travels
+    def size_independent(self) -> bool:
+        return self.network.size_independent
 
     @property
-    def instant(self) -> bool:
+    def is_tabular(self) -> bool:
         return self.table is not None and self.table.board == self.board
 
-    def valued(self, policy: Host) -> Host:
+    def valued(self, policy: NDArray) -> NDArray:
         return policy if self.network.has_actor else greedy(policy)  # Q is off-policy
 
-    def by_reflex(self, positions: Host) -> Host:
-        wins, dangers = lines_of(self.board).finishing_cells(positions)
+    def by_reflex(self, positions: NDArray) -> NDArray:
+        wins, dangers = lines_of(self.board).winning_moves(positions)
         return np.asarray((wins | dangers).any(0) & self.network.has_reflex)
 
-    def _think(self, positions: Host) -> Opinion:
-        if self.table and self.instant:
-            return self._reshaped(self.table.think(positions))
-        return self._reshaped(opinion_of(self.network.on(self.board), self.board, positions))
+    def _predict(self, positions: NDArray) -> Prediction:
+        if self.table and self.is_tabular:
+            return self._reshaped(self.table.predict(positions))
+        return self._reshaped(predict_positions(self.network.on(self.board), self.board, positions))
 
-    def _reshaped(self, opinion: Opinion) -> Opinion:
+    def _reshaped(self, prediction: Prediction) -> Prediction:
         if not self.cutoff and self.temperature == 1:
-            return opinion
-        policy = (opinion.policy / opinion.policy.max(0)) ** (1 / self.temperature)
+            return prediction
+        policy = (prediction.policy / prediction.policy.max(0)) ** (1 / self.temperature)
         policy *= policy >= self.cutoff
-        return Opinion(policy / policy.sum(0), opinion.value)
+        return Prediction(policy / policy.sum(0), prediction.value)
 
-    def survey(self, tree: Tree) -> Opinion:
-        if self.table and self.instant:
-            return self._reshaped(self.table.survey(tree))
+    def predict_all(self, tree: Tree) -> Prediction:
+        if self.table and self.is_tabular:
+            return self._reshaped(self.table.predict_all(tree))
         if not (self.symmetric and self.board.listable):
-            return super().survey(tree)
-        return unfolded(self.think(tree.up_to_symmetry[0]), tree)
+            return super().predict_all(tree)
+        return expand_symmetries(self.predict(tree.up_to_symmetry[0]), tree)
 
 
-def unfolded(standard: Opinion, tree: Tree) -> Opinion:
+def expand_symmetries(standard: Prediction, tree: Tree) -> Prediction:
     """An opinion of every position in a tree, from one of its standard positions."""
     _, which, slots = tree.up_to_symmetry
     entries = slots * standard.policy.shape[1] + which
-    return Opinion(standard.policy.take(entries), standard.value[which])
+    return Prediction(standard.policy.take(entries), standard.value[which])

@@ -6,25 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.game.arrays import Host, draw
+from tttac.game.arrays import NDArray, sample_from_cdf
 from tttac.game.board import Board
 from tttac.game.tree import Tree
 
 _CELLS_AT_ONCE = 16_384  # keeps a forward pass in the processor's cache
 
 
-class Opinion(NamedTuple):
-    policy: Host  # (cells, positions)
-    value: Host  # (positions,), for the side to move
+class Prediction(NamedTuple):
+    policy: NDArray  # (cells, positions)
+    value: NDArray  # (positions,), for the side to move
 
 
-def evenly(chosen: Host) -> Host:
+def evenly(chosen: NDArray) -> NDArray:
     """Equal probabilities over the chosen cells."""
     shares = chosen.astype(np.float32)
     return np.asarray(shares / shares.sum(0))
 
 
-def greedy(policy: Host) -> Host:
+def greedy(policy: NDArray) -> NDArray:
     """The likeliest move, with ties shared."""
     return evenly(policy == policy.max(0))
 
@@ -39,7 +39,7 @@ class Player(ABC):
     gamma: float = field(default=1.0, kw_only=True)
 
     @abstractmethod
-    def _think(self, positions: Host) -> Opinion: ...
+    def _predict(self, positions: NDArray) -> Prediction: ...
 
     @property
     def has_critic(self) -> bool:
@@ -51,12 +51,12 @@ class Player(ABC):
         return False
 
     @property
-    def travels(self) -> bool:
+    def size_independent(self) -> bool:
         """Whether it can also play other boards with the same k."""
         return False
 
     @property
-    def instant(self) -> bool:
+    def is_tabular(self) -> bool:
         """Whether it answers at once, without torch, a search or a user's code."""
         return False
 
@@ -65,34 +65,34 @@ class Player(ABC):
         """Whether it is a user's function, which may answer differently when it is asked again."""
         return False
 
-    def valued(self, policy: Host) -> Host:
+    def valued(self, policy: NDArray) -> NDArray:
         """The policy whose value its critic estimates."""
         return policy
 
-    def by_reflex(self, positions: Host) -> Host:
+    def by_reflex(self, positions: NDArray) -> NDArray:
         """For each position, whether the reflex, and not the actor, gives the policy."""
         return np.zeros(positions.shape[1], bool)
 
-    def think(self, positions: Host) -> Opinion:
+    def predict(self, positions: NDArray) -> Prediction:
         """Its opinion of unfinished positions, given as (cells, positions)."""
         size = _CELLS_AT_ONCE // self.board.cells
         parts = [
-            self._think(np.ascontiguousarray(positions[:, at : at + size]))
+            self._predict(np.ascontiguousarray(positions[:, at : at + size]))
             for at in range(0, positions.shape[1], size)
         ]
-        return Opinion(*(np.concatenate(part, -1) for part in zip(*parts, strict=True)))
+        return Prediction(*(np.concatenate(part, -1) for part in zip(*parts, strict=True)))
 
-    def survey(self, tree: Tree) -> Opinion:
+    def predict_all(self, tree: Tree) -> Prediction:
         """Its opinion of every position in a tree."""
-        return self.think(tree.positions)
+        return self.predict(tree.positions)
 
-    def choices(self, positions: Host) -> Host:
+    def choices(self, positions: NDArray) -> NDArray:
         """The probabilities with which it really moves."""
-        return self.choices_by(self.think(positions).policy)
+        return self.choices_by(self.predict(positions).policy)
 
-    def choices_by(self, policy: Host) -> Host:
+    def choices_by(self, policy: NDArray) -> NDArray:
         return policy if self.samples else greedy(policy)
 
-    def move(self, positions: Host, generator: np.random.Generator) -> Host:
+    def move(self, positions: NDArray, generator: np.random.Generator) -> NDArray:
         noise = generator.random(positions.shape[1:], np.float32)
-        return draw(self.choices(positions).cumsum(0), noise)
+        return sample_from_cdf(self.choices(positions).cumsum(0), noise)

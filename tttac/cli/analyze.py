@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tttac.cli.arrivals import arrivals
 from tttac.cli.common import AgentName, AsJson, BoardText, complain
-from tttac.errors import UserError
+from tttac.cli.stdin import read_lines
 from tttac.game.board import Board
+from tttac.support.errors import UserError
 
 if TYPE_CHECKING:
-    from tttac.api.agents import Agent, Analysis
-    from tttac.game.stream import Entry
+    from tttac.evaluation.agents import Agent, Analysis
+    from tttac.game.formats.stream import PositionText
 
 
-def _piped(analyst: "Agent") -> Iterator[list["Entry"]]:
+def _piped(analyst: "Agent") -> Iterator[list["PositionText"]]:
     """The positions that standard input has ready; then it waits for more."""
-    from tttac.game.stream import Gatherer
+    from tttac.game.formats.stream import PositionSplitter
 
-    gatherer = Gatherer(analyst.board, any_size=not analyst.board_was_chosen)
-    for lines in arrivals():
+    gatherer = PositionSplitter(analyst.board, any_size=not analyst.board_was_chosen)
+    for lines in read_lines():
         yield [entry for line in lines for entry in gatherer.add(line)]
     yield gatherer.finish()
 
@@ -56,7 +56,7 @@ def _at_a_glance(analyst: "Agent", as_json: bool, analysis: "Analysis") -> str:
 
 
 def _after_search(analyst: "Agent", as_json: bool, bare: "Analysis") -> str:
-    from tttac.game.movelist import spell_moves
+    from tttac.game.formats.movelist import format_moves
 
     thought, board = analyst.search(bare.position), _board(bare)
     found = bare._replace(policy=thought.shares.tolist(), move=thought.move, value=thought.value)
@@ -68,7 +68,7 @@ def _after_search(analyst: "Agent", as_json: bool, bare: "Analysis") -> str:
         f"value for {_mover(bare)} {found.value:+.2f}{', proved' * proved} "
         f"(critic {bare.value:+.2f})"
     )
-    return f"{_readable(found, view)}\nline: {spell_moves(thought.line, board)}"
+    return f"{_readable(found, view)}\nline: {format_moves(thought.line, board)}"
 
 
 def analyze(
@@ -81,14 +81,14 @@ def analyze(
     as_json: AsJson = False,
 ) -> None:
     """Show the actor's probabilities and the critic's value, or a search's."""
-    from tttac.api.agents import load
-    from tttac.game.stream import Entry
+    from tttac.evaluation.agents import load
+    from tttac.game.formats.stream import PositionText
 
     analyst, failed = load(agent, board), False
     if "-" in positions and len(positions) > 1:
         raise UserError("give either positions or -, not both")
     bare = load(analyst.base or analyst, board)
-    given = [[Entry(0, text) for text in positions]]
+    given = [[PositionText(0, text) for text in positions]]
     for arrived in _piped(analyst) if positions == ["-"] else given:
         answers = bare.try_analyze([text for _, text in arrived])
         good = [answer for answer in answers if not isinstance(answer, UserError)]

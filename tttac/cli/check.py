@@ -20,7 +20,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Say what is wrong with your own loss or Model."""
-    from tttac.api.check import check
+    from tttac.course.check import check
 
     verdict = check(file, method=method, board=board)
     if as_json:

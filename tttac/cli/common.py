@@ -8,18 +8,18 @@ from typing import Annotated, Any
 
 import typer
 
-from tttac.errors import NameTakenError, UserError
 from tttac.learning.settings import DEVICE, Spec
+from tttac.support.errors import NameTakenError, UserError
 
 
 def complete_agent(incomplete: str) -> list[str]:
-    from tttac.profiles.names import BUILT_IN
+    from tttac.storage.names import BUILT_IN
 
     return [*complete_profile(incomplete), *(n for n in BUILT_IN if n.startswith(incomplete))]
 
 
 def complete_profile(incomplete: str) -> list[str]:
-    from tttac.profiles.files import home, stored_in
+    from tttac.storage.files import home, stored_in
 
     return [
         path.stem for path in stored_in(home() / "profiles") if path.stem.startswith(incomplete)
@@ -81,6 +81,6 @@ def complain(message: object) -> None:
 
 
 def print_table(rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    from tttac.tables import aligned
+    from tttac.support.tables import aligned
 
     print("\n".join(aligned(rows, text_columns)))

@@ -21,12 +21,12 @@ from tttac.cli.common import (
 )
 from tttac.cli.plot import PlotFile, Show
 from tttac.cli.progress import progress_bar
-from tttac.errors import UserError
 from tttac.learning.settings import SEEDS
-from tttac.signals import caught_signals
+from tttac.support.errors import UserError
+from tttac.support.signals import caught_signals
 
 if TYPE_CHECKING:
-    from tttac.analysis.comparison import Comparison
+    from tttac.experiments.comparison import Comparison
 
 _ARMS_HELP = 'Each a method with any settings, as in a2c "a2c steps=mc" "a2c code=mine.py"'
 
@@ -52,11 +52,11 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Race methods or settings over several seeds, on equal budgets."""
-    from tttac.api import figures
-    from tttac.api.compare import Race
-    from tttac.api.experiments import EXPERIMENTS
-    from tttac.paths import typed_path
-    from tttac.profiles.files import check_writable, write_atomically
+    from tttac.experiments import figures
+    from tttac.experiments.catalogue import EXPERIMENTS
+    from tttac.experiments.compare import ComparisonPlan
+    from tttac.storage.files import check_writable, write_atomically
+    from tttac.support.paths import typed_path
 
     if experiment and experiment.strip().lower() == "list":
         titles = {key: value.title for key, value in EXPERIMENTS.items()}
@@ -68,7 +68,9 @@ def compare(
             check_writable(table, overwrite)
     if table and table == figure:
         raise UserError("--csv and --plot name the same file")
-    race = Race.plan(arms or [], board, seeds, seed, games, seconds, experiment, show or ())
+    race = ComparisonPlan.plan(
+        arms or [], board, seeds, seed, games, seconds, experiment, show or ()
+    )
     for note in race.ignored_choices():
         complain(note)
     standings, failure = race.before_start(), None
@@ -108,8 +110,8 @@ def compare(
 
 def _add_to_csv(path: Path, standings: "Comparison", already: int) -> None:
     """Each trial reaches the disk as it ends, so that not even `kill -9` loses it."""
-    from tttac.analysis.comparison import trials_as_csv
-    from tttac.profiles.files import explained
+    from tttac.experiments.comparison import trials_as_csv
+    from tttac.storage.files import explained
 
     text = trials_as_csv(standings.trials[already:], heading=not already)
     with explained("write", path), path.open("ab" if already else "wb") as file:
@@ -117,7 +119,7 @@ def _add_to_csv(path: Path, standings: "Comparison", already: int) -> None:
 
 
 def _print_report(standings: "Comparison", claim: str) -> None:
-    from tttac.analysis.standings import standings_table
+    from tttac.experiments.standings import standings_table
 
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 200
     if claim:

@@ -9,8 +9,8 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from tttac.cli.arrivals import arrivals
 from tttac.cli.common import AgentName
+from tttac.cli.stdin import read_lines
 
 _SECONDS_TO_REPORT_A_BAD_AGENT = 5
 
@@ -22,8 +22,8 @@ def engine(
     ] = None,
 ) -> None:
     """Play gomoku by the Gomocup protocol, in Piskvork or c-gomoku-cli."""
-    from tttac.api.engine import Engine
-    from tttac.api.engine_agent import AgentProcess
+    from tttac.engine.agent_process import AgentProcess
+    from tttac.engine.protocol import Engine
 
     def tell(message: str) -> None:
         print(f"MESSAGE {message}", flush=True)
@@ -33,7 +33,7 @@ def engine(
     with closing(process):
         process.wait_until_loaded()
         brain = Engine(process)
-        for lines in arrivals():
+        for lines in read_lines():
             for line in lines:
                 if reply := brain.answer(line):
                     print(reply, flush=True)
@@ -55,7 +55,7 @@ def _output_diverted() -> Iterator[None]:
 
 
 def _open_agent_output() -> BinaryIO:
-    from tttac.profiles.files import home
+    from tttac.storage.files import home
 
     if os.isatty(2):
         return os.fdopen(os.dup(2), "wb")

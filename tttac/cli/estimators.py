@@ -36,9 +36,9 @@ def estimators(
     as_json: AsJson = False,
 ) -> None:
     """Show the exact bias and variance of the estimators."""
-    from tttac.analysis.estimators import why_a_baseline_hurts
-    from tttac.api import figures
-    from tttac.api.agents import load
+    from tttac.evaluation.agents import load
+    from tttac.evaluation.estimators import why_a_baseline_hurts
+    from tttac.experiments import figures
 
     with overwrite_suggested():
         figure = None if plot is None else figures.figure_path(plot, overwrite)

@@ -18,11 +18,11 @@ from tttac.cli.common import (
     print_table,
 )
 from tttac.cli.progress import progress_bar
-from tttac.errors import UserError, printable
-from tttac.tables import percent
+from tttac.support.errors import UserError, printable
+from tttac.support.tables import percent
 
 if TYPE_CHECKING:
-    from tttac.api.agents import Agent
+    from tttac.evaluation.agents import Agent
 
 
 def evaluate(
@@ -41,7 +41,7 @@ def evaluate(
 
     Boards of over 16 cells cannot be judged exactly; there it plays `lines`.
     """
-    from tttac.api.agents import load
+    from tttac.evaluation.agents import load
 
     judged = load(agent, board)
     given = {"games": games, "opening": opening, "seed": seed}
@@ -64,9 +64,9 @@ def evaluate(
 
 @contextmanager
 def _shown(label: str) -> Iterator[None]:
-    from tttac.watching import watching
+    from tttac.support.progress import tracking_progress
 
-    with progress_bar(label) as show, watching(lambda share: show(share, "")):
+    with progress_bar(label) as show, tracking_progress(lambda share: show(share, "")):
         yield
 
 
@@ -88,18 +88,18 @@ def _print_match(agent: "Agent", rival: "Agent", options: dict[str, int], as_jso
 
 
 def _varies(agent: "Agent") -> bool:
-    from tttac.analysis.repeatability import is_repeatable, is_repeatable_everywhere
-    from tttac.game.tree import whole_game
+    from tttac.evaluation.repeatability import is_repeatable, is_repeatable_everywhere
+    from tttac.game.tree import game_tree
 
     if agent.board.listable:
-        return not is_repeatable_everywhere(agent.player, whole_game(agent.board).positions)
+        return not is_repeatable_everywhere(agent.player, game_tree(agent.board).positions)
     return not is_repeatable(agent.player)
 
 
 def _print_strength(agent: "Agent") -> None:
-    from tttac.analysis.exact import Complete, judge
-    from tttac.analysis.odds import SEATS
-    from tttac.analysis.played import SAMPLED_GAMES, as_played, by_real_games
+    from tttac.evaluation.exact.greedy_strength import CompleteStrength, judge
+    from tttac.evaluation.exact.outcome_probabilities import SEATS
+    from tttac.evaluation.exact.played_strength import SAMPLED_GAMES, as_played, by_real_games
 
     with _shown("Judging"):
         judged = judge(agent.player)
@@ -113,16 +113,16 @@ def _print_strength(agent: "Agent") -> None:
         [
             ("", "as X", "as O"),
             ("unbeatable", *("yes" if seat.unbeatable else "no" for seat in seats)),
-            ("wins against random", *(seat.spell(seat.odds.win) for seat in seats)),
-            ("draws", *(seat.spell(seat.odds.draw) for seat in seats)),
-            ("losses", *(seat.spell_loss() for seat in seats)),
+            ("wins against random", *(seat.format(seat.odds.win) for seat in seats)),
+            ("draws", *(seat.format(seat.odds.draw) for seat in seats)),
+            ("losses", *(seat.format_loss() for seat in seats)),
             (
                 "return",
                 *(f"{'~' * seat.sampled}{seat.odds.expected_return:+.4f}" for seat in seats),
             ),
         ]
     )
-    if isinstance(judged, Complete):
+    if isinstance(judged, CompleteStrength):
         count = f"{judged.optimal:,} of {judged.tree.size:,} positions"
         if judged.optimal == optimal:
             print(f"Optimal in {count}")

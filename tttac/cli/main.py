@@ -33,7 +33,7 @@ from tttac.cli.common import (
     complain,
     complete_agent,
 )
-from tttac.errors import UserError
+from tttac.support.errors import UserError
 
 _STREAM_FAILURES = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO
 

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from tttac.cli.common import option
-from tttac.errors import UserError, printable, quoted
 from tttac.learning.spec import Spec
-from tttac.paths import typed_path
+from tttac.support.errors import UserError, printable, quoted
+from tttac.support.paths import typed_path
 
 KIND = Spec(str, "What the file defines", choices=("loss", "model", "policy"))
 
@@ -29,7 +29,7 @@ def new(
         kind = next((x for x in KIND.choices if x in path.stem.lower()), "loss")
     starter = f"{KIND.read('kind', kind)}.py"
     heading, usage, rest = (
-        files("tttac.starters").joinpath(starter).read_text("utf-8").split("\n\n", 2)
+        files("tttac.course.starters").joinpath(starter).read_text("utf-8").split("\n\n", 2)
     )
     # The name goes into a docstring, so one that would need quoting stays out.
     name = path.name if shlex.quote(path.name) == path.name else "FILE.py"

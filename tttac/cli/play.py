@@ -5,7 +5,7 @@ import os
 import sys
 
 from tttac.cli.common import complain
-from tttac.errors import UserError
+from tttac.support.errors import UserError
 
 
 def open_app(board: str | None, agent: str | None, device: str, code: str | None = None) -> None:

@@ -26,7 +26,7 @@ def plot(
     overwrite: Overwrite = False,
 ) -> None:
     """Draw the learning curves of profiles, for a slide or a report."""
-    from tttac.api import figures
+    from tttac.experiments import figures
 
     with overwrite_suggested():
         figures.plot(profiles, out, show=show or (), title=title, overwrite=overwrite)

@@ -16,9 +16,9 @@ from tttac.cli.common import (
     print_json,
     print_table,
 )
-from tttac.errors import printable
 from tttac.learning.settings import flag
-from tttac.paths import typed_path
+from tttac.support.errors import printable
+from tttac.support.paths import typed_path
 
 app = typer.Typer(help="List and manage saved agents.", no_args_is_help=True)
 NewName = Annotated[str, typer.Argument(help="The new profile's name.")]
@@ -35,8 +35,8 @@ def _done(deed: str, path: Path, as_json: bool) -> None:
 @app.command("list")
 def list_profiles(as_json: AsJson = False) -> None:
     """List the named profiles."""
-    from tttac.analysis.strength import strength_in_words
-    from tttac.profiles import store
+    from tttac.evaluation.strength_summary import strength_in_words
+    from tttac.storage import store
 
     profiles, damaged = store.list_profiles()
     heading = ("name", "board", "method", "strength", "games")
@@ -57,10 +57,10 @@ def list_profiles(as_json: AsJson = False) -> None:
 @app.command()
 def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's progress and settings."""
-    from tttac.analysis.strength import strength_in_words
-    from tttac.learning.checkpoint import Checkpoint
-    from tttac.profiles import store
-    from tttac.profiles.format import read_agent, read_summary
+    from tttac.evaluation.strength_summary import strength_in_words
+    from tttac.storage import store
+    from tttac.storage.checkpoint import Checkpoint
+    from tttac.storage.format import read_agent, read_summary
 
     path = store.existing(name)
     saved, summary = read_agent(path), read_summary(path)
@@ -99,7 +99,7 @@ def copy(
     source: AgentName, name: NewName, overwrite: Overwrite = False, as_json: AsJson = False
 ) -> None:
     """Copy a profile, or the network behind a level."""
-    from tttac.api.agents import load
+    from tttac.evaluation.agents import load
 
     path = load(source).save(name, overwrite)
     _done(f"Copied to {path.stem}", path, as_json)
@@ -108,7 +108,7 @@ def copy(
 @app.command()
 def rename(old: ProfileName, new: NewName, as_json: AsJson = False) -> None:
     """Rename a profile."""
-    from tttac.profiles import store
+    from tttac.storage import store
 
     path = store.rename(old, new)
     _done(f"Renamed to {path.stem}", path, as_json)
@@ -117,7 +117,7 @@ def rename(old: ProfileName, new: NewName, as_json: AsJson = False) -> None:
 @app.command()
 def delete(name: ProfileName, as_json: AsJson = False) -> None:
     """Delete a profile."""
-    from tttac.profiles import store
+    from tttac.storage import store
 
     store.delete(path := store.existing(name))
     _done(f"Deleted {path.stem}", path, as_json)
@@ -128,7 +128,7 @@ def export(
     name: ProfileName, file: File, overwrite: Overwrite = False, as_json: AsJson = False
 ) -> None:
     """Write a profile to a file, to share."""
-    from tttac.profiles import store
+    from tttac.storage import store
 
     store.export(name, typed_path(file), overwrite)
     _done(f"Exported to {printable(file)}", Path(file), as_json)
@@ -147,7 +147,7 @@ def import_file(
     A .py file is run, with your rights, and its answers are kept as a table.
     """
     from tttac.agent.network_player import NetworkPlayer
-    from tttac.api.agents import load
+    from tttac.evaluation.agents import load
 
     agent = load(typed_path(file), board)
     run = agent.checkpoint

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tttac.cli.arrivals import read_input
 from tttac.cli.common import AsJson, BoardText, complete_agent, print_json
-from tttac.errors import UserError
+from tttac.cli.stdin import read_input
+from tttac.support.errors import UserError
 
 if TYPE_CHECKING:
-    from tttac.analysis.review import Review
+    from tttac.evaluation.review.judging import Review
     from tttac.game.record import Game
 
 _FIELDS = "cell", "value", "best", "proved", "mistake", "best_value", "line"
 
 
 def _table(found: "Review", game: "Game") -> list[str]:
-    from tttac.analysis.review_words import explain, worth
+    from tttac.evaluation.review.text import explain, worth
     from tttac.game.record import mover
 
     board, rows = game.record.board, []
@@ -40,9 +40,9 @@ def _heading(game: "Game") -> str:
 
 def _piped() -> bytes:
     """Return standard input as bytes, because an SGF record declares its own encoding."""
-    from tttac.game.reading import LONGEST_RECORD
+    from tttac.game.formats.reading import MAX_RECORD_LENGTH
 
-    data = read_input(LONGEST_RECORD + 1)
+    data = read_input(MAX_RECORD_LENGTH + 1)
     if not data.strip():
         raise UserError("there is no game on standard input")
     return data
@@ -71,9 +71,9 @@ def review(
     from rich.live import Live
     from rich.text import Text
 
-    from tttac.analysis import review as reviewing
-    from tttac.analysis.review_words import summary
-    from tttac.api.games import game_and_reviewer
+    from tttac.evaluation.review import judging as reviewing
+    from tttac.evaluation.review.games import game_and_reviewer
+    from tttac.evaluation.review.text import summary
 
     source = _piped() if game == ["-"] else " ".join(game)
     played, reviewer = game_and_reviewer(source, agent, board, number)

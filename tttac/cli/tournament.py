@@ -16,12 +16,12 @@ from tttac.cli.common import (
     print_table,
 )
 from tttac.cli.progress import progress_bar
-from tttac.errors import UserError
-from tttac.paths import typed_path
-from tttac.tables import aligned, percent
+from tttac.support.errors import UserError
+from tttac.support.paths import typed_path
+from tttac.support.tables import aligned, percent
 
 if TYPE_CHECKING:
-    from tttac.api.grades import Tournament
+    from tttac.evaluation.tournament.results import Tournament
 
 
 def tournament(
@@ -45,8 +45,8 @@ def tournament(
     Exact on boards of up to 12 cells. A .py file that you name runs with your rights; one that is
     only found in a folder is never run.
     """
-    from tttac.api.tournament import tournament
-    from tttac.profiles.files import check_writable, write_atomically
+    from tttac.evaluation.tournament.round_robin import tournament
+    from tttac.storage.files import check_writable, write_atomically
 
     target = None if csv is None else typed_path(csv)
     if target:

@@ -18,14 +18,14 @@ from tttac.cli.common import (
     print_json,
 )
 from tttac.cli.progress import progress_bar
-from tttac.errors import NameTakenError, UserError, printable
 from tttac.learning.settings import GAMES, METHODS, SECONDS, SPECS, UNTIL, Spec, flag
-from tttac.signals import ForcedStop, caught_signals
+from tttac.support.errors import NameTakenError, UserError, printable
+from tttac.support.signals import ForcedStop, caught_signals
 
 if TYPE_CHECKING:
-    from tttac.api.session import Session
-    from tttac.api.training import Trained
-    from tttac.learning.checkpoint import Checkpoint
+    from tttac.storage.checkpoint import Checkpoint
+    from tttac.training.session import Session
+    from tttac.training.train import Trained
 
 _LOG_HELP = "Write metrics to FILE.csv, tensorboard[:FOLDER] or wandb[:PROJECT]. May be repeated."
 _CODE_HELP = "Train with the loss or Model in this Python file. It runs with your rights."
@@ -54,10 +54,10 @@ def train(
     Without --games or --seconds, it stops at the end of the schedule. Each setting has a default
     tuned for the method and the board; `tttac profiles show NAME` lists the ones a run used.
     """
-    from tttac.analysis.strength import strength_in_words
-    from tttac.api.agents import load_stored
-    from tttac.api.driving import StopRule
-    from tttac.api.training import train_watched
+    from tttac.evaluation.agents import load_stored
+    from tttac.evaluation.strength_summary import strength_in_words
+    from tttac.training.stopping import StopRule
+    from tttac.training.train import train_watched
 
     stop = StopRule.read(games, seconds, until)
     original = load_stored(like).checkpoint if like else None  # before --overwrite can replace it
@@ -129,7 +129,7 @@ def _compare(result: "Trained", original: "Checkpoint", name: str) -> None:
 
 
 def _report(result: "Trained", as_json: bool) -> None:
-    from tttac.analysis.strength import strength_in_words
+    from tttac.evaluation.strength_summary import strength_in_words
 
     saved = result.agent.checkpoint
     assert saved is not None

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 from tttac.envs.one_player import GameEnv, observation
-from tttac.extras import require
 from tttac.game.board import CLASSIC, Board
+from tttac.support.extras import require
 
 if TYPE_CHECKING:
     from tttac.envs.two_players import TwoPlayerEnv

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tttac.envs.picture import draw_position
-from tttac.errors import UserError, quoted
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
-from tttac.game.notation import spell_position
+from tttac.game.formats.notation import format_position
 from tttac.game.rules import rules_of
+from tttac.support.errors import UserError, quoted
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 REMEMBERED = 2**13  # enough for all of 3×3
@@ -27,7 +27,7 @@ class _Turn(NamedTuple):
     lost: bool = False
     over: bool = False
 
-    def position(self) -> Host:
+    def position(self) -> NDArray:
         return np.frombuffer(self.stones, np.int8)
 
 
@@ -66,30 +66,30 @@ class RunningGame:
             [self.turn] = _turns_after(self.board, self.turn.position()[:, None], np.array([cell]))
         return float(self.turn.lost)
 
-    def seen_by(self, x: bool) -> Host:
+    def seen_by(self, x: bool) -> NDArray:
         """+1 for that side's stones, and −1 for the other's."""
         x_to_move = (self.board.cells - self.turn.stones.count(0)) % 2 == 0
         return self.turn.position() if x == x_to_move else -self.turn.position()
 
-    def free(self) -> Host:
+    def free(self) -> NDArray:
         """As `position() == 0`, in half the time."""
         return np.frombuffer(bytearray(self.turn.stones.translate(_IS_ZERO)), bool)
 
-    def render(self) -> str | Host | None:
+    def render(self) -> str | NDArray | None:
         if self._render_mode == "rgb_array":
             return draw_position(self.seen_by(x=True), self.board)
-        picture = spell_position(self.turn.position(), self.board).replace("/", "\n")
+        picture = format_position(self.turn.position(), self.board).replace("/", "\n")
         if self._render_mode == "human":
             print(picture, end="\n\n")
         return picture if self._render_mode == "ansi" else None
 
 
-def _turns_after(board: Board, positions: Host, cells: Host) -> list[_Turn]:
+def _turns_after(board: Board, positions: NDArray, cells: NDArray) -> list[_Turn]:
     after, won, over = rules_of(board).play(positions, cells)
     return list(map(_Turn, map(np.ndarray.tobytes, after.T), won.tolist(), over.tolist()))
 
 
-def as_batch(positions: Collection[bytes]) -> Host:
+def as_batch(positions: Collection[bytes]) -> NDArray:
     return np.frombuffer(b"".join(positions), np.int8).reshape(len(positions), -1).T
 
 

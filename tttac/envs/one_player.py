@@ -7,12 +7,12 @@ import gymnasium
 import numpy as np
 from gymnasium import spaces
 
-from tttac.analysis.match import is_repeatable
-from tttac.api.agents import AgentLike, load
 from tttac.envs.game import REMEMBERED, RENDER_MODES, RunningGame, as_batch
-from tttac.game.arrays import Host
+from tttac.evaluation.agents import AgentLike, load
+from tttac.evaluation.match import is_repeatable
+from tttac.game.arrays import NDArray
 from tttac.game.board import CLASSIC, Board
-from tttac.game.notation import parse_position, shape_of
+from tttac.game.formats.notation import parse_position, shape_of
 from tttac.learning.settings import Spec
 
 _SEAT = Spec(
@@ -20,7 +20,7 @@ _SEAT = Spec(
 )
 
 
-class GameEnv(gymnasium.Env[Host, Any]):
+class GameEnv(gymnasium.Env[NDArray, Any]):
     """The learner against a fixed agent, whose reply is part of each step.
 
     An observation has a float for each cell: +1 the learner, −1 the opponent, 0 free.
@@ -40,7 +40,7 @@ class GameEnv(gymnasium.Env[Host, Any]):
         self._game, self._is_x = RunningGame(self.board, render_mode), True
         self._replies: dict[bytes, list[float]] = {}
         self._most_replies = REMEMBERED if is_repeatable(self._opponent) else 0
-        if self._opponent.instant:
+        if self._opponent.is_tabular:
             early = self._game.early_moves
             running_sums = self._opponent.choices(as_batch(early)).cumsum(0).T.tolist()
             self._replies = dict(zip(early, running_sums, strict=True))
@@ -49,7 +49,7 @@ class GameEnv(gymnasium.Env[Host, Any]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Host, dict[str, Any]]:
+    ) -> tuple[NDArray, dict[str, Any]]:
         super().reset(seed=seed)
         self._is_x = self.np_random.random() < 0.5 if self._seat == "both" else self._seat == "x"
         self._game.restart()
@@ -57,14 +57,14 @@ class GameEnv(gymnasium.Env[Host, Any]):
             self._reply()
         return self._observed()
 
-    def step(self, action: Any) -> tuple[Host, float, bool, bool, dict[str, Any]]:
+    def step(self, action: Any) -> tuple[NDArray, float, bool, bool, dict[str, Any]]:
         reward = self._game.play(action)
         if not self._game.turn.over:
             reward -= self._reply()
         observation, info = self._observed()
         return observation, reward, self._game.turn.over, False, info
 
-    def action_masks(self) -> Host:
+    def action_masks(self) -> NDArray:
         """True for each free cell, as sb3-contrib's MaskablePPO asks."""
         return self._game.free()
 
@@ -79,14 +79,14 @@ class GameEnv(gymnasium.Env[Host, Any]):
                 self._replies[turn.stones] = running_sums
         return self._game.play(bisect(running_sums, self.np_random.random() * running_sums[-1]))
 
-    def _observed(self) -> tuple[Host, dict[str, Any]]:
+    def _observed(self) -> tuple[NDArray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         info = {"action_mask": self._game.free().view(np.int8)}
         return self._game.seen_by(self._is_x).astype(np.float32), info
 
 
-def observation(position: str) -> Host:
+def observation(position: str) -> NDArray:
     """What `tttac/Game-v0` shows the side to move in a position such as `XO./.X./...`.
 
     It turns a model that was trained there into a `policy(position)` for tttac to judge or play.

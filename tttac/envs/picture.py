@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 
 BACKGROUND_COLOUR = (250, 248, 242)
@@ -11,7 +11,7 @@ X_COLOUR = (0, 114, 178)
 O_COLOUR = (213, 94, 0)
 
 
-def draw_position(stones: Host, board: Board) -> Host:
+def draw_position(stones: NDArray, board: Board) -> NDArray:
     """`stones` has +1 for X and −1 for O. The image is uint8, of shape (height, width, 3)."""
     # Video encoders prefer sides that are multiples of 16 pixels.
     cell_pixels = 96 if max(board.rows, board.columns) <= 6 else 32
@@ -23,7 +23,7 @@ def draw_position(stones: Host, board: Board) -> Host:
     return np.vstack(row_images)
 
 
-def _draw_cells(pixels: int) -> tuple[Host, Host, Host]:
+def _draw_cells(pixels: int) -> tuple[NDArray, NDArray, NDArray]:
     """The images of a free cell, an X and an O."""
     # The distance of each pixel from the centre of the cell along each axis, from 0 to 1.
     distances = np.abs(np.linspace(-1, 1, pixels))

@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from tttac.envs.game import RunningGame
 from tttac.envs.one_player import GameEnv
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import CLASSIC, Board
 
 
@@ -52,14 +52,14 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict(self.terminations)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
-    def observe(self, agent: str) -> dict[str, Host]:
+    def observe(self, agent: str) -> dict[str, NDArray]:
         stones = self._game.seen_by(agent == "player_1")
         may_move = agent == self.agent_selection and not self._game.turn.over
         free = self._game.free().view(np.int8) if may_move else np.zeros_like(stones)
         planes = (stones[:, None] == self._sides).view(np.int8).reshape(self._shape)
         return {"observation": planes, "action_mask": free}
 
-    def action_masks(self) -> Host:
+    def action_masks(self) -> NDArray:
         """True for each free cell."""
         return self._game.free()
 
@@ -76,7 +76,7 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def render(self) -> str | Host | None:
+    def render(self) -> str | NDArray | None:
         return self._game.render()
 
     def close(self) -> None:

@@ -4,19 +4,19 @@ import sys
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+import numpy.typing as npt
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-Host: TypeAlias = NDArray[Any]
+NDArray: TypeAlias = npt.NDArray[Any]
 """A NumPy array."""
 
-Array = TypeVar("Array", Host, "Tensor")
+Array = TypeVar("Array", NDArray, "Tensor")
 """A function that uses this type takes and returns either NumPy arrays or torch tensors."""
 
 
-def library(array: Array) -> Any:
+def array_module(array: Array) -> Any:
     """Return the module that an array belongs to: numpy or torch. Callers name it `xp`."""
     if isinstance(array, np.ndarray):
         return np
@@ -26,13 +26,13 @@ def library(array: Array) -> Any:
 
 def as_int8(mask: Array) -> Array:
     """View True and False as 1 and 0, without making a copy."""
-    numbers: Array = mask.view(library(mask).int8)
+    numbers: Array = mask.view(array_module(mask).int8)
     return numbers
 
 
 def int8_sum(array: Array, axis: int = 0) -> Array:
     """Sum in int8, which is several times faster than int64. The sum must be below 128."""
-    total: Array = as_int8(array).sum(axis, dtype=library(array).int8)
+    total: Array = as_int8(array).sum(axis, dtype=array_module(array).int8)
     return total
 
 
@@ -60,7 +60,7 @@ def take_along(array: Array, index: Array) -> Array:
     return array.gather(0, index)
 
 
-def draw(cumulative: Host, noise: Host) -> Host:
+def sample_from_cdf(cumulative: NDArray, noise: NDArray) -> NDArray:
     """Sample a cell for each game, by inverse transform sampling.
 
     `cumulative` is the cumulative sum of the probabilities, with the shape (cells, games).
@@ -68,7 +68,7 @@ def draw(cumulative: Host, noise: Host) -> Host:
     need one for each cell.
     """
     threshold = (1 - noise) * cumulative[-1]
-    is_below: Host = cumulative < threshold
+    is_below: NDArray = cumulative < threshold
     # The sampled cell's index equals the number of cells that are below the threshold.
     cells = int8_sum(is_below) if len(is_below) < 128 else is_below.sum(0)
     return np.asarray(cells, np.int64)

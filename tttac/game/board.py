@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tttac.errors import UserError, quoted
+from tttac.support.errors import UserError, quoted
 
 _BOARD_TEXT = re.compile(r"([0-9]{1,4})[x×]([0-9]{1,4})(?::([0-9]{1,4}))?")
 COLUMN_LETTERS = "abcdefghijklmnopqrst"

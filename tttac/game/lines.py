@@ -11,12 +11,12 @@ from typing import Generic
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host, as_int8, int8_sum, library, take
+from tttac.game.arrays import Array, NDArray, array_module, as_int8, int8_sum, take
 from tttac.game.board import Board
 from tttac.game.rules import DIRECTIONS, Rules, winning_lines
 
 
-def _lines_through(board: Board) -> Host:
+def _lines_through(board: Board) -> NDArray:
     """Return the indexes of the lines through each cell: (k, directions, cells).
 
     Near an edge, fewer than k lines pass in a direction. The unused entries hold a padding
@@ -33,7 +33,7 @@ def _lines_through(board: Board) -> Host:
 class Lines(Generic[Array]):
     """Finds and counts the open lines in batches of positions. `place` is as for `Rules`."""
 
-    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
         self.board = board
         self._rules: Rules[Array] = Rules(board, place)
         self.through: Array = place(_lines_through(board))
@@ -63,7 +63,7 @@ class Lines(Generic[Array]):
 
     def padded(self, per_line: Array) -> Array:
         """Append a line of zeros to (…, lines, games), for the padding index in `through`."""
-        xp = library(per_line)
+        xp = array_module(per_line)
         zeros = xp.zeros_like(per_line[..., :1, :])
         padded: Array = xp.concatenate([per_line, zeros], -2)
         return padded
@@ -81,7 +81,7 @@ class Lines(Generic[Array]):
         counts: Array = int8_sum(self.at_cells(open_lines), 1) * is_free
         return counts
 
-    def finishing_cells(self, positions: Array) -> tuple[Array, Array]:
+    def winning_moves(self, positions: Array) -> tuple[Array, Array]:
         """Return masks of the cells that win at once for the mover, and for the opponent.
 
         Each mask has the shape (cells, games).
@@ -89,12 +89,12 @@ class Lines(Generic[Array]):
         sums = self._rules.along_lines(positions)
         mover_needs_one = sums == self.board.k - 1
         opponent_needs_one = sums == -(self.board.k - 1)
-        lines: Array = library(sums).stack([mover_needs_one, opponent_needs_one])
+        lines: Array = array_module(sums).stack([mover_needs_one, opponent_needs_one])
         completes_a_line = int8_sum(self.line_counts(positions, lines), 1) > 0
         return completes_a_line[0], completes_a_line[1]
 
 
 @cache
-def lines_of(board: Board) -> Lines[Host]:
+def lines_of(board: Board) -> Lines[NDArray]:
     """Return the `Lines` for positions that are NumPy arrays."""
     return Lines(board, np.asarray)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.errors import UserError
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.game.rules import rules_of, x_to_move
+from tttac.support.errors import UserError
 
 
-def mover(position: Host) -> str:
+def mover(position: NDArray) -> str:
     return "X" if x_to_move(position) else "O"
 
 
@@ -22,15 +22,15 @@ class Record:
     board now; after an undo it is less than `len(moves)`.
     """
 
-    def __init__(self, board: Board, start: Host | None = None) -> None:
+    def __init__(self, board: Board, start: NDArray | None = None) -> None:
         self.board = board
         self._rules = rules_of(board)
-        self.positions: list[Host] = [self._rules.empty[:, 0] if start is None else start]
+        self.positions: list[NDArray] = [self._rules.empty[:, 0] if start is None else start]
         self.moves: list[int] = []
         self.ply = 0
 
     @classmethod
-    def of(cls, board: Board, cells: Iterable[int], start: Host | None = None) -> "Record":
+    def of(cls, board: Board, cells: Iterable[int], start: NDArray | None = None) -> "Record":
         """Play these moves from `start`, or from the empty board, and return the record."""
         record = cls(board, start)
         for number, cell in enumerate(cells, 1):
@@ -44,7 +44,7 @@ class Record:
         return record
 
     @property
-    def position(self) -> Host:
+    def position(self) -> NDArray:
         return self.positions[self.ply]
 
     @property
@@ -88,7 +88,7 @@ class Record:
             return False
         return True
 
-    def backed_up(self) -> "Record":
+    def undone(self) -> "Record":
         """Undo a move and return this record. With no move to undo, return an empty one."""
         if self.ply == 0:
             return Record(self.board)

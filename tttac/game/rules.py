@@ -6,7 +6,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host, take
+from tttac.game.arrays import Array, NDArray, take
 from tttac.game.board import Board
 
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -14,7 +14,7 @@ DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 @cache
-def winning_lines(board: Board) -> tuple[Host, Host]:
+def winning_lines(board: Board) -> tuple[NDArray, NDArray]:
     """Return the cells of each line, (k, lines), and the index of its direction, (lines,)."""
     lines = []
     directions = []
@@ -36,7 +36,7 @@ def is_cramped(board: Board) -> bool:
     return len(directions) < (board.k - 3) * board.cells
 
 
-def x_to_move(positions: Host) -> Host:
+def x_to_move(positions: NDArray) -> NDArray:
     """X moves first, so it is X's turn whenever both sides have the same number of stones."""
     return np.asarray(positions.sum(0, dtype=np.int8) == 0)
 
@@ -48,7 +48,7 @@ class Rules(Generic[Array]):
     can be `np.asarray` or `torch.as_tensor`.
     """
 
-    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
         self.board = board
         self.lines: Array = place(winning_lines(board)[0])
         self.cell_index: Array = place(np.arange(board.cells)[:, None])
@@ -85,6 +85,6 @@ class Rules(Generic[Array]):
 
 
 @cache
-def rules_of(board: Board) -> Rules[Host]:
+def rules_of(board: Board) -> Rules[NDArray]:
     """Return the rules for positions that are NumPy arrays."""
     return Rules(board, np.asarray)

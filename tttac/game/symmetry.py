@@ -5,7 +5,7 @@ from typing import Generic
 
 import numpy as np
 
-from tttac.game.arrays import Array, Host, library, take_along
+from tttac.game.arrays import Array, NDArray, array_module, take_along
 from tttac.game.board import Board
 
 # A position's key is its base-3 number on boards of up to 27 cells, and a hash on larger ones.
@@ -13,7 +13,7 @@ from tttac.game.board import Board
 _MODULUS = 2**44 - 17
 
 
-def images(board: Board) -> Host:
+def symmetry_permutations(board: Board) -> NDArray:
     """Return where each symmetry moves each cell: (8, cells) if square, or else (4, cells)."""
     grid = np.arange(board.cells).reshape(board.rows, board.columns)
     permutations = []
@@ -28,8 +28,8 @@ def images(board: Board) -> Host:
 class Symmetries(Generic[Array]):
     """Finds a position's canonical form: the rotation or reflection with the highest key."""
 
-    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
-        permutations = images(board)
+    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
+        permutations = symmetry_permutations(board)
         place_values = np.array([pow(3, cell, _MODULUS) for cell in range(board.cells)], float)
         self._permutations: Array = place(permutations)
         self._inverse_permutations: Array = place(permutations.argsort(1))
@@ -37,7 +37,7 @@ class Symmetries(Generic[Array]):
 
     def _keys(self, positions: Array) -> Array:
         """Return the key of each position under each symmetry: (symmetries, games)."""
-        xp = library(positions)
+        xp = array_module(positions)
         keys: Array = self._place_values @ xp.asarray(positions, dtype=xp.float64)
         return keys
 
@@ -46,12 +46,12 @@ class Symmetries(Generic[Array]):
         best_symmetry = self._keys(positions).argmax(0)
         return take_along(positions, self._inverse_permutations[best_symmetry].T)
 
-    def standardise(self, positions: Array) -> tuple[Array, Array]:
+    def canonicalise(self, positions: Array) -> tuple[Array, Array]:
         """Return the canonical forms, and the cell in them that each original cell moves to.
 
         If a position is itself symmetric, its equivalent cells all move to the lowest of them.
         """
-        xp = library(positions)
+        xp = array_module(positions)
         keys = self._keys(positions)
         is_canonical = (keys == xp.amax(keys, 0))[:, None]  # (symmetries, 1, games)
         no_cell = len(positions)

@@ -6,31 +6,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.game.rules import rules_of, x_to_move
 from tttac.game.symmetry import Symmetries
 
-OVER = -1
+NO_CHILD = -1
 """The child index of a move that ends the game, or that the tree does not follow."""
 
 
 class Ply(NamedTuple):
     """The unfinished positions at one depth. Each field has the shape (cells, positions)."""
 
-    positions: Host
-    played: Host  # whether the tree follows this move
-    wins: Host  # whether this move wins at once
-    child: Host  # the index in the next ply of the position after this move, or OVER
+    positions: NDArray
+    played: NDArray  # whether the tree follows this move
+    wins: NDArray  # whether this move wins at once
+    child: NDArray  # the index in the next ply of the position after this move, or OVER
 
 
-def _base_three(positions: Host) -> Host:
+def _base_three(positions: NDArray) -> NDArray:
     """Return a different number for each position, with one digit for each cell."""
     place_values = 3 ** np.arange(len(positions))
     return np.asarray(place_values @ (positions + 1))
 
 
-def distinct(positions: Host) -> tuple[Host, Host]:
+def unique_positions(positions: NDArray) -> tuple[NDArray, NDArray]:
     """Return the index and the inverse that `np.unique` would give for the columns."""
     # At most 16 cells differ within a ply. Without the others, the keys fit in 64 bits.
     cell_varies = (positions != positions[:, :1]).any(1)
@@ -39,16 +39,19 @@ def distinct(positions: Host) -> tuple[Host, Host]:
     return first_index, inverse
 
 
-def index_among(known: Host, positions: Host) -> Host:
+def index_among(known: NDArray, positions: NDArray) -> NDArray:
     """Return the index of each position in `known`, or 0 if it is not there."""
     known_count = known.shape[1]
-    first_index, inverse = distinct(np.concatenate([known, positions], 1))
+    first_index, inverse = unique_positions(np.concatenate([known, positions], 1))
     index = first_index[inverse[known_count:]]
     return np.where(index < known_count, index, 0)
 
 
 def plies(
-    board: Board, root: Host, follow: Callable[[Host], Host] | None = None, fold: bool = False
+    board: Board,
+    root: NDArray,
+    follow: Callable[[NDArray], NDArray] | None = None,
+    fold: bool = False,
 ) -> Iterator[Ply]:
     """Yield the plies below `root`, breadth first.
 
@@ -60,7 +63,7 @@ def plies(
     while positions.size:
         played = follow(positions) if follow else positions == 0
         wins = np.zeros(played.shape, bool)
-        child = np.full(played.shape, OVER)
+        child = np.full(played.shape, NO_CHILD)
         cells, parents = played.nonzero()
         if cells.size == 0:
             yield Ply(positions, played, wins, child)
@@ -71,7 +74,7 @@ def plies(
         unfinished = after.compress(~over, 1)
         if fold:
             unfinished = symmetries.standard(unfinished)
-        first_index, inverse = distinct(unfinished)
+        first_index, inverse = unique_positions(unfinished)
         child[cells[~over], parents[~over]] = inverse
         yield Ply(positions, played, wins, child)
         positions = unfinished.take(first_index, 1)
@@ -87,8 +90,8 @@ class Tree:
     def __init__(
         self,
         board: Board,
-        root: Host,
-        follow: Callable[[Host], Host] | None = None,
+        root: NDArray,
+        follow: Callable[[NDArray], NDArray] | None = None,
         fold: bool = False,
     ) -> None:
         self.board = board
@@ -99,24 +102,24 @@ class Tree:
             start = self.size
             self.size += ply.positions.shape[1]
             self.layers.append(slice(start, self.size))
-            child = np.where(ply.child == OVER, OVER, ply.child + self.size)
+            child = np.where(ply.child == NO_CHILD, NO_CHILD, ply.child + self.size)
             all_plies.append(Ply(ply.positions, ply.played, ply.wins, child))
-        self.positions: Host = np.concatenate([ply.positions for ply in all_plies], 1)
-        self.played: Host = np.concatenate([ply.played for ply in all_plies], 1)
-        self.wins: Host = np.concatenate([ply.wins for ply in all_plies], 1)
-        self.child: Host = np.concatenate([ply.child for ply in all_plies], 1)
-        self.x_to_move: Host = x_to_move(self.positions)
+        self.positions: NDArray = np.concatenate([ply.positions for ply in all_plies], 1)
+        self.played: NDArray = np.concatenate([ply.played for ply in all_plies], 1)
+        self.wins: NDArray = np.concatenate([ply.wins for ply in all_plies], 1)
+        self.child: NDArray = np.concatenate([ply.child for ply in all_plies], 1)
+        self.x_to_move: NDArray = x_to_move(self.positions)
 
     @cached_property
-    def up_to_symmetry(self) -> tuple[Host, Host, Host]:
+    def up_to_symmetry(self) -> tuple[NDArray, NDArray, NDArray]:
         """The distinct canonical forms, each position's index in them, and where its cells go."""
-        canonical, canonical_cells = Symmetries(self.board, np.asarray).standardise(self.positions)
-        first_index, inverse = distinct(canonical)
+        canonical, canonical_cells = Symmetries(self.board, np.asarray).canonicalise(self.positions)
+        first_index, inverse = unique_positions(canonical)
         return canonical.take(first_index, 1), inverse, canonical_cells
 
-    def back_up(
-        self, summarise: Callable[[Host, slice], Host], gamma: float | Host
-    ) -> tuple[Host, Host]:
+    def backward_induction(
+        self, summarise: Callable[[NDArray, slice], NDArray], gamma: float | NDArray
+    ) -> tuple[NDArray, NDArray]:
         """Compute Q and V for the side to move, by backward induction from the last ply.
 
         `summarise` computes a layer's V from its Q. `gamma` may differ from position to position.
@@ -131,13 +134,13 @@ class Tree:
             value[layer] = summarise(q[:, layer], layer)
         return q, value[:-1]
 
-    def expect(self, policy: Host, gamma: float | Host) -> tuple[Host, Host]:
+    def evaluate_policy(self, policy: NDArray, gamma: float | NDArray) -> tuple[NDArray, NDArray]:
         """Compute Q and V when both sides sample their moves from `policy`."""
 
-        def expected_q(q: Host, layer: slice) -> Host:
+        def expected_q(q: NDArray, layer: slice) -> NDArray:
             return np.asarray((policy[:, layer] * q).sum(0))
 
-        return self.back_up(expected_q, gamma)
+        return self.backward_induction(expected_q, gamma)
 
 
 @lru_cache(maxsize=4)
@@ -147,19 +150,19 @@ def tree_below(board: Board, position: bytes) -> Tree:
 
 
 @cache
-def whole_game(board: Board) -> Tree:
+def game_tree(board: Board) -> Tree:
     """Return the tree below the empty board. Use this only if `board.listable` is true."""
     return tree_below(board, bytes(board.cells))
 
 
 @cache
-def _index_by_number(board: Board) -> Host:
-    tree = whole_game(board)
+def _index_by_number(board: Board) -> NDArray:
+    tree = game_tree(board)
     index = np.zeros(3**board.cells, np.int64)
     index[_base_three(tree.positions)] = np.arange(tree.size)
     return index
 
 
-def index_in_game(board: Board, positions: Host) -> Host:
+def index_in_game(board: Board, positions: NDArray) -> NDArray:
     """Return the index of each position in `whole_game`, or 0 if it is not there."""
     return _index_by_number(board).take(_base_three(positions))

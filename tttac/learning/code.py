@@ -7,8 +7,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tttac.errors import UserError, printable, quoted
 from tttac.learning.method import Method
+from tttac.support.errors import UserError, printable, quoted
 
 FUNCTIONS = {
     "action_distribution": ("logits", "legal"),

@@ -11,11 +11,11 @@ from torch.distributions import Categorical
 
 from tttac.agent.networks import Heads
 from tttac.agent.networks.layers import NetworkOutput, Wrapper
-from tttac.errors import UserCodeError
 from tttac.game.board import Board
 from tttac.learning.batch import Batch
 from tttac.learning.code import FUNCTIONS, PARTS, Code, accepts_arguments_of
 from tttac.learning.settings import Settings
+from tttac.support.errors import UserCodeError
 from tttac.usercode import UserCode
 
 

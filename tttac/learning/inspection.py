@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tttac.agent.player import Player
-from tttac.game.arrays import Host
-from tttac.game.symmetry import images
-from tttac.game.tree import index_in_game, whole_game
+from tttac.game.arrays import NDArray
+from tttac.game.symmetry import symmetry_permutations
+from tttac.game.tree import game_tree, index_in_game
 from tttac.learning.settings import Settings
 
 if TYPE_CHECKING:  # The app imports `InspectedMove` before it has loaded torch.
@@ -25,10 +25,10 @@ if TYPE_CHECKING:  # The app imports `InspectedMove` before it has loaded torch.
 class InspectedMove(NamedTuple):
     """One real move of an update, which the app shows."""
 
-    position: Host  # s
+    position: NDArray  # s
     cell: int  # a
     reward: float
-    next_position: Host | None  # s′, or None if the game ended
+    next_position: NDArray | None  # s′, or None if the game ended
     value: float  # V(s), or Q(s,a) for a Q critic
     next_value: float
     delta: float
@@ -36,11 +36,11 @@ class InspectedMove(NamedTuple):
     critic_error: float  # what the critic's loss squared, which is δ for one-step methods
     mean_weight: float  # over all the copies of this move in the batch
     copies: int
-    policy: Host  # π(·|s) when the move was played
+    policy: NDArray  # π(·|s) when the move was played
     position_value: float  # V(s), for any kind of critic
 
 
-class Inspector:
+class UpdateRecorder:
     """It keeps the batch and the loss of the first optimiser step of each update."""
 
     def __init__(self) -> None:
@@ -69,20 +69,20 @@ class Inspector:
         """How far the update moved the policy, how noisy it was, and how good the critic was."""
         return self._step.diagnostics(before, after) if self._step else {}
 
-    def example(self, before: Player, wanted: Host | None) -> InspectedMove | None:
+    def example(self, before: Player, wanted: NDArray | None) -> InspectedMove | None:
         """The move with the largest weight, from the `wanted` position if a game was there."""
         return self._step.example(before, wanted) if self._step else None
 
 
-def _numpy(tensor: "Tensor") -> Host:
+def _numpy(tensor: "Tensor") -> NDArray:
     return tensor.detach().cpu().numpy()
 
 
-def _positions(boards: "Tensor") -> Host:
+def _positions(boards: "Tensor") -> NDArray:
     return _numpy(boards.flatten(1).char()).T
 
 
-def _descent_direction(field: "Tensor") -> Host:
+def _descent_direction(field: "Tensor") -> NDArray:
     """Minus the gradient of the loss for each move, without the 1/N of the mean."""
     if not field.retains_grad or field.grad is None:
         return np.zeros(len(field), np.float32)
@@ -100,27 +100,27 @@ class _InspectedStep:
         return self.batch.value if self.batch.q is None else self.batch.q
 
     @cached_property
-    def td_target(self) -> Host:
+    def td_target(self) -> NDArray:
         return _numpy(self.batch.reward + self.settings.gamma * self.batch.next_value)
 
     @cached_property
-    def delta(self) -> Host:
+    def delta(self) -> NDArray:
         return np.asarray(self.td_target - _numpy(self._critic_output))
 
     @cached_property
-    def critic_error(self) -> Host:
+    def critic_error(self) -> NDArray:
         """The error e for which a loss of e² has the same gradient on the critic as this loss."""
         return _descent_direction(self._critic_output) / 2
 
     @cached_property
-    def weight(self) -> Host:
+    def weight(self) -> NDArray:
         """The w of w · ∇log π(a|s). If there is no actor, it is the critic's error."""
         if not self.settings.heads.actor:
             return self.critic_error
         return _descent_direction(self.batch.log_prob)
 
     @cached_property
-    def positions(self) -> Host:
+    def positions(self) -> NDArray:
         return _positions(self.batch.boards)
 
     def metrics(self) -> dict[str, float]:
@@ -132,12 +132,12 @@ class _InspectedStep:
             "entropy": self.batch.entropy.mean().item(),
         }
 
-    def _policy(self, player: Player) -> Host:
+    def _policy(self, player: Player) -> NDArray:
         board = self.settings.board
         if self.settings.tabulated and len(self.batch.action) > 100:  # Many positions are equal.
-            policy = player.survey(whole_game(board)).policy
+            policy = player.predict_all(game_tree(board)).policy
             return policy.take(index_in_game(board, self.positions), 1)
-        return player.think(self.positions).policy
+        return player.predict(self.positions).policy
 
     def diagnostics(self, before: Player, after: Player) -> dict[str, float]:
         old_policy = self._policy(before)
@@ -156,11 +156,11 @@ class _InspectedStep:
             figures["gradient_variance"] = float(logit_gradients.var(1).sum())
         return figures
 
-    def example(self, before: Player, wanted: Host | None) -> InspectedMove:
+    def example(self, before: Player, wanted: NDArray | None) -> InspectedMove:
         batch = self.batch
         actions = _numpy(batch.action)
         # A symmetric network learns about a position from each rotation and reflection of it.
-        symmetries = images(self.settings.board)
+        symmetries = symmetry_permutations(self.settings.board)
         if not self.settings.symmetric:
             symmetries = symmetries[:1]
         transformed = self.positions[symmetries]  # (symmetries, cells, moves)
@@ -193,6 +193,6 @@ class _InspectedStep:
             critic_error=float(self.critic_error[move]),
             mean_weight=float(self.weight[is_copy].mean()),
             copies=int(is_copy.sum()),
-            policy=before.think(position[:, None]).policy[:, 0],
+            policy=before.predict(position[:, None]).policy[:, 0],
             position_value=batch.value[move].item(),
         )

@@ -11,8 +11,7 @@ from torch import Tensor, nn
 from tttac.agent.networks.layers import boards_of, positions_of
 from tttac.agent.player import Player
 from tttac.agent.table import TablePlayer
-from tttac.errors import UserError
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.learning.aids.abandon import abandon_drawn_games
 from tttac.learning.aids.contempt import with_contempt
 from tttac.learning.aids.equal_weights import with_equal_weights
@@ -21,7 +20,7 @@ from tttac.learning.aids.precondition import Preconditioned
 from tttac.learning.aids.table import TableCollector, TableRules
 from tttac.learning.algorithm import algorithm_with
 from tttac.learning.guards import guarded_functions, guarded_loss
-from tttac.learning.inspection import InspectedMove, Inspector
+from tttac.learning.inspection import InspectedMove, UpdateRecorder
 from tttac.learning.models import build_model, unwrapped
 from tttac.learning.optimiser import SGD, Adam, Optimiser, ParameterGroup
 from tttac.learning.q_values import EpsilonGreedy
@@ -31,6 +30,7 @@ from tttac.learning.seeding import seed_generator, seed_of_update, seeded
 from tttac.learning.settings import Settings
 from tttac.learning.update import Loss, update
 from tttac.learning.vector_env import BoardRules, GameRules, OpponentEnv, VectorEnv
+from tttac.support.errors import UserError
 
 
 class UpdateResult(NamedTuple):
@@ -46,7 +46,7 @@ class Learner:
     def __init__(
         self,
         settings: Settings,
-        weights: Mapping[str, Host],
+        weights: Mapping[str, NDArray],
         opponent: Player | None,
         device: str,
         make_optimiser: Callable[[Settings, nn.Module], Optimiser],
@@ -73,7 +73,7 @@ class Learner:
         else:
             self.collector = RolloutCollector(self.model, self.env, self.algorithm, self.generator)
 
-        self.inspector = Inspector()
+        self.inspector = UpdateRecorder()
         self.loss_function = self.inspector.watch(method_loss(settings))
         if settings.equal_weights:
             self.loss_function = with_equal_weights(self.loss_function)
@@ -137,7 +137,7 @@ class Learner:
     def diagnostics(self, before: Player, after: Player) -> dict[str, float]:
         return self.inspector.diagnostics(before, after)
 
-    def example(self, before: Player, wanted: Host | None) -> InspectedMove | None:
+    def example(self, before: Player, wanted: NDArray | None) -> InspectedMove | None:
         return self.inspector.example(before, wanted)
 
     def close(self) -> None:

@@ -12,18 +12,18 @@ from tttac.agent.networks.layers import initialise_weights
 from tttac.agent.networks.per_cell import PerCellNetwork
 from tttac.agent.networks.shortlist import ShortlistNetwork
 from tttac.agent.networks.shortlist_features import ShortlistEncoder
-from tttac.errors import UserError, quoted
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.learning.aids.encoding_cache import CachedEncoder
 from tttac.learning.aids.inputs import Planes
-from tttac.learning.aids.reflex import FinishingCells, Reflex
+from tttac.learning.aids.reflex import Reflex, WinningMoves
 from tttac.learning.aids.symmetry import Canonicalise, Symmetric
 from tttac.learning.algorithm import BUILT_IN_ALGORITHM, Algorithm
 from tttac.learning.guards import GuardedModel
 from tttac.learning.q_values import ActorAndQ, EpsilonGreedy
 from tttac.learning.seeding import seed_generator, seeded
 from tttac.learning.settings import Settings
+from tttac.support.errors import UserError, quoted
 
 T = TypeVar("T")
 EncoderWrapper = Callable[[nn.Module], nn.Module]
@@ -31,7 +31,7 @@ EncoderWrapper = Callable[[nn.Module], nn.Module]
 
 def build_model(
     settings: Settings,
-    weights: Mapping[str, Host],
+    weights: Mapping[str, NDArray],
     board: Board,
     algorithm: Algorithm = BUILT_IN_ALGORITHM,
     cache_encodings: bool = False,
@@ -42,7 +42,7 @@ def build_model(
     if settings.symmetry and not settings.per_cell:
         model = Symmetric(model, wrap(Canonicalise(board)))
     if settings.reflex:
-        model = Reflex(model, wrap(FinishingCells(board)))
+        model = Reflex(model, wrap(WinningMoves(board)))
     if settings.heads.q and settings.heads.actor:
         model = ActorAndQ(model, algorithm)
     elif settings.heads.q:
@@ -89,12 +89,12 @@ def unwrapped(named: Iterable[tuple[str, T]]) -> dict[str, T]:
     return items
 
 
-def weights_of(model: nn.Module) -> dict[str, Host]:
+def weights_of(model: nn.Module) -> dict[str, NDArray]:
     tensors = unwrapped(model.state_dict().items())
     return {name: x.to("cpu", torch.float32, copy=True).numpy() for name, x in tensors.items()}
 
 
-def _load_weights(model: nn.Module, weights: Mapping[str, Host]) -> None:
+def _load_weights(model: nn.Module, weights: Mapping[str, NDArray]) -> None:
     tensors = unwrapped(model.state_dict().items())
     for name in sorted(tensors.keys() | weights.keys()):
         saved_shape = weights[name].shape if name in weights else "missing"

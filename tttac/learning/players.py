@@ -6,31 +6,34 @@ from typing import TYPE_CHECKING
 
 from tttac.agent.network_player import FrozenNetwork, NetworkPlayer
 from tttac.agent.table import TablePlayer
-from tttac.errors import UserError, quoted
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.learning.schedule import settings_at
 from tttac.learning.settings import Settings
+from tttac.support.errors import UserError, quoted
 
 if TYPE_CHECKING:
     from torch import nn
 
 
 def player_of(
-    settings: Settings, weights: Mapping[str, Host], updates: int, table: TablePlayer | None = None
+    settings: Settings,
+    weights: Mapping[str, NDArray],
+    updates: int,
+    table: TablePlayer | None = None,
 ) -> NetworkPlayer:
     network = FrozenNetwork(
         weights,
         partial(_build, settings_at(settings, updates), weights),
         symmetric=settings.symmetric,
-        travels=settings.per_cell,
+        size_independent=settings.per_cell,
         has_actor=settings.heads.actor,
         has_reflex=settings.reflex,
     )
     return NetworkPlayer(settings.board, network, table, gamma=settings.gamma)
 
 
-def _build(settings: Settings, weights: Mapping[str, Host], board: Board) -> "nn.Module":
+def _build(settings: Settings, weights: Mapping[str, NDArray], board: Board) -> "nn.Module":
     code = settings.code
     if code and code.has_model and not code.loaded:
         raise UserError(

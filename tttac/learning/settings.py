@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from tttac.agent.networks import LISTED, Heads
-from tttac.errors import UserError, quoted
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.code import Code
 from tttac.learning.method import WITH_ADVANTAGE, Method
 from tttac.learning.methods import METHODS
 from tttac.learning.spec import Condition, Spec, flag
+from tttac.support.errors import UserError, quoted
 
 __all__ = ["METHODS", "SPECS", "Settings", "Spec", "flag"]
 
@@ -299,7 +299,7 @@ class Settings:
 
     @property
     def whole_games(self) -> bool:
-        """Whether each rollout plays its games to the end. Otherwise the next one continues them."""
+        """Whether each rollout plays its games to the end. If not, the next one continues them."""
         return self.needs_whole_games or self.rollout == WHOLE
 
     @property
@@ -318,12 +318,12 @@ class Settings:
             return f"{flag(name)} needs {spec.condition.needs}"
         return None
 
-    def spelled(self) -> dict[str, str]:
+    def formatted(self) -> dict[str, str]:
         """Every setting as text."""
-        return {name: spec.spell(getattr(self, name)) for name, spec in SPECS.items()}
+        return {name: spec.format(getattr(self, name)) for name, spec in SPECS.items()}
 
     def in_effect(self) -> dict[str, str]:
-        return {name: text for name, text in self.spelled().items() if not self.why_not(name)}
+        return {name: text for name, text in self.formatted().items() if not self.why_not(name)}
 
     def aids_in_use(self) -> list[str]:
         turned_on = [name for name, off in AIDS_OFF.items() if getattr(self, name) != off]

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tttac.errors import UserError, quoted
 from tttac.game.board import Board
+from tttac.support.errors import UserError, quoted
 
 if TYPE_CHECKING:
     from tttac.learning.settings import Settings
@@ -78,7 +78,7 @@ class Spec:
         except ValueError:
             return math.nan
 
-    def spell(self, value: object) -> str:
+    def format(self, value: object) -> str:
         """The text that `read` turns into this value."""
         if isinstance(value, bool):
             return "on" if value else "off"

@@ -1,4 +1,4 @@
-"""One update: rollout, loss, backward, step. Every method learns by calling this again and again."""
+"""One update: rollout, loss, backward, step. Every method learns by repeating this."""
 
 from collections.abc import Callable
 

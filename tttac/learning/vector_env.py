@@ -9,7 +9,7 @@ from torch import Tensor
 
 from tttac.agent.networks.layers import boards_of, positions_of
 from tttac.agent.player import Player
-from tttac.game.arrays import Host, draw
+from tttac.game.arrays import NDArray, sample_from_cdf
 from tttac.game.board import Board
 from tttac.game.rules import Rules
 
@@ -39,7 +39,7 @@ class GameRules(Protocol):
 
     def from_boards(self, boards: Tensor) -> Tensor: ...
 
-    def policy_of(self, player: Player) -> Callable[[Tensor], Host]:
+    def policy_of(self, player: Player) -> Callable[[Tensor], NDArray]:
         """A function from positions to the player's probabilities, of the shape (cells, games)."""
 
 
@@ -64,7 +64,7 @@ class BoardRules:
     def from_boards(self, boards: Tensor) -> Tensor:
         return positions_of(boards).to(self.empty.device)
 
-    def policy_of(self, player: Player) -> Callable[[Tensor], Host]:
+    def policy_of(self, player: Player) -> Callable[[Tensor], NDArray]:
         return lambda positions: player.choices(positions.cpu().numpy())
 
 
@@ -110,7 +110,7 @@ class OpponentEnv(VectorEnv):
         self,
         rules: GameRules,
         start_positions: Callable[[], Tensor],
-        opponent_policy: Callable[[Tensor], Host],
+        opponent_policy: Callable[[Tensor], NDArray],
         seat: str,
         generator: torch.Generator,
     ) -> None:
@@ -125,7 +125,7 @@ class OpponentEnv(VectorEnv):
     def _reply(self, positions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         cumulative = self._opponent_policy(positions).cumsum(0)
         noise = self._noise(positions.shape[-1]).cpu().numpy()
-        actions = torch.as_tensor(draw(cumulative, noise), device=positions.device)
+        actions = torch.as_tensor(sample_from_cdf(cumulative, noise), device=positions.device)
         return self.rules.play(positions, actions)
 
     def _draw_starts(self) -> Tensor:

@@ -15,25 +15,25 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widgets import Footer, Tab, Tabs
 
-from tttac.api.agents import Agent, load, load_stored
-from tttac.api.devices import checked_device
-from tttac.errors import UserError
+from tttac.evaluation.agents import Agent, load, load_stored
 from tttac.game.board import CLASSIC, Board
-from tttac.profiles.preferences import Preferences, load_preferences
+from tttac.storage.preferences import Preferences, load_preferences
+from tttac.support.errors import UserError
+from tttac.training.devices import checked_device
 from tttac.ui.guard import show_error, shown_errors
 from tttac.ui.jobs import wait_for_unfinished
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, PositionChosen, TrainingRequested
 from tttac.ui.palette import DARK, LIGHT
+from tttac.ui.pane import Pane
+from tttac.ui.play.tab import PlayTab
 from tttac.ui.state import Shared
-from tttac.ui.tabs.base import Pane
-from tttac.ui.tabs.play import PlayTab
 from tttac.ui.terminal import TerminalApp
 from tttac.ui.typing_ahead import TypingAheadApp
 from tttac.ui.widgets.text import Label, line
 
 if TYPE_CHECKING:
-    from tttac.ui.tabs.train import TrainTab
+    from tttac.ui.train.tab import TrainTab
 
 TABS = ("play", "train", "lab", "agents")
 _FOLDER = Path(__file__).parent
@@ -41,7 +41,7 @@ _FOLDER = Path(__file__).parent
 
 class TttacApp(TerminalApp, TypingAheadApp):
     TITLE = "tttac"
-    CSS_PATH = ["app.tcss", "tabs/play.tcss"]
+    CSS_PATH = ["app.tcss", "play/tab.tcss"]
     ALLOW_SELECT = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (34, "-high")]
@@ -104,8 +104,8 @@ class TttacApp(TerminalApp, TypingAheadApp):
         """A tab is imported and built on first use, which keeps the launch quick."""
         if name not in self._panes:
             if len(self._panes) == 1:
-                self.stylesheet.read_all([_FOLDER / f"tabs/{tab}.tcss" for tab in TABS[1:]])
-            pane = getattr(import_module(f"tttac.ui.tabs.{name}"), f"{name.title()}Tab")(
+                self.stylesheet.read_all([_FOLDER / f"{tab}/tab.tcss" for tab in TABS[1:]])
+            pane = getattr(import_module(f"tttac.ui.{name}.tab"), f"{name.title()}Tab")(
                 self.shared, name
             )
             pane.display, self._panes[name] = False, pane
@@ -174,7 +174,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
             self.action_choose_board()
 
     def action_choose_board(self) -> None:
-        from tttac.ui.screens.choosers import BoardChooser
+        from tttac.ui.dialogs.choosers import BoardChooser
 
         pane = self._panes[self.tab]
         pane.ask(
@@ -198,7 +198,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
         return dict(reversed(found.items()))
 
     def action_help(self) -> None:
-        from tttac.ui.screens.help import Help
+        from tttac.ui.dialogs.help import Help
 
         bindings = [binding for _, binding in self._explained_keys(self.screen).values()]
         self.push_screen(Help(self.tab.title(), self._panes[self.tab].glossary(), bindings))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from tttac.errors import UserError
+from tttac.support.errors import UserError
 from tttac.ui.panel import Panel
 
 Question = TypeVar("Question")

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from textual.dom import DOMNode
 
-from tttac.errors import UserError
+from tttac.support.errors import UserError
 
 
 def sentence(error: UserError) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 
 from textual.worker import Worker
 
+from tttac.support.progress import tracking_progress
 from tttac.ui.interrupting import interrupt_user_code_when
-from tttac.watching import watching
 
 AWAITED = "awaited"
 """The name of a worker whose job the keys typed meanwhile wait for."""
@@ -50,7 +50,7 @@ class Job:
     def _run(self, work: Callable[["Job"], object]) -> None:
         interrupt_user_code_when(self)
         try:
-            with watching(cancelled=self):
+            with tracking_progress(cancelled=self):
                 result = work(self)
         except BaseException as error:
             self.outcome.set_exception(error)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from textual.message import Message
 
-from tttac.api.agents import Agent
-from tttac.game.arrays import Host
-from tttac.learning.checkpoint import Checkpoint
+from tttac.evaluation.agents import Agent
+from tttac.game.arrays import NDArray
+from tttac.storage.checkpoint import Checkpoint
 
 
 class BoardChanged(Message):
@@ -26,4 +26,4 @@ class TrainingRequested(Message):
 @dataclass
 class PositionChosen(Message):
     purpose: str  # "analyse", "play" or "pin"
-    position: Host
+    position: NDArray

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from textual.screen import Screen
 from textual.widget import Widget
 
-from tttac.errors import UserError
+from tttac.support.errors import UserError
 from tttac.ui.guard import show_error, shown_errors
 from tttac.ui.jobs import AWAITED, Job, finish_before_quitting
 

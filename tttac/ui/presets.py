@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from tttac.game.board import CLASSIC
-from tttac.learning.choosing import choose_settings
 from tttac.learning.settings import Settings
+from tttac.training.choosing import choose_settings
 
 # fmt: off
 CALM = {

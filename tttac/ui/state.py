@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tttac.api.agents import Agent, load_stored
-from tttac.errors import UserError
+from tttac.evaluation.agents import Agent, load_stored
 from tttac.game.board import Board
-from tttac.profiles.preferences import Preferences, update_preferences
+from tttac.storage.preferences import Preferences, update_preferences
+from tttac.support.errors import UserError
 from tttac.ui.jobs import finish_before_quitting
 
 

@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from textual.app import App, SuspendNotSupported
 from textual.binding import Binding
 
-from tttac.signals import STOP_SIGNALS
+from tttac.support.signals import STOP_SIGNALS
 
 _STUCK_SECONDS = 0.85
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
-from tttac.game.proof import Prover, Solution
+from tttac.game.solvers.proof import Prover, Solution
 
 SOLVING_SECONDS = 1.0
 
@@ -15,11 +15,11 @@ def _remembered(board: Board, position: bytes) -> list[Solution]:
     return []
 
 
-def known_solution(board: Board, position: Host) -> Solution | None:
+def known_solution(board: Board, position: NDArray) -> Solution | None:
     return next(iter(_remembered(board, position.tobytes())), None)
 
 
-def solve(board: Board, position: Host, cancelled: Callable[[], bool]) -> Solution:
+def solve(board: Board, position: NDArray, cancelled: Callable[[], bool]) -> Solution:
     """For a worker thread: it may take a second."""
     if (solution := known_solution(board, position)) is None:
         solution = Prover(board).solve(position, SOLVING_SECONDS, cancelled)

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import TextIO
 
-from tttac.errors import UserCodeError, UserError, printable
+from tttac.support.errors import UserCodeError, UserError, printable
+from tttac.support.libraries import is_library
 from tttac.usercode.environment import environment_of
-from tttac.usercode.libraries import is_library
 
 _LONGEST_MESSAGE = 300
 

@@ -18,8 +18,8 @@ from typing import Any, BinaryIO
 import numpy as np
 import psutil
 
+from tttac.support.libraries import is_library
 from tttac.usercode.calls import UserCode
-from tttac.usercode.libraries import is_library
 
 _replies: BinaryIO | None = None
 _sending = threading.Lock()

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tttac.usercode.libraries import is_library, is_standard
+from tttac.support.libraries import is_library, is_standard
 from tttac.usercode.settings import (
     GENERATORS,
     PROCESS_SETTINGS,

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from tttac.errors import UserError
+from tttac.support.errors import UserError
 
 MEMORY_LIMIT = 2 * 2**30
 """The bytes that a process may use, beyond the libraries that were loaded for it."""

@@ -6,8 +6,8 @@ import sys
 from functools import partial
 from types import ModuleType
 
-from tttac.errors import UserError, quoted
-from tttac.paths import typed_path
+from tttac.support.errors import UserError, quoted
+from tttac.support.paths import typed_path
 from tttac.usercode.calls import UserCode
 from tttac.usercode.environment import ATTRIBUTE, Environment
 

@@ -22,10 +22,10 @@ from typing import IO, Any, Self, TypeVar
 import cloudpickle
 import psutil
 
-from tttac.errors import UserError
-from tttac.usercode.libraries import child_variables, without_working_folder
+from tttac.support.errors import UserError
+from tttac.support.libraries import child_variables, without_working_folder
+from tttac.support.progress import report
 from tttac.usercode.limits import MEMORY_LIMIT, POLL_SECONDS, Clock, Usage
-from tttac.watching import report
 
 Result = TypeVar("Result")
 CAN_FORK = sys.platform == "linux"  # the system libraries of macOS can crash after a fork

@@ -10,8 +10,8 @@ from typing import Any, Generic, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from tttac.agent.networks.layers import native, placed_on
-from tttac.game.arrays import Array, Host, as_int8, int8_sum, library, take
+from tttac.agent.networks.layers import array_converter, positions_for_counting
+from tttac.game.arrays import Array, NDArray, array_module, as_int8, int8_sum, take
 from tttac.game.board import Board
 from tttac.game.lines import Lines
 from tttac.game.rules import winning_lines
@@ -38,10 +38,10 @@ class CellEncoder(nn.Module):
         self.count = 4 * (2 * board.k - 1) + 1 + crossings
 
     def forward(self, boards: Tensor) -> CellFeatures:
-        counter, positions = counter_for(self.board, boards.device), native(boards)
+        counter, positions = counter_for(self.board, boards.device), positions_for_counting(boards)
         lines = counter.lines.open_lines(positions)
         quarters = counter.planes(positions, lines, crossings=not self.for_messages)
-        peaks = library(quarters).amax(quarters, 1)
+        peaks = array_module(quarters).amax(quarters, 1)
         return CellFeatures(
             torch.as_tensor(quarters).float().mul_(0.25).flatten(1),
             0.25 * torch.as_tensor(peaks).T,
@@ -52,11 +52,11 @@ class CellEncoder(nn.Module):
 
 @cache
 def counter_for(board: Board, device: torch.device) -> "Counter[Any]":
-    return Counter(board, placed_on(device))
+    return Counter(board, array_converter(device))
 
 
 class Counter(Generic[Array]):
-    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
         cells, directions = winning_lines(board)
         self.lines: Lines[Array] = Lines(board, place)
         self._k = board.k
@@ -64,7 +64,7 @@ class Counter(Generic[Array]):
 
     def planes(self, positions: Array, lines: Array, crossings: bool) -> Array:
         """(features, cells, games)"""
-        xp, k = library(positions), self._k
+        xp, k = array_module(positions), self._k
         counts = self.lines.line_counts(positions, lines)
         directions = int8_sum(counts > 0, 1)
         present = 4 * as_int8(directions > 0)
@@ -87,7 +87,7 @@ class Counter(Generic[Array]):
 
         A plane for each kind of line through the cell and each kind that crosses it.
         """
-        xp, games = library(lines), lines.shape[2]
+        xp, games = array_module(lines), lines.shape[2]
         through, across = ([j and j + offset for j in js] for js in _crossing_kinds(self._k))
         along: Array = xp.stack([counts[kind] for kind in across])
         along = as_int8(along > 0) + as_int8(along > 1)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 
 HEAD_GAIN = 0.1
@@ -82,12 +82,12 @@ def boards_of(positions: Tensor, board: Board) -> Tensor:
     return positions.T.reshape(-1, board.rows, board.columns).float()
 
 
-def native(boards: Tensor) -> Any:
+def positions_for_counting(boards: Tensor) -> Any:
     """Positions to count lines in. On a CPU they are a NumPy array, which is faster for that."""
     positions = positions_of(boards)
     return positions.numpy() if boards.is_cpu else positions
 
 
-def placed_on(device: torch.device) -> Callable[[Host], Any]:
+def array_converter(device: torch.device) -> Callable[[NDArray], Any]:
     """A function that converts a table to the kind of array that `native` gives on a device."""
     return np.asarray if device.type == "cpu" else partial(torch.as_tensor, device=device)

@@ -14,7 +14,7 @@ from tttac.agent.networks.messages import MessageRound
 from tttac.game.board import Board
 
 
-class Trunk(nn.Module):
+class PerCellTrunk(nn.Module):
     """Describes each cell, and sums the board up."""
 
     def __init__(self, board: Board, inputs: int, width: int, rounds: int, moves: bool) -> None:
@@ -54,9 +54,11 @@ class PerCellNetwork(nn.Module):
         """`encoder` is a `CellEncoder`, which gives `inputs` features for each cell."""
         super().__init__()
         self.encoder = encoder
-        self.trunk = Trunk(board, inputs, width, rounds, moves=True)
+        self.trunk = PerCellTrunk(board, inputs, width, rounds, moves=True)
         self.actor = CellLinear(width, 1, HEAD_GAIN) if heads.actor else None
-        self.critic_trunk = Trunk(board, inputs, width, rounds, heads.q) if separate else None
+        self.critic_trunk = (
+            PerCellTrunk(board, inputs, width, rounds, heads.q) if separate else None
+        )
         self.critic = (CellLinear if heads.q else Linear)(width, 1, HEAD_GAIN)
         self.critic_direct = CellLinear(FINISHING, 1, HEAD_GAIN) if heads.q else None
         self.critic_decisive = Linear(width, 1, HEAD_GAIN) if heads.decisive else None

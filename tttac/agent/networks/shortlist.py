@@ -35,7 +35,7 @@ class Exchange(nn.Module):
         return activate(hidden * ((hidden * hidden).mean(0) + 1e-3).rsqrt())  # RMS normalisation
 
 
-class Trunk(nn.Module):
+class ShortlistTrunk(nn.Module):
     """Describes each listed cell: (width, games, listed)."""
 
     def __init__(self, board: Board, width: int, rounds: int) -> None:
@@ -64,11 +64,11 @@ class ShortlistNetwork(nn.Module):
         """`encoder` is a `ShortlistEncoder`."""
         super().__init__()
         self.encoder = encoder
-        self.trunk = Trunk(board, width, rounds)
+        self.trunk = ShortlistTrunk(board, width, rounds)
         self.second = CellLinear(width, width)
         self.context = CellLinear(width, width, gain=0.5)
         self.actor = CellLinear(width, 1, HEAD_GAIN)
-        self.critic_trunk = Trunk(board, width, rounds) if separate else None
+        self.critic_trunk = ShortlistTrunk(board, width, rounds) if separate else None
         self.critic_summary = CellLinear(2 * width + shortlist_sizes(board).totals, width)
         self.critic = Linear(width, 1, HEAD_GAIN)
         self.critic_decisive = Linear(width, 1, HEAD_GAIN) if heads.decisive else None

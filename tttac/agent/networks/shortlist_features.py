@@ -13,8 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from tttac.agent.networks import LISTED
-from tttac.agent.networks.layers import native, placed_on
-from tttac.game.arrays import Array, Host, as_int8, count_bits, int8_sum, library, take
+from tttac.agent.networks.layers import array_converter, positions_for_counting
+from tttac.game.arrays import Array, NDArray, array_module, as_int8, count_bits, int8_sum, take
 from tttac.game.board import Board
 from tttac.game.lines import Lines, lines_of
 from tttac.game.rules import winning_lines
@@ -48,12 +48,12 @@ class ShortlistEncoder(nn.Module):
         self.board, self.with_links = board, with_links
 
     def forward(self, boards: Tensor) -> Shortlist:
-        lister, positions = lister_for(self.board, boards.device), native(boards)
+        lister, positions = lister_for(self.board, boards.device), positions_for_counting(boards)
         codes = lister.lines.codes(positions)
         cells, used = lister.choose(positions, codes)
         lines = lister.lines_through(cells, used, codes)
         links = lister.links(cells, used, lines) if self.with_links else lines[:0]
-        totals = as_int8(lister.lines.by_kind(codes)[1:]).sum(1, dtype=library(codes).int16)
+        totals = as_int8(lister.lines.by_kind(codes)[1:]).sum(1, dtype=array_module(codes).int16)
         # The factors bring each to about the size of 1.
         return Shortlist(
             torch.as_tensor(cells),
@@ -66,11 +66,11 @@ class ShortlistEncoder(nn.Module):
 
 @cache
 def lister_for(board: Board, device: torch.device) -> "Lister[Any]":
-    return Lister(board, placed_on(device))
+    return Lister(board, array_converter(device))
 
 
 class Lister(Generic[Array]):
-    def __init__(self, board: Board, place: Callable[[Host], Array]) -> None:
+    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
         k: int = board.k
         self.lines: Lines[Array] = Lines(board, place)
         worth = np.zeros((k + 1) ** 2, np.int16)  # by a line's code
@@ -81,11 +81,11 @@ class Lister(Generic[Array]):
         self._bits: Array = place(1 << np.arange(k, dtype=np.int8)[:, None, None, None])
         self._linking: Array = place(np.r_[: k - 1, k : 2 * k - 2])  # kinds with two free cells
         self._board = board
-        self._place: Callable[[Host], Array] = place
+        self._place: Callable[[NDArray], Array] = place
 
     def choose(self, positions: Array, codes: Array) -> tuple[Array, Array]:
         """The free cells whose lines are worth most, and of equals the more central."""
-        xp = library(positions)
+        xp = array_module(positions)
         worth = self._worth.take(xp.asarray(codes, dtype=xp.int64))
         through = self.lines.at_cells(worth[None]).reshape(-1, *positions.shape)
         rank = (through.sum(0, dtype=xp.int16) + self._nearness) * (positions == 0)
@@ -104,7 +104,7 @@ class Lister(Generic[Array]):
 
     def describe(self, lines: Array, used: Array) -> Array:
         """In quarters: a cell's lines by kind, and the directions in which each kind is fullest."""
-        xp, k = library(lines), self._board.k
+        xp, k = array_module(lines), self._board.k
         counts = int8_sum(lines, 1)
         sides = counts[1:].reshape(2, k - 1, *counts.shape[1:])
         fullest, unbeaten = [sides[:, -1]], sides[:, -1] == 0
@@ -123,7 +123,7 @@ class Lister(Generic[Array]):
 
     def links(self, cells: Array, used: Array, lines: Array) -> Array:
         """(kinds, games, listed, listed). With lines as bits, `&` finds the shared ones."""
-        xp = library(lines)
+        xp = array_module(lines)
         by_direction = int8_sum(lines[self._linking] * self._bits, 1)
         bits = xp.stack([by_direction[:, d] for d in range(4)], -1).view(xp.int32)
         pairs = cells[:, :, None] * self._board.cells + cells[:, None]
@@ -131,14 +131,14 @@ class Lister(Generic[Array]):
         return count_bits(shared)
 
 
-def _nearness_to_the_centre(board: Board) -> Host:
+def _nearness_to_the_centre(board: Board) -> NDArray:
     """Between 0 and 1, so that it only breaks ties: (cells, 1)."""
     rows, columns = np.indices((board.rows, board.columns)).reshape(2, -1, 1)
     squared = (2 * rows - board.rows + 1) ** 2 + (2 * columns - board.columns + 1) ** 2
     return np.asarray((1023 - squared) / 1024, np.float32)
 
 
-def _shared_lines(board: Board) -> Host:
+def _shared_lines(board: Board) -> NDArray:
     """Which of one cell's lines hold another cell, as a byte for each direction: (cells, cells)."""
     lines, directions = winning_lines(board)
     shared = np.zeros((board.cells, board.cells, 4), np.int8)

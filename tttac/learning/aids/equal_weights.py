@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from tttac.agent.networks.layers import positions_of
-from tttac.game.tree import index_in_game, whole_game
+from tttac.game.tree import game_tree, index_in_game
 from tttac.learning.batch import Batch
 from tttac.learning.settings import Settings
 from tttac.learning.update import Loss
@@ -42,7 +42,7 @@ def move_weights(batch: Batch, settings: Settings) -> Tensor:
     """For each move, 1 / (the visits to its position), scaled so that the mean is 1."""
     position = index_in_game(settings.board, positions_of(batch.boards).cpu().numpy())
     if settings.symmetric:  # The network sees all rotations and reflections as one position.
-        _, canonical_index, _ = whole_game(settings.board).up_to_symmetry
+        _, canonical_index, _ = game_tree(settings.board).up_to_symmetry
         position = canonical_index.take(position)
     visits = np.bincount(position).astype(np.float32)
     mean_visits = len(position) / np.count_nonzero(visits)
@@ -54,6 +54,6 @@ def scale_gradient(field: Tensor, weights: Tensor) -> Tensor:
     """A tensor with the values of `field`, whose gradient is multiplied by each move's weight."""
     if field.ndim == 2:
         weights = weights.unsqueeze(1)
-    # `lerp` computes constant + weights · (field − constant). The difference is 0, but has a gradient.
+    # This is constant + weights · (field − constant). The difference is 0, but has a gradient.
     constant = field.detach()
     return torch.lerp(constant, field, weights)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from tttac.agent.networks.layers import boards_of
 from tttac.game.rules import Rules
-from tttac.game.tree import whole_game
+from tttac.game.tree import game_tree
 from tttac.learning.settings import Settings
 from tttac.learning.vector_env import GameRules
 
@@ -29,7 +29,7 @@ class UniformStarts:
     """On 3×3, all the positions that the network can tell apart are equally likely."""
 
     def __init__(self, settings: Settings, rules: GameRules, generator: torch.Generator) -> None:
-        tree = whole_game(settings.board)
+        tree = game_tree(settings.board)
         positions = tree.up_to_symmetry[0] if settings.symmetric else tree.positions
         boards = boards_of(torch.tensor(positions), settings.board)
         self._count = len(boards)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from tttac.agent.networks.cell_features import counter_for
-from tttac.agent.networks.layers import native
+from tttac.agent.networks.layers import positions_for_counting
 from tttac.game.board import Board
 
 TYPICAL_MEAN = 0.3  # of a plane
@@ -25,10 +25,12 @@ class Planes(nn.Module):
         stones = boards.flatten(1)
         planes = torch.stack([stones > 0, stones < 0], 1).float()  # (games, planes, cells)
         if self.lines:
-            by_direction = counter_for(self.board, boards.device).lines.line_counts(native(boards))
+            by_direction = counter_for(self.board, boards.device).lines.line_counts(
+                positions_for_counting(boards)
+            )
             line_planes = torch.as_tensor(by_direction.sum(1)).permute(2, 0, 1)
             planes = torch.cat([planes, line_planes], 1)
-        # Centred inputs learn faster, so each plane's mean is subtracted and becomes an extra input.
+        # Centred inputs learn faster, so each plane's mean is subtracted and is an extra input.
         means = planes.mean(2)
         centred = planes - means.unsqueeze(2)
         return torch.cat([centred.flatten(1), means - TYPICAL_MEAN], 1)

@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from tttac.agent.networks.cell_features import counter_for
-from tttac.agent.networks.layers import HEAD_GAIN, NetworkOutput, Wrapper, native
+from tttac.agent.networks.layers import HEAD_GAIN, NetworkOutput, Wrapper, positions_for_counting
 from tttac.game.board import Board
 
 GAIN = 8.0  # With this factor, two weights change the logits as fast as a whole network does.
 
 
-class FinishingCells(nn.Module):
+class WinningMoves(nn.Module):
     """The cells that would win for the player to move, and those that would win for either player.
 
     If the second plane were only for the other player, the weight of a win would have to grow above
@@ -28,16 +28,16 @@ class FinishingCells(nn.Module):
     def forward(self, boards: Tensor) -> tuple[Tensor, Tensor]:
         """The two planes, (2, cells, games), and whether each game has such a cell."""
         lines = counter_for(self.board, boards.device).lines
-        wins, threats = lines.finishing_cells(native(boards))
+        wins, threats = lines.winning_moves(positions_for_counting(boards))
         either = wins | threats
         planes = torch.stack([torch.as_tensor(wins), torch.as_tensor(either)])
         return GAIN * planes, torch.as_tensor(either.any(0))
 
 
 class Reflex(Wrapper):
-    def __init__(self, network: nn.Module, finishing_cells: nn.Module) -> None:
+    def __init__(self, network: nn.Module, winning_moves: nn.Module) -> None:
         super().__init__(network)
-        self.finishing_cells = finishing_cells
+        self.winning_moves = winning_moves
         self.reflex = nn.Parameter(torch.zeros(2))
 
     def draw_weights(self, generator: torch.Generator) -> None:
@@ -45,7 +45,7 @@ class Reflex(Wrapper):
 
     def forward(self, boards: Tensor) -> NetworkOutput:
         output: NetworkOutput = self.wrapped(boards)
-        planes, is_urgent = self.finishing_cells(boards)
+        planes, is_urgent = self.winning_moves(boards)
         reflex_logits = (self.reflex.unsqueeze(0) @ planes.flatten(1)).view_as(planes[0]).T
         logits = torch.where(is_urgent.unsqueeze(1), reflex_logits, output.logits)
         return output._replace(logits=logits)

@@ -23,7 +23,7 @@ class Canonicalise(nn.Module):
     def forward(self, boards: Tensor) -> tuple[Tensor, Tensor]:
         """Each board in its canonical orientation, and where each original cell is in that."""
         symmetries = _symmetries(self.board, boards.device)
-        canonical, cell_map = symmetries.standardise(positions_of(boards))
+        canonical, cell_map = symmetries.canonicalise(positions_of(boards))
         return boards_of(canonical, self.board).contiguous(), cell_map.T.contiguous()
 
 

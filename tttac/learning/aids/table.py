@@ -11,20 +11,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tttac.agent.network_player import opinion_of_boards, unfolded
+from tttac.agent.network_player import expand_symmetries, predict_boards
 from tttac.agent.networks.layers import NetworkOutput, boards_of, positions_of
 from tttac.agent.player import Player
 from tttac.agent.table import TablePlayer
-from tttac.game.arrays import Host, draw
+from tttac.game.arrays import NDArray, sample_from_cdf
 from tttac.game.board import Board
-from tttac.game.tree import OVER, index_in_game, whole_game
+from tttac.game.tree import NO_CHILD, game_tree, index_in_game
 from tttac.learning.policy import ILLEGAL_LOGIT
 from tttac.learning.rollout import ActionEvaluation, Rollout, Transition, every_game_has_ended
 from tttac.learning.settings import Settings
 from tttac.learning.vector_env import VectorEnv
 
 
-def _look_up(table: Host, index: Host) -> Tensor:
+def _look_up(table: NDArray, index: NDArray) -> Tensor:
     """`table[index]` as a tensor. For so few numbers, NumPy is faster than torch."""
     return torch.from_numpy(table.take(index, 0))
 
@@ -34,7 +34,7 @@ class TableRules:
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._tree = tree = whole_game(board)
+        self._tree = tree = game_tree(board)
         self.empty = torch.zeros(1, dtype=torch.int64)
         self._boards = boards_of(torch.tensor(tree.positions), board).contiguous().numpy()
         self._stones = np.count_nonzero(tree.positions, 0)
@@ -42,7 +42,7 @@ class TableRules:
         children = tree.child.T.ravel()
         self._children = children.clip(min=0)
         self._wins = tree.wins.T.ravel()
-        self._ends = children == OVER
+        self._ends = children == NO_CHILD
 
     def play(self, positions: Tensor, actions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         move = positions.numpy() * self._board.cells + actions.numpy()
@@ -61,7 +61,7 @@ class TableRules:
     def from_boards(self, boards: Tensor) -> Tensor:
         return torch.from_numpy(index_in_game(self._board, positions_of(boards).cpu().numpy()))
 
-    def policy_of(self, player: Player) -> Callable[[Tensor], Host]:
+    def policy_of(self, player: Player) -> Callable[[Tensor], NDArray]:
         probabilities = player.choices(self._tree.positions)
         return lambda positions: probabilities.take(positions.numpy(), 1)
 
@@ -71,7 +71,7 @@ class _ForwardPass(NamedTuple):
 
     output: NetworkOutput
     log_policy: Tensor  # (cells, distinct positions)
-    cumulative_policy: Host  # (cells, distinct positions)
+    cumulative_policy: NDArray  # (cells, distinct positions)
     entropies: Tensor
 
 
@@ -94,7 +94,7 @@ class TableCollector:
         # Copying every move's logits is slow, and no built-in loss reads them.
         self._copies_logits = settings.code is not None and settings.code.has_loss
 
-        tree = whole_game(board)
+        tree = game_tree(board)
         distinct = tree.positions
         self._row = np.arange(tree.size)
         cell_in_row = np.broadcast_to(np.arange(board.cells)[:, None], distinct.shape)
@@ -147,25 +147,25 @@ class TableCollector:
         positions = self._env.rules.from_boards(boards).numpy()
         return self._evaluate(self._forward_pass(), positions, actions)
 
-    def _current_positions(self) -> Host:
+    def _current_positions(self) -> NDArray:
         assert self._env.positions is not None
         return self._env.positions.numpy()
 
-    def _sample(self, forward_pass: _ForwardPass, positions: Host) -> Tensor:
+    def _sample(self, forward_pass: _ForwardPass, positions: NDArray) -> Tensor:
         cumulative = forward_pass.cumulative_policy.take(self._row.take(positions), 1)
         noise = torch.rand(len(positions), generator=self._generator).numpy()
-        move = positions * self._board.cells + draw(cumulative, noise)
+        move = positions * self._board.cells + sample_from_cdf(cumulative, noise)
         return _look_up(self._cell_in_position.ravel(), move)
 
     def _evaluate(
-        self, forward_pass: _ForwardPass, positions: Host, actions: Tensor
+        self, forward_pass: _ForwardPass, positions: NDArray, actions: Tensor
     ) -> ActionEvaluation:
         entries = _look_up(self._entry.ravel(), positions * self._board.cells + actions.numpy())
         log_probs = forward_pass.log_policy.flatten().gather(0, entries)
         entropies = forward_pass.entropies.gather(0, _look_up(self._row, positions))
         return ActionEvaluation(log_probs, entropies, self._output(forward_pass, positions))
 
-    def _output(self, forward_pass: _ForwardPass, positions: Host) -> NetworkOutput:
+    def _output(self, forward_pass: _ForwardPass, positions: NDArray) -> NetworkOutput:
         """What the network would have returned for these positions."""
         logits, values, q, decisive_value = forward_pass.output
         rows = _look_up(self._row, positions)
@@ -176,16 +176,16 @@ class TableCollector:
             None if decisive_value is None else decisive_value.gather(0, rows),
         )
 
-    def _by_cell(self, by_row: Tensor, positions: Host) -> Tensor:
+    def _by_cell(self, by_row: Tensor, positions: NDArray) -> Tensor:
         entries = _look_up(self._entry, positions)
         return by_row.T.flatten().gather(0, entries.flatten()).view(entries.shape)
 
     def table(self) -> TablePlayer:
         """The network's policy and value in every position."""
         try:
-            prediction = opinion_of_boards(self._model.eval(), self._boards)
+            prediction = predict_boards(self._model.eval(), self._boards)
         finally:
             self._model.train()
         if self._symmetric:
-            prediction = unfolded(prediction, whole_game(self._board))
+            prediction = expand_symmetries(prediction, game_tree(self._board))
         return TablePlayer(self._board, prediction)

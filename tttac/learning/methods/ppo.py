@@ -44,7 +44,7 @@ METHOD = Method(
             "Optimiser steps on each batch",
             span=(1, 32),
             default=3,
-            explanation="More steps learn more from the same games, but the games become off-policy.",
+            explanation="More steps learn more from the same games, but those become off-policy.",
             usual_names=("n_epochs", "update_epochs"),
         ),
     },

@@ -32,7 +32,7 @@ METHOD = Method(
             "The share of random moves at the start",
             span=(0, 1),
             default=0.8,
-            explanation="There is no actor, so it explores by playing this share of moves at random.",
+            explanation="There is no actor, so it explores with this share of random moves.",
             usual_names=("exploration_rate", "exploration_initial_eps", "start_e"),
         )
     },

@@ -10,7 +10,7 @@ from rich.style import Style
 from textual import events
 from textual.message import Message
 
-from tttac.game.arrays import Host
+from tttac.game.arrays import NDArray
 from tttac.game.board import COLUMN_LETTERS, Board
 from tttac.ui.keys import plays_by_digits
 from tttac.ui.palette import Palette, blend, ink, legible_on
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
 @dataclass(frozen=True)
 class Picture:
     board: Board
-    stones: Host  # +1 for X, −1 for O
+    stones: NDArray  # +1 for X, −1 for O
     marks: Mapping[int, Mark] = field(default_factory=dict)
     cursor: int | None = None
     last: int | None = None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tttac.game.arrays import Host
-from tttac.tables import short_count
+from tttac.game.arrays import NDArray
+from tttac.support.tables import short_count
 from tttac.ui.palette import Palette, blend, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
@@ -15,11 +15,11 @@ _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])  # of a braille characte
 
 
 class Series(NamedTuple):
-    x: Host
-    y: Host
+    x: NDArray
+    y: NDArray
     label: str = ""
     colour: int = 0
-    spread: tuple[Host, Host] | None = None
+    spread: tuple[NDArray, NDArray] | None = None
     tag: str = ""  # written on the line, to tell it from the others without colour
 
 
@@ -84,15 +84,15 @@ class Chart(Drawing[Plot]):
         if width < 2 or height < 1:
             return
 
-        def gap(below_top: Host) -> Host:
+        def gap(below_top: NDArray) -> NDArray:
             return np.log1p(10 * below_top.clip(0)) if model.zoom_top else below_top
 
-        def across(x: Host) -> Host:
+        def across(x: NDArray) -> NDArray:
             return np.asarray(
                 (warp(x) - warp(first)) / max(warp(last) - warp(first), 1e-9) * (2 * width - 1)
             )
 
-        def down(y: Host) -> Host:
+        def down(y: NDArray) -> NDArray:
             return np.asarray(gap(high - y) / gap(np.array(high - low)) * (4 * height - 1))
 
         labels = {int(down(np.array(tick))) // 4: number(tick) for tick in ticks}
@@ -123,8 +123,8 @@ def _draw_lines(
     top: int,
     size: tuple[int, int],
     lines: Sequence[Series],
-    across: Callable[[Host], Host],
-    down: Callable[[Host], Host],
+    across: Callable[[NDArray], NDArray],
+    down: Callable[[NDArray], NDArray],
     palette: Palette,
 ) -> None:
     height, width = size

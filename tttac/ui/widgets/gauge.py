@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tttac.game.proof import Proof
+from tttac.game.solvers.proof import Proof
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet, signed
 from tttac.ui.widgets.marks import proof_in_words

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from tttac.game.arrays import Host
-from tttac.game.proof import Proof
+from tttac.game.arrays import NDArray
+from tttac.game.solvers.proof import Proof
 from tttac.ui.widgets.board import Mark
 from tttac.ui.widgets.drawing import signed
 
 
-def policy_marks(position: Host, policy: Host) -> dict[int, Mark]:
+def policy_marks(position: NDArray, policy: NDArray) -> dict[int, Mark]:
     # On a large board no probability is high, so its heat is relative to the likeliest move.
     top = 1.0 if len(policy) <= 16 else max(float(policy.max()), 0.1)
     marks = {}
@@ -22,7 +22,7 @@ def policy_marks(position: Host, policy: Host) -> dict[int, Mark]:
     return marks
 
 
-def search_marks(position: Host, shares: Host, policy: Host) -> dict[int, Mark]:
+def search_marks(position: NDArray, shares: NDArray, policy: NDArray) -> dict[int, Mark]:
     """The search's shares, with the actor's below them where there is room."""
     return {
         cell: mark._replace(notes=(f"actor {policy[cell]:.0%}", f"({policy[cell]:.0%})"))
@@ -32,7 +32,7 @@ def search_marks(position: Host, shares: Host, policy: Host) -> dict[int, Mark]:
     }
 
 
-def line_marks(position: Host, line: Sequence[int], better: int) -> dict[int, Mark]:
+def line_marks(position: NDArray, line: Sequence[int], better: int) -> dict[int, Mark]:
     """The moves that follow a mistake, numbered, and a star where it should have gone."""
     marks = {
         cell: Mark((str(ply),), -0.8 if ply % 2 else -0.3, True) for ply, cell in enumerate(line, 1)
@@ -42,7 +42,7 @@ def line_marks(position: Host, line: Sequence[int], better: int) -> dict[int, Ma
     return {cell: mark for cell, mark in marks.items() if not position[cell]}
 
 
-def value_marks(values: Host) -> dict[int, Mark]:
+def value_marks(values: NDArray) -> dict[int, Mark]:
     marks = {}
     for cell in np.flatnonzero(~np.isnan(values)).tolist():
         value = float(values[cell])
@@ -57,7 +57,7 @@ def proof_in_words(proof: Proof) -> str:
     return {1: f"win in {moves}", 0: "draw", -1: f"lose in {moves}"}[proof.outcome]
 
 
-def proof_marks(position: Host, proofs: Mapping[int, Proof]) -> dict[int, Mark]:
+def proof_marks(position: NDArray, proofs: Mapping[int, Proof]) -> dict[int, Mark]:
     marks = dict.fromkeys(np.flatnonzero(position == 0).tolist(), Mark(("?",), 0.0, True))
     for cell, proof in proofs.items():
         words = proof_in_words(proof)

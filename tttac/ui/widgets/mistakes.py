@@ -8,9 +8,9 @@ from typing import NamedTuple
 from textual import events
 from textual.message import Message
 
-from tttac.analysis.mistakes import Mistake
+from tttac.evaluation.exact.mistakes import Mistake
 from tttac.game.board import Board
-from tttac.game.notation import spell_position
+from tttac.game.formats.notation import format_position
 from tttac.game.record import mover
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
@@ -56,7 +56,9 @@ class MistakeList(Drawing[Browse]):
             chosen = first + y - 1 == model.chosen
             x = sheet.put(0, y, "› " if chosen else "  ", ink(palette.accent, bold=True))
             if board.cells + board.rows <= _LONGEST_POSITION:
-                x = sheet.put(x, y, spell_position(mistake.position, board) + " ", ink(bold=chosen))
+                x = sheet.put(
+                    x, y, format_position(mistake.position, board) + " ", ink(bold=chosen)
+                )
             side = mover(mistake.position)
             played, better = (
                 board.cell_name(c, model.numpad) for c in (mistake.cell, mistake.better)

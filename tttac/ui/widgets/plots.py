@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tttac.analysis.strength import strength_percent
-from tttac.learning.history import History
+from tttac.evaluation.strength_summary import strength_percent
+from tttac.storage.history import History
 from tttac.ui.widgets.chart import Plot, Series
 
 _LONG_RUN = 2000  # updates; beyond it, a linear axis would squash the climb into one column

@@ -7,8 +7,8 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from tttac.errors import printable
-from tttac.profiles.files import SUFFIX
+from tttac.storage.files import SUFFIX
+from tttac.support.errors import printable
 
 Piece = str | tuple[str, str] | Content
 MUTED = "$text-muted"

@@ -1,0 +1,75 @@
+import re
+from pathlib import Path
+
+import tttac
+from tttac.evaluation.exact.mistakes import find_mistakes
+from tttac.game.formats.notation import format_position
+from tttac.storage import store
+
+
+async def test_the_mistakes_of_any_agent_can_be_browsed(launch, young):
+    young.save("young")
+    mistakes = find_mistakes(young.player)
+    async with launch() as app:
+        await app.press("a", "v")
+        await app.sees(f"{len(mistakes)} distinct", "right")
+        await app.press("right", "right")
+        await app.sees(f"› {format_position(mistakes[2].position, young.board)}")
+        await app.press("end")
+        await app.sees("hard  ", "None: its likeliest move is optimal")
+
+
+async def test_keys_typed_ahead_act_on_the_first_agent(launch, young):
+    young.save("young")
+    async with launch() as app:
+        await app.burst(*"ascopy", "enter")
+        await app.sees("Saved as copy")
+    assert [saved.name for saved in store.list_profiles().profiles] == ["copy", "young"]
+
+
+async def test_a_bad_path_is_refused_in_words(launch):
+    async with launch() as app:
+        await app.press("a", "f")
+        await app.type("~nobody-here/agent.safetensors")
+        await app.sees("~nobody-here", "Levels")
+
+
+async def test_a_tournament_ranks_the_profiles_and_names_the_damaged(launch, young):
+    young.save("young")
+    young.save("broken").write_bytes(b"junk")
+    expected = tttac.tournament(["young", "easy", "medium", "hard"])
+    async with launch() as app:
+        await app.press("a", "o")
+        await app.sees("Exact.", "Not graded: broken", "4 easy")
+        for rank, agent in enumerate(expected.agents, 1):
+            assert re.search(rf"{rank} {agent.name} +{agent.score:.1%}", app.text)
+        await app.press("s", "enter")
+        await app.sees("Wrote")
+        assert Path("tournament.csv").read_text().splitlines()[1].startswith("hard,")
+        await app.press("escape")
+        await app.sees("Profiles")
+
+
+async def test_an_agent_in_a_file_is_opened_judged_and_kept_as_a_table(launch):
+    Path("first.py").write_text("def policy(position):\n    return range(9, 0, -1)\n")
+    async with launch() as app:
+        await app.press("a", "f")
+        await app.type("first.py")
+        await app.sees("Opened", "Your own code")
+        await app.press("s")
+        await app.type("handed in")
+        await app.sees("A table: a policy for every position", "% optimal")
+        await app.press("c")
+        await app.sees("has no network to train")
+        await app.press("v")
+        await app.sees("distinct positions")
+        await app.press("enter")
+        await app.sees("O handed in")
+
+
+async def test_a_runs_changes_of_settings_are_shown(launch):
+    first = tttac.train("changed", games=2000, gamma=0.8)
+    tttac.train("changed", resume=True, games=4000, gamma=0.5)
+    async with launch() as app:
+        await app.press("a")
+        await app.sees(f"At update {first.updates}: gamma 0.8 → 0.5")

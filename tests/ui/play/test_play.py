@@ -1,0 +1,166 @@
+import re
+from unittest.mock import Mock
+
+import pytest
+from textual import events
+
+from tests.ui.play.playing import TWO_PLAYERS, answered, finish, moves
+from tttac.storage.preferences import load_preferences
+from tttac.ui.play import predictions as play_thinking
+from tttac.ui.widgets.board import fit
+
+
+async def test_a_first_launch_shows_a_heatmap_a_gauge_and_what_to_press(launch):
+    async with launch() as app:
+        await app.sees("%  ", "Press 1–9", "Value for X", "critic", "exact", "draw", "medium")
+        assert len(re.findall(r"\d%", app.text)) == 9
+        await app.press("5")
+        assert len(await answered(app)) == 2
+        await app.sees("Last: O chose", "on 4 open lines")
+
+
+async def test_keys_arrows_mouse_and_numpad_all_play(launch):
+    async with launch() as app:
+        await app.press(*TWO_PLAYERS, "1", "right", "enter")
+        view = app.pane("game")
+        grid = fit(view.model.board, *view.size)
+        await app.pilot.click(view, offset=(grid.left + grid.width + 3, grid.top + 1))
+        await app.press("k", "1", "1")
+        assert moves(app) == [0, 5, 1, 6]
+        await app.sees("That cell is taken")
+
+
+async def test_a_win_lights_up_and_is_reviewed(launch):
+    async with launch() as app:
+        await app.press(*TWO_PLAYERS, *"5213469")
+        await app.sees("X wins", "1 blunder", "?? blunder")
+        assert app.pane("game").model.winning == {0, 4, 8}
+
+
+async def test_undo_and_redo_go_by_whole_turns(launch):
+    async with launch() as app:
+        await app.press("5")
+        played = await answered(app)
+        await app.press("u")
+        assert moves(app) == []
+        await app.press("r")
+        assert moves(app) == played
+
+
+async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkeypatch):
+    spy = Mock(wraps=play_thinking.move_values)
+    monkeypatch.setattr(play_thinking, "move_values", spy)
+    async with launch(board="6x7:4", agent="hard") as app:
+        await app.press(*TWO_PLAYERS, "h", "left", "up", "right")
+        await app.until(lambda: any(x.signed for x in app.pane("game").model.marks.values()))
+        before = app.pane("game").model.marks
+        assert spy.call_count == 1
+        await app.press("enter")
+        await app.until(lambda: len(app.pane("game").model.marks) == len(before) - 1)
+        assert spy.call_count == 2
+
+
+async def test_the_overlays(launch):
+    async with launch(agent="hard") as app:
+        await app.press(*TWO_PLAYERS, *"1425", "h")
+        await app.sees("value after each move", "+1.00")
+        await app.press("h")
+        await app.sees("advantage", "−1.")
+        await app.press("h")
+        await app.sees("perfect play", "win in 1", "lose in 1")
+        await app.press("h")
+        await app.sees("Thinking ahead", "value a win", "line  3", "actor 100%")
+        await app.press("h")
+        await app.sees("hints off")
+        assert not re.search(r"\d%|[+−]\d\.\d\d|threatens", app.text)
+
+
+async def test_the_score_level_side_and_theme_survive_a_restart(launch):
+    async with launch() as app:
+        await app.press("v", "down", "enter", "o", "d")
+        await finish(app)
+        await app.press("u", "r")
+    assert sum(load_preferences().scores["hard on 3x3"]) == 1
+    async with launch() as app:
+        await app.sees("X hard", "O you", "won 0")
+        assert not app.app.current_theme.dark
+        assert len(await answered(app)) == 1
+
+
+async def test_show_me_how_to_beat_it(launch):
+    async with launch() as app:
+        await app.press("s")
+        await app.sees("This line beats it as X")
+        await app.press(*"]]]]]]]]]")
+        await app.sees("You win", "won 0")
+        await app.press("v", "down", "enter", "s")
+        await app.sees("No line beats it")
+
+
+async def test_the_editor_refuses_the_impossible_and_takes_a_paste(launch):
+    async with launch() as app:
+        await app.press("e", "1", "2", "enter")
+        await app.sees("X has moved twice in a row")
+        app.app.post_message(events.Paste("x x .\r\no o .\r\n. . .\r\n"))
+        await app.sees("XX./OO./...")
+        await app.press("p", "3")
+        await app.sees("You win")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [" X | O |\r\n---+---+---\r\n   | X |\r\n---+---+---\r\n   |   |\r\n", "x,o,b,b,x,b,b,b,b"],
+)
+async def test_a_position_pasted_on_the_board_opens_in_the_editor(launch, text):
+    async with launch() as app:
+        app.app.post_message(events.Paste(text))
+        await app.sees("XO./.X./...")
+        await app.press("tab")
+        app.app.post_message(events.Paste("X..\n.O.\n..."))
+        await app.sees("X../.O./...")
+
+
+async def test_a_board_too_large_for_the_screen_scrolls_and_says_what_it_needs(launch):
+    async with launch(board="20x20", agent="lines") as app:
+        await app.sees("80×27 would show it all", "↓")
+        await app.burst(*TWO_PLAYERS, *["down"] * 9)
+        await app.sees("20 ", "4↑")
+        view = app.pane("game")
+        grid = fit(view.model.board, *view.size)
+        await app.pilot.click(view, offset=(grid.left, grid.top))
+        await app.sees("X a4")
+        await app.pilot.resize_terminal(80, 27)
+        await app.until(lambda: not re.search("[↑↓]|would show", app.text))
+
+
+async def test_two_agents_play_while_you_watch(launch, monkeypatch):
+    monkeypatch.setattr("tttac.ui.play.controller.WATCHING_PACE", 0.001)
+    async with launch(agent="hard") as app:
+        await app.burst("v", "end", "enter", "enter", "enter")
+        await app.sees("A draw")
+
+
+async def test_gomoku_fits_the_small_screen(launch):
+    async with launch() as app:
+        await app.press("b")
+        await app.type("21x21")
+        await app.sees("sides run from 3 to 20")
+        await app.press("ctrl+u")
+        await app.type("15x15")
+        await app.press("enter")
+        await app.sees("a  b  c  d  e  f  g  h  i  j  k  l  m  n  o", "15 ", "X h8", "not solved")
+
+
+@pytest.mark.parametrize("tab", ["play", "train", "lab", "agents"])
+async def test_help_explains_the_words_of_each_tab_ahead_of_its_keys(launch, tab):
+    async with launch() as app:
+        await app.press(tab[0], "?")
+        await app.sees(f"Help: {tab.title()}", app.pane(tab).glossary()[0][0])
+        await app.press("end")
+        await app.sees("Quit; training is kept")
+
+
+async def test_the_command_palette_runs_a_command(launch):
+    async with launch() as app:
+        await app.burst("ctrl+p", *"Play as O", "enter")
+        await app.sees("Your move, as O")

@@ -1,0 +1,152 @@
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from tttac.storage.autosaves import list_autosaves
+
+LOSS = """
+open("marks", "a").write("x")
+
+def loss(batch, settings):
+    delta = batch.reward + settings.gamma * batch.next_value - batch.value
+    return (-batch.log_prob * delta.detach() + delta**2 - 0.1 * batch.entropy).mean()
+"""
+
+
+@pytest.fixture
+def mine():
+    (path := Path("mine.py")).write_text(LOSS)
+    return path
+
+
+async def has_learned(app, updates=2):
+    await app.until(lambda: (x := app.pane("train").snapshot) and x.counters.updates >= updates)
+
+
+async def test_edit_press_see(launch, mine):
+    async with launch(code="mine.py") as app:
+        await app.sees("mine.py (loss)", "r Reload", "passes all")
+        await has_learned(app)
+        mine.write_text(LOSS.replace("batch.value", "batch.value +"))
+        await app.press("r")
+        await app.sees("mine.py, line 5: SyntaxError", "stopped")
+        mine.write_text(LOSS.replace("batch.entropy", "batch.entropi"))
+        await app.press("r")
+        await app.sees("mine.py, line 6: AttributeError", "update 0")
+        mine.write_text(LOSS.replace("(-batch", "(batch"))
+        await app.press("r", "v")
+        await app.sees("running", "✗", "minus")
+        await app.press("escape")
+        await app.sees("Your loss pushes")
+        move = app.pane("train").snapshot.example.move
+        assert move.weight == pytest.approx(-move.delta, abs=1e-5)
+        await app.press("v", "v")
+        await app.sees("last run")
+        assert "Error" not in app.text
+        assert app.pane("train").earlier.latest["updates"] > 0  # not the run that failed at once
+
+
+async def test_a_loss_that_never_returns_can_be_mended(launch, mine):
+    mine.write_text(LOSS.replace("    delta =", "    while True: pass\n    delta ="))
+    async with launch(code="mine.py") as app:
+        await app.sees("setting up… ")
+        stuck = app.pane("train").trainer
+        mine.write_text(LOSS)
+        await app.press("r")
+        await has_learned(app)
+        await app.until(lambda: not stuck._thread.is_alive())
+
+
+async def test_the_form_runs_a_file_only_when_the_run_begins(launch, mine):
+    async with launch() as app:
+        await app.press("t", "n", "up")
+        await app.type("~nobody-here/mine.py")
+        await app.sees("~nobody-here", "New run")
+        await app.press("ctrl+u", *"mine.py", "down", "down")
+        assert not Path("marks").exists()
+        await app.press("enter")
+        await app.sees("mine.py (loss)", "paused", "update 0")
+
+
+async def test_a_stored_run_never_runs_its_code_unless_the_file_is_named_again(launch, mine):
+    async with launch(code="mine.py") as app:
+        await has_learned(app)
+    [saved] = list_autosaves().profiles
+    Path("marks").unlink()
+    async with launch() as app:
+        await app.press("a")
+        await app.sees("Learned with the loss in mine.py")
+        await app.press("v")
+        await app.sees("distinct positions")
+        await app.press("enter", "t")
+        await app.sees("Your last run used mine.py", "calm run")
+        await app.press("r", "enter", "n", "enter", "a")
+        await app.until(lambda: app.pane("agents").query_one("AgentList").entry.path == saved.path)
+        await app.press("c")
+        await app.sees("Train on with the file")
+        await app.press("enter")
+        assert not Path("marks").exists()
+        await app.type("mine.py")
+        await app.sees("mine.py (loss)")
+        assert app.pane("train").snapshot.counters.updates >= saved.counters.updates
+    assert Path("marks").exists()
+
+
+LOOPS = {
+    "in a function": "def wait():\n    open('began', 'w').close()\n    while True: pass\n",
+    "on import": "open('began', 'w').close()\nwhile True: pass\n",
+    "around a library": (
+        "import random\n"
+        "def wait():\n"
+        "    open('began', 'w').close()\n"
+        "    while True: random.shuffle(list(range(100_000)))\n"
+    ),
+}
+
+
+def write_looping_loss(mine, loop):
+    Path("helper.py").write_text(LOOPS[loop])
+    mine.write_text(
+        "import helper\n" + LOSS.replace("    delta =", "    helper.wait()\n    delta =")
+    )
+
+
+@pytest.mark.parametrize("loop", LOOPS)
+async def test_r_stops_a_loop_in_a_module_that_the_file_imports(launch, mine, loop):
+    write_looping_loss(mine, loop)
+    async with launch(code="mine.py") as app:
+        await app.until(Path("began").exists)
+        stuck = app.pane("train").trainer
+        Path("helper.py").write_text("def wait(): pass\n")
+        await app.press("r")
+        await has_learned(app)
+        await app.until(lambda: not stuck._thread.is_alive())
+
+
+async def test_quitting_stops_a_loop_in_a_loss(launch, mine):
+    write_looping_loss(mine, "in a function")
+    async with launch(code="mine.py") as app:
+        await app.until(Path("began").exists)
+        stuck = app.pane("train").trainer._thread
+    stuck.join(40)
+    assert not stuck.is_alive()
+
+
+async def test_quitting_stops_a_loop_in_an_opponent(launch):
+    Path("helper.py").write_text(LOOPS["in a function"])
+    Path("mine.py").write_text(
+        "import helper\n"
+        "def policy(position):\n"
+        "    try:\n"
+        "        if 'X' in position: helper.wait()\n"
+        "    except SystemExit:\n"
+        "        open('stopped', 'w').close()\n"
+        "        raise\n"
+        "    return [1] * 9\n"
+    )
+    async with launch(agent="mine.py") as app:
+        await app.until(Path("began").exists)  # the exact value asks about every position
+    async with asyncio.timeout(40):
+        while not Path("stopped").exists():
+            await asyncio.sleep(0.02)

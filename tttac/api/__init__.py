@@ -1,1 +1,0 @@
-"""What every interface calls: agents by name, and driving a run."""

@@ -1,0 +1,1 @@
+"""Figures that are computed over the whole game tree, and not sampled."""

@@ -1,0 +1,1 @@
+"""Tournaments, in which every entry plays every other."""

@@ -1,0 +1,1 @@
+"""Comparisons of settings, their findings and their figures."""

@@ -1,0 +1,1 @@
+"""Exact solvers. They judge and explain agents, and never train them."""

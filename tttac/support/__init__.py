@@ -1,0 +1,1 @@
+"""What any program needs: errors, paths, processes, progress and text tables."""

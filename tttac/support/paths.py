@@ -1,0 +1,40 @@
+"""Paths as people type them."""
+
+import errno
+import os
+from pathlib import Path
+
+from tttac.support.errors import UserError, quoted
+
+
+def typed_path(typed: object) -> Path:
+    """The absolute path that a user means. It need not exist."""
+    if isinstance(typed, str):
+        text = typed.strip()
+    elif isinstance(typed, os.PathLike):
+        text = os.fsdecode(typed)
+    else:
+        raise UserError(f"a path is text or a Path, not {type(typed).__name__}")
+    if not text:
+        raise UserError("the path is empty")
+    try:
+        path = (Path(text).expanduser() if text.startswith("~") else Path(text)).absolute()
+        _check_length(path)
+    except RuntimeError:
+        problem = f"there is no home folder for {quoted(Path(text).parts[0])}"
+    except ValueError:
+        problem = "it has a character that no path can have"
+    except OSError as error:
+        problem = str(error.strerror)
+    else:
+        return path
+    raise UserError(f"cannot use the path {quoted(text)}: {problem}")
+
+
+def _check_length(path: Path) -> None:
+    """The system knows its own limits. Any other failure is for whoever opens the file."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            raise

@@ -1,0 +1,230 @@
+"""Training as the command line and Python do it: a new, resumed or repeated run."""
+
+import os
+import time
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from tttac.evaluation.agents import Agent, load_stored
+from tttac.game.arrays import NDArray
+from tttac.learning.settings import flag
+from tttac.storage import store
+from tttac.storage.checkpoint import Checkpoint
+from tttac.storage.format import read, read_summary
+from tttac.support.errors import UserError, check_type, quoted
+from tttac.support.signals import GRACE_SECONDS, no_forced_stop
+from tttac.training.choosing import change_settings, choose_settings, with_code_loaded
+from tttac.training.devices import new_run, why_the_cpu
+from tttac.training.ignored import ignored_choices
+from tttac.training.logs import Logs
+from tttac.training.opponent import with_opponent
+from tttac.training.saving import ProfileWriter
+from tttac.training.session import Listener, Session
+from tttac.training.stopping import StopRule, Watcher, drive, fitting_the_schedule
+
+_NAMED_AGAIN = ("code", "opponent")  # code runs only when it is named, so `like` takes these
+
+
+@dataclass(frozen=True)
+class Trained:
+    """What `tttac.train` returns."""
+
+    agent: Agent
+    history: dict[str, NDArray]
+    """An array for each figure, with an entry for each measurement."""
+    device: str
+    games: int
+    updates: int
+    train_seconds: float
+    """This call's time in updates, without set-up, judging and saving."""
+    reached: str | None
+    """"perfect", "unbeatable" or None."""
+
+
+def _repeating(
+    name: str | os.PathLike[str], given: Mapping[str, object], stop: StopRule
+) -> tuple[Checkpoint, StopRule]:
+    """The start of a run like a stored one; and by default, its end."""
+    original = load_stored(name).checkpoint
+    if original is None:
+        raise UserError(f"like {quoted(name)}: it has no run to repeat")
+    if changed := [x for x, value in given.items() if value is not None and x not in _NAMED_AGAIN]:
+        raise UserError(f"like repeats a run as it was, so {flag(changed[0])} cannot be given too")
+    start = original.from_the_start()
+    start = replace(start, settings=change_settings(start.settings, given))
+    return start, stop if stop != StopRule() else StopRule(updates=original.counters.updates)
+
+
+def _where_the_new_work_is(profile: ProfileWriter | None, logs: Logs) -> list[str]:
+    """A phrase for each profile or log that the run has not replaced yet."""
+    phrases = []
+    if profile and profile.temporary_path:
+        old = quoted(profile.path.stem)
+        new = quoted(profile.temporary_path.stem)
+        phrases.append(f"{old} is unchanged, and the new run is the profile {new}")
+    for path in logs.temporary_paths():
+        phrases.append(f"the new log is {quoted(path)}")
+    return phrases
+
+
+def _drive_and_replace(
+    session: Session,
+    stop: StopRule,
+    watch: Watcher,
+    profile: ProfileWriter | None,
+    logs: Logs,
+    inform: Callable[[str], object] | None,
+) -> float:
+    """What the run overwrites is replaced only when it ends, or is stopped on purpose."""
+    update_began = time.monotonic()
+
+    def watch_and_inform(session: Session, spent: float) -> bool:
+        nonlocal inform, update_began
+        update_began = time.monotonic()
+        if inform and session.saved_updates:
+            if phrases := _where_the_new_work_is(profile, logs):
+                inform(f"until this run ends, {'; '.join(phrases)}")
+            inform = None
+        return watch(session, spent)
+
+    def replace_the_old_files() -> None:
+        with no_forced_stop():
+            if profile:
+                profile.finish()
+            logs.finish()
+
+    try:
+        try:
+            seconds = drive(session, stop, watch_and_inform)
+        except KeyboardInterrupt:
+            is_stuck = session.runs_user_code and time.monotonic() - update_began > GRACE_SECONDS
+            if not is_stuck:
+                replace_the_old_files()
+            raise
+        replace_the_old_files()
+    except BaseException as error:
+        for phrase in _where_the_new_work_is(profile, logs):
+            if isinstance(error, UserError):
+                error.args = (f"{error}; {phrase}",)
+            else:
+                error.add_note(phrase)
+        raise
+    return seconds
+
+
+def train_watched(
+    name: str | None,
+    settings: Mapping[str, object],
+    stop: StopRule,
+    watch: Watcher,
+    *,
+    device: str,
+    resume: bool,
+    overwrite: bool,
+    logs: Sequence[str | os.PathLike[str]],
+    like: str | os.PathLike[str] | None = None,
+    listeners: Sequence[Listener] = (),
+    tell: Callable[[str], object] = warnings.warn,
+    inform: Callable[[str], object] | None = None,
+) -> Trained:
+    if resume and (overwrite or like is not None):
+        raise UserError(f"choose either resume or {'overwrite' if overwrite else 'like'}")
+    if resume and name is None:
+        raise UserError("resume needs the name of a profile")
+    settings, chosen_device = with_code_loaded(settings), device
+    stored = store.existing(name) if resume and name is not None else None
+    if stored:
+        start = read(stored)
+        start = start.resumed_with(change_settings(start.settings, settings))
+    elif like is not None:
+        start, stop = _repeating(like, settings, stop)
+    else:
+        stop.check(choose_settings(settings).board)  # choosing a device takes seconds
+        start, chosen_device = new_run(settings, device)
+        by_the_clock = stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
+        if stop.seconds and by_the_clock and not start.settings.tabulated:
+            watch = fitting_the_schedule(watch, stop.seconds)
+    # Whatever can be refused is refused before any file, even a lock, is made.
+    stop.check(start.settings.board)
+    start, _ = with_opponent(start)
+    label = "unsaved" if name is None else store.place_for(name, resume or overwrite).stem
+    opened = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
+    with ExitStack() as stack:
+        path = (
+            None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
+        )
+        if stored and read_summary(stored).counters != start.counters:
+            raise UserError(f"{quoted(label)} has just been changed by another tttac: try again")
+        stack.enter_context(opened)
+        profile = stack.enter_context(ProfileWriter(path, overwrite)) if path else None
+        session = Session(start, chosen_device, profile.write if profile else None)
+        stack.callback(session.close)
+        session.listeners = [*listeners, opened.write]
+        if reason := why_the_cpu(device, start.settings):
+            tell(reason)
+        for note in ignored_choices(start.settings):
+            tell(note)
+        seconds = _drive_and_replace(session, stop, watch, profile, opened, inform)
+        agent, counters = Agent.of(label, session.checkpoint()), session.run.counters
+        history, reached = session.history.columns(), session.moment.reached
+        counts = counters.games, counters.updates
+        return Trained(agent, history, session.run.device, *counts, seconds, reached)
+
+
+def train(
+    name: str | None = None,
+    *,
+    games: int | None = None,
+    seconds: float | None = None,
+    until: str | None = None,
+    device: str = "auto",
+    resume: bool = False,
+    overwrite: bool = False,
+    like: str | os.PathLike[str] | None = None,
+    loss: Callable[..., object] | None = None,
+    model: Callable[..., object] | None = None,
+    code: str | os.PathLike[str] | None = None,
+    log: str | os.PathLike[str] | list[str] | tuple[str, ...] | None = (),
+    callback: Callable[[dict[str, float]], bool | None] | None = None,
+    **settings: object,
+) -> Trained:
+    """Train an agent, and save it as profile `name` if one is given.
+
+    Training stops at `games` in total, after `seconds` of learning, or when `until` ("unbeatable"
+    or "perfect") is reached; without `games` or `seconds`, also at the end of the schedule.
+    `settings` are those of `tttac train --help`, such as method="ppo" or board="6x7:4"; λ is `lam`.
+    `callback` gets each measurement as a dict, and may return False to stop.
+
+    `loss(batch, settings)` and `model(board)` replace the method's loss and the built-in network;
+    a function of the course is passed by its name, as in `gae=my_gae`. `code` is a file that
+    defines any of these. `like` names a run to repeat.
+
+    With `overwrite`, the run is saved as the profile `NAME-new` until it ends or is stopped on
+    purpose. If it fails, both profiles stay.
+    """
+    check_type("name", name, str | None, "a profile's name")
+    check_type("resume", resume, int, "True or False")
+    check_type("overwrite", overwrite, int, "True or False")
+    if callback is not None and not callable(callback):
+        raise UserError(f"callback must be a function, not {quoted(callback)}")
+    going = True
+
+    def consult(row: dict[str, float]) -> None:
+        nonlocal going
+        if callback and (answer := callback(dict(row))) is not None and not answer:
+            going = False
+
+    return train_watched(
+        name,
+        settings | {"loss": loss, "model": model, "code": code},
+        StopRule.read(games, seconds, until),
+        lambda _session, _spent: going,
+        device=device,
+        resume=resume,
+        overwrite=overwrite,
+        like=like,
+        logs=log if isinstance(log, list | tuple) else [] if log is None else [log],
+        listeners=[consult],
+    )

@@ -1,1 +1,0 @@
-"""One controller for each tab."""
