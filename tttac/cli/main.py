@@ -14,9 +14,11 @@ from tttac.cli import (
     analyze,
     check,
     compare,
+    course,
     engine,
     estimators,
     evaluate,
+    grade,
     new,
     play,
     plot,
@@ -39,6 +41,8 @@ _STREAM_FAILURES = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.E
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("train")(train.train)
+app.command("course")(course.course)
+app.command("grade")(grade.grade)
 app.command("new")(new.new)
 app.command("check")(check.check)
 app.command("eval")(evaluate.evaluate)

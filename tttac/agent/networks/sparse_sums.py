@@ -27,7 +27,7 @@ class RowSums(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not x.is_cpu:
             return self.matrix @ x
-        sums: Tensor = _Sparse.apply(x, *self._bags)
+        sums: Tensor = _Sparse.apply(x, *self._bags)  # type: ignore[no-untyped-call]
         return sums
 
 
