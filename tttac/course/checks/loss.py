@@ -12,7 +12,9 @@ from tttac.course.checks.critic import CRITIC_ERROR, check_critic, check_detache
 from tttac.course.checks.reading import read_slopes, weight_is_linear
 from tttac.course.checks.trial import EVERY_GAME, ExactBatch
 from tttac.course.checks.verdict import Finding
+from tttac.learning.code import Code
 from tttac.learning.settings import Settings
+from tttac.training.choosing import choose_settings
 
 _FEW_GAMES = EVERY_GAME[::103]
 
@@ -68,7 +70,12 @@ def _check_few_moves(settings: Settings) -> Finding:
     return Finding("shapes", True, "Each move is paired with its own outcome, in any order.")
 
 
-def check_loss(settings: Settings) -> Iterator[Finding]:
+def check_loss(
+    code: Code | Settings, exercise: str | None = None, method: str | None = None
+) -> Iterator[Finding]:
+    method = method or {"q_critic": "q-critic", "ppo": "ppo"}.get(exercise or "")
+    given = {"code": code, "method": method}
+    settings = code if isinstance(code, Settings) else choose_settings(given)
     yield (shapes := _check_few_moves(settings))
     if not shapes.ok:
         return

@@ -7,9 +7,11 @@ from torch import Tensor, nn
 
 from tttac.course.checks.verdict import Finding
 from tttac.game.board import Board
+from tttac.learning.code import Code
 from tttac.learning.guards import GuardedModel
 from tttac.learning.settings import Settings
 from tttac.support.errors import UserCodeError
+from tttac.training.choosing import choose_settings
 from tttac.training.failures import explained
 
 _GAMES = 37  # like no other size in a model, so that a wrong reshape shows
@@ -85,7 +87,14 @@ def _output_fault(model: nn.Module, boards: Tensor) -> str | None:
     )
 
 
-def check_model(settings: Settings) -> Iterator[Finding]:
+def check_model(
+    code: Code | Settings,
+    board: Board | None = None,
+    method: str | None = None,
+    exercise: str | None = None,
+) -> Iterator[Finding]:
+    given = {"code": code, "method": method, "board": board}
+    settings = code if isinstance(code, Settings) else choose_settings(given)
     assert settings.code is not None
     model = GuardedModel(settings.code, settings.board, settings.heads)
     boards = _some_boards(settings.board)
