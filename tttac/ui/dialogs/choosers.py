@@ -37,7 +37,7 @@ class AgentChooser(Menu[Agent | str]):
         super().__init__(heading)
         self._shared, self._others, self._search = shared, dict(others or {}), search
         self._trainee = shared.trainee()
-        self._names: list[str] = []
+        self._entries: list[str] = []
         self.placeholder = "or type a name or FILE.py" + "; +400 or +1s adds search" * search
 
     def on_mount(self) -> None:
@@ -66,17 +66,20 @@ class AgentChooser(Menu[Agent | str]):
         return agents
 
     def _list(self, agents: dict[str, str]) -> None:
-        self._names, current = [*agents, *self._others], self._shared.opponent.name
+        self._entries, current = [*agents, *self._others], self._shared.opponent.name
         rows = [(_label(name), blurb) for name, blurb in (agents | self._others).items()]
-        self.fill(rows, self._names.index(current) if current in agents else 0)
+        self.fill(rows, self._entries.index(current) if current in agents else 0)
+
+    def filter_text(self, typed: str) -> str:
+        return typed.rsplit("+", 1)[0].strip()
 
     def choose(self, row: int | None, typed: str) -> None:
-        picked = "" if row is None else self._names[row]
+        picked = "" if row is None else self._entries[row]
         if not typed and picked in self._others:
             self.action_finish(picked)
             return
-        if typed.startswith("+"):
-            typed = split_budget(picked)[0] + typed
+        if picked and self.filter_text(self.typed) != self.typed:
+            typed = split_budget(picked)[0] + "+" + self.typed.rpartition("+")[2]
         self.show_note("Loading…")
         self.in_background(
             "load",
@@ -129,6 +132,13 @@ class BoardChooser(Menu[Board]):
 
     def on_mount(self) -> None:
         self.fill(self._boards.items(), list(self._boards).index(self._current))
+
+    def is_answer(self, typed: str) -> bool:
+        try:
+            Board.parse(typed)
+        except UserError:
+            return False
+        return True
 
     def choose(self, row: int | None, typed: str) -> None:
         self.action_finish(Board.parse(typed or list(self._boards)[row or 0]))

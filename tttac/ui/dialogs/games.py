@@ -87,6 +87,9 @@ class GameChooser(Menu[Path | Game]):
         self._rows |= rows
         self.fill(self._rows.values(), self.picked or 0)
 
+    def is_answer(self, typed: str) -> bool:
+        return typed.replace(" ", "").isdigit()  # moves on 3x3
+
     def on_paste(self, event: events.Paste) -> None:
         self.choose(None, event.text.strip())
 
@@ -122,6 +125,9 @@ class CollectionChooser(Menu[Game]):
             except UserError:  # Choosing this row shows the cause.
                 rows.append((str(number), "", "cannot be read", "", ""))
         return rows
+
+    def is_answer(self, typed: str) -> bool:
+        return typed.isdigit()
 
     def choose(self, row: int | None, typed: str) -> None:
         if typed:

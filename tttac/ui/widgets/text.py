@@ -53,3 +53,8 @@ def entitle(widget: Widget, title: Piece, subtitle: Piece = "") -> None:
     for attribute, words in (("border_title", line(title)), ("border_subtitle", line(subtitle))):
         if (getattr(widget, attribute) or "") != words.markup:
             setattr(widget, attribute, words if words else None)
+
+
+def matches(wanted: str, text: str) -> bool:
+    """Whether a row passes a list's filter: it holds every typed word, in any letter case."""
+    return all(word in text.casefold() for word in wanted.casefold().split())
