@@ -1,1 +1,1 @@
-"""Checking a user's loss against the true gradients, and their Model against what it must do."""
+"""The checks of each part that a user may write."""

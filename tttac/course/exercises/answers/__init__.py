@@ -1,0 +1,1 @@
+"""The reference answers that are not already a part of the learner."""
