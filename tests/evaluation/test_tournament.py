@@ -213,7 +213,7 @@ def test_too_little_memory_is_named_and_the_strengths_are_kept(monkeypatch):
     def out_of_memory(*_, **__):
         raise MemoryError
 
-    monkeypatch.setattr(ranking, "_chances_by_ply", out_of_memory)
+    monkeypatch.setattr(ranking, "_probs_by_ply", out_of_memory)
     result = tttac.tournament(["minimax", "random"])
     first, _ = csv.DictReader(result.to_csv().splitlines())
     assert (first["name"], first["optimal"]) == ("minimax", "4520")

@@ -25,19 +25,19 @@ def engine(
     from tttac.engine.agent_process import AgentProcess
     from tttac.engine.protocol import Engine
 
-    def tell(message: str) -> None:
+    def send_message(message: str) -> None:
         print(f"MESSAGE {message}", flush=True)
 
     with _output_diverted():  # The new process inherits the diverted output.
-        process = AgentProcess(agent, seed, tell)
+        process = AgentProcess(agent, seed, send_message)
     with closing(process):
         process.wait_until_loaded()
-        brain = Engine(process)
+        protocol = Engine(process)
         for lines in read_lines():
             for line in lines:
-                if reply := brain.answer(line):
+                if reply := protocol.answer(line):
                     print(reply, flush=True)
-                if brain.ended:
+                if protocol.ended:
                     return
         process.wait_until_loaded(time.monotonic() + _SECONDS_TO_REPORT_A_BAD_AGENT)
 

@@ -18,7 +18,7 @@ from tttac.cli.common import (
 from tttac.cli.progress import progress_bar
 from tttac.support.errors import UserError
 from tttac.support.paths import typed_path
-from tttac.support.tables import aligned, percent
+from tttac.support.tables import aligned, percent, short_list
 
 if TYPE_CHECKING:
     from tttac.evaluation.tournament.results import Tournament
@@ -40,7 +40,7 @@ def tournament(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play every entry against every other, and grade them.
+    """Play every entry against every other, and rank them by strength.
 
     Exact on boards of up to 12 cells. A .py file that you name runs with your rights; one that is
     only found in a folder is never run.
@@ -52,14 +52,14 @@ def tournament(
     if target:
         with overwrite_suggested():
             check_writable(target, overwrite)
-    with progress_bar("Grading") as show:
+    with progress_bar("Playing") as show:
         result = tournament(
             entries, board, games=games, opening=opening, seed=seed, timeout=timeout, progress=show
         )
     try:
         if target and (result.agents or result.unfinished):
             write_atomically(target, result.to_csv().encode())
-    finally:  # whichever of the file and the output fails, the other has the results
+    finally:  # If the file cannot be written, the results are still printed.
         if as_json:
             print_json(result.to_json())
         else:
@@ -81,17 +81,17 @@ def _print_readable(result: "Tournament", games: int) -> None:
         print_table(result.failed, 2)
     if result.unsteady:
         names = ", ".join(result.unsteady)
-        print(f"\nTheir answers vary, so they played real games and all is estimated: {names}")
+        print(f"\nTheir answers vary, so their scores are estimated from games: {names}")
     if result.ignored:
-        more = f", and {len(result.ignored) - 20:,} more" * (len(result.ignored) > 20)
-        print(f"\nNeither profiles nor code: {', '.join(result.ignored[:20])}{more}")
+        print(f"\nNeither profiles nor code: {short_list(result.ignored)}")
 
 
 def _print_standings(result: "Tournament") -> None:
     rows = []
     for rank, agent in enumerate(result.agents, 1):
         row = {"": str(rank), "name": agent.name, "score": percent(agent.score, 1)}
-        row |= {} if result.exact else {"±": f"{agent.margin:.1%}"}
+        if not result.exact:
+            row["±"] = f"{agent.margin:.1%}"
         row["rating"] = f"{agent.rating:.0f}"
         if "optimal" in agent.strength:
             row[f"optimal of {agent.strength['positions']:,}"] = f"{agent.strength['optimal']:,}"
@@ -103,19 +103,24 @@ def _print_standings(result: "Tournament") -> None:
 
 def _print_cross_table(result: "Tournament") -> None:
     """Columns go by rank, and as many are shown as the terminal has room for."""
-    count, width = len(result.agents), shutil.get_terminal_size((10_000, 0)).columns
-    labels = aligned([("", ""), *enumerate((agent.name for agent in result.agents), 1)], 2)
-    margins = [[""] * count] * count if result.exact else (100 * result.margins).round().tolist()
-    cells = [
-        [
-            "·" if row == column else f"{100 * score:.0f}" + (f"±{margin:.0f}" if margin else "")
-            for column, (score, margin) in enumerate(zip(scores, margins[row], strict=True))
-        ]
-        for row, scores in enumerate(result.scores.tolist())
-    ]
+    count = len(result.agents)
+    width = shutil.get_terminal_size((10_000, 0)).columns
+    names = [agent.name for agent in result.agents]
+    labels = aligned([("", ""), *enumerate(names, 1)], 2)
+    cells = []
+    for row in range(count):
+        cells.append([_cross_table_cell(result, row, column) for column in range(count)])
     widest = max(len(cell) for row in [[str(count)], *cells] for cell in row) + 2
     shown = min(max((width - max(map(len, labels))) // widest, 1), count)
     table = [range(1, count + 1), *cells]
     print_table([(label, *row[:shown]) for label, row in zip(labels, table, strict=True)])
     if shown < count:
         print(f"The first {shown} columns of {count}; --csv FILE has them all")
+
+
+def _cross_table_cell(result: "Tournament", row: int, column: int) -> str:
+    if row == column:
+        return "·"
+    text = f"{100 * result.scores[row, column]:.0f}"
+    margin = round(100 * result.margins[row, column])
+    return f"{text}±{margin}" if margin else text

@@ -44,12 +44,14 @@ class EngineAgent:
     def move(self, stones: NDArray, seconds: float) -> int:
         return self._choose(stones, Budget(seconds=max(seconds, 1e-6)))
 
-    def _choose(self, stones: NDArray, most: Budget) -> int:
+    def _choose(self, stones: NDArray, limit: Budget) -> int:
         player = self._agent.player
         if not isinstance(player, SearchPlayer):
             return int(player.move(stones[:, None], self._generator)[0])
-        own = player.budget
-        budget = Budget(min(own.positions, most.positions), min(own.seconds, most.seconds))
+        requested = player.budget
+        positions = min(requested.positions, limit.positions)
+        seconds = min(requested.seconds, limit.seconds)
+        budget = Budget(positions, seconds)
         return player.choose(player.search(stones, budget=budget), self._generator)
 
 
@@ -75,11 +77,11 @@ def _serve(pipe: Connection, name: str, seed: int | None) -> None:
 class AgentProcess:
     """An `EngineAgent` in another process, which never keeps the manager waiting too long."""
 
-    def __init__(self, name: str, seed: int | None, tell: Callable[[str], object]) -> None:
+    def __init__(self, name: str, seed: int | None, send_message: Callable[[str], object]) -> None:
         # So far this process has done nothing but import, so its CPU time is about its age.
         self._start_deadline = time.monotonic() - time.process_time() + _SECONDS_FROM_LAUNCH
         self.name = name
-        self._tell = tell
+        self._send_message = send_message
         self._child = Child("the agent's process", _serve, name, seed)
         self._generator = np.random.default_rng(seed)
         self._is_loaded = False
@@ -101,8 +103,10 @@ class AgentProcess:
         return self._is_loaded
 
     def start(self, board: Board) -> None:
-        self._stand_in = LinePlayer(board)
-        self._stand_in.predict(np.zeros((board.cells, 1), np.int8))  # Its first answer is slow.
+        self._fallback_player = LinePlayer(board)
+        self._fallback_player.predict(
+            np.zeros((board.cells, 1), np.int8)
+        )  # Its first answer is slow.
         self.wait_until_loaded(deadline=0)
         self._child.send(("start", (board,)))
         self._unanswered_starts += 1
@@ -112,8 +116,8 @@ class AgentProcess:
     def move(self, stones: NDArray, seconds: float) -> int:
         began = time.monotonic()
         if not self._wait_until_started(began + _SHARE_OF_A_TURN_TO_WAIT * seconds):
-            self._tell("the agent is still loading, so the player 'lines' makes this move")
-            return int(self._stand_in.move(stones[:, None], self._generator)[0])
+            self._send_message("the agent is still loading, so the player 'lines' makes this move")
+            return int(self._fallback_player.move(stones[:, None], self._generator)[0])
         seconds_left = seconds - (time.monotonic() - began)
         self._child.send(("move", (stones, seconds_left)))
         answer = self._child.receive()

@@ -14,18 +14,29 @@ from tttac.game.board import Board
 from tttac.game.rules import rules_of
 from tttac.support.errors import UserError, quoted
 
-_OWN, _OTHER = 1, -1
+_OWN = 1
+_OTHER = -1
 _RULE_BITS = {1: "exactly five", 2: "a continuous game", 4: "renju", 8: "caro"}
 _NUMBER = re.compile(r"-?[0-9]{1,18}")
-_MOVES_TO_PLAN_FOR = 20  # a move may use this share of the time left in the match
-_SPARE_SHARE, _SPARE_SECONDS = 0.05, 0.02  # of a turn, for the pipe and the manager's clock
+_MOVES_TO_PLAN_FOR = 20  # The time left in the match is divided among this many moves.
+_INFO_KEYS = ("timeout_turn", "timeout_match", "time_left", "rule")
+# This much of each turn is left unused, for the pipe and the manager's clock.
+_SPARE_SHARE = 0.05
+_SPARE_SECONDS = 0.02
 
 
-def _numbers(text: str, form: str) -> list[int]:
+def _parse_numbers(text: str, form: str) -> list[int]:
     parts = text.replace(",", " ").split()
     if len(parts) != len(form.split(",")) or not all(map(_NUMBER.fullmatch, parts)):
         raise UserError(f"expected {form}, not {quoted(text)}")
     return list(map(int, parts))
+
+
+def _split_first_word(text: str) -> tuple[str, str]:
+    """The first word and the rest. Either may be empty."""
+    words = text.split(maxsplit=1)
+    words += [""] * (2 - len(words))
+    return words[0], words[1].strip()
 
 
 class Engine:
@@ -36,12 +47,12 @@ class Engine:
         self._board = Board(15, 15, 5)  # until START
         self._stones: NDArray | None = None  # from the engine's side
         self._info: dict[str, int] = {}
-        self._listed: list[str] | None = None  # between BOARD and DONE
-        self._asked = 0.0
+        self._board_lines: list[str] | None = None  # between BOARD and DONE
+        self._request_time = 0.0
         self.ended = False
         self._commands: dict[str, Callable[[str], str | None]] = {
-            "START": lambda text: self._start(*_numbers(text, "size") * 2),
-            "RECTSTART": lambda text: self._start(*_numbers(text, "width,height")),
+            "START": self._start_square,
+            "RECTSTART": lambda text: self._start(*_parse_numbers(text, "width,height")),
             "RESTART": self._restart,
             "BEGIN": lambda _: self._move(self._position()),
             "TURN": self._turn,
@@ -52,27 +63,32 @@ class Engine:
 
     def answer(self, line: str) -> str | None:
         """The reply to a line, if it has one."""
-        word, rest = [*line.split(maxsplit=1), "", ""][:2]
+        word, rest = _split_first_word(line)
         command = word.upper()
         self.ended = command == "END"
         if self.ended or not command:
             return None
         try:
             if command == "INFO":  # even between BOARD and DONE
-                self._take_info(rest)
+                self._read_info(rest)
                 return None
-            if self._listed is not None:
+            if self._board_lines is not None:
                 return self._continue_board(line, command == "DONE")
             if command not in self._commands:
                 return f"UNKNOWN command {quoted(word)}"
-            self._asked = time.monotonic()
-            return self._commands[command](rest.strip())
+            self._request_time = time.monotonic()
+            return self._commands[command](rest)
         except UserError as error:
             return f"ERROR {error}"
 
     def _about(self, _: str) -> str:
-        agent = re.sub(r"[^ -~]|\"", "?", re.split(r"[/\\]", self._agent.name)[-1])
+        file_name = re.split(r"[/\\]", self._agent.name)[-1]
+        agent = re.sub(r"[^ -~]|\"", "?", file_name)  # The protocol is ASCII, and has no escapes.
         return f'name="tttac {agent}", version="{__version__}"'
+
+    def _start_square(self, text: str) -> str:
+        [size] = _parse_numbers(text, "size")
+        return self._start(size, size)
 
     def _start(self, width: int, height: int) -> str:
         self._stones = None
@@ -90,11 +106,10 @@ class Engine:
         self._stones = np.zeros_like(self._position())
         return "OK"
 
-    def _take_info(self, text: str) -> None:
-        key, value = [*text.lower().split(), "", ""][:2]
-        if key in ("timeout_turn", "timeout_match", "time_left", "rule") and _NUMBER.fullmatch(
-            value
-        ):
+    def _read_info(self, text: str) -> None:
+        key, rest = _split_first_word(text.lower())
+        value, _ = _split_first_word(rest)
+        if key in _INFO_KEYS and _NUMBER.fullmatch(value):
             self._info[key] = int(value)
 
     def _check_rule(self) -> None:
@@ -110,55 +125,65 @@ class Engine:
         return y * board.columns + x
 
     def _place(self, stones: NDArray, x: int, y: int, stone: int) -> None:
-        if stones[cell := self._cell(x, y)]:
+        cell = self._cell(x, y)
+        if stones[cell]:
             raise UserError(f"{x},{y} is taken")
         stones[cell] = stone
 
     def _turn(self, text: str) -> str:
-        stones, (x, y) = self._position(), _numbers(text, "x,y")
+        stones = self._position()
+        x, y = _parse_numbers(text, "x,y")
         self._place(stones, x, y, _OTHER)
         return self._move(stones)
 
     def _take_back(self, text: str) -> str:
         stones = self._position()
-        if not stones[cell := self._cell(*_numbers(text, "x,y"))]:
+        cell = self._cell(*_parse_numbers(text, "x,y"))
+        if not stones[cell]:
             raise UserError(f"there is no stone on {text}")
-        stones[cell], self._stones = 0, stones
+        stones[cell] = 0
+        self._stones = stones
         return "OK"
 
     def _begin_board(self, _: str) -> None:
-        self._listed = []
+        self._board_lines = []
 
     def _continue_board(self, line: str, done: bool) -> str | None:
-        assert self._listed is not None
+        assert self._board_lines is not None
         if not done:
-            if len(self._listed) <= self._board.cells:  # one more is already an error
-                self._listed.append(line.strip())
+            if len(self._board_lines) <= self._board.cells:  # One line more is already an error.
+                self._board_lines.append(line.strip())
             return None
-        lines, self._listed = self._listed, None
+        lines = self._board_lines
+        self._board_lines = None
         stones = np.zeros_like(self._position())
-        for x, y, whose in (_numbers(each, "x,y,whose") for each in lines):
+        for stone_line in lines:
+            x, y, whose = _parse_numbers(stone_line, "x,y,whose")
             if whose not in (1, 2):
                 raise UserError(f"a stone is 1 (mine) or 2 (the opponent's), not {whose}")
             self._place(stones, x, y, _OWN if whose == 1 else _OTHER)
         return self._move(stones)
 
-    def _seconds(self) -> float:
+    def _seconds_for_move(self) -> float:
         """What the manager's limits leave for this move."""
         limit = self._info.get("timeout_turn", math.inf)
         match = self._info.get("timeout_match")
-        if match != 0:  # which means no limit
-            limit = min(limit, self._info.get("time_left", match or math.inf) / _MOVES_TO_PLAN_FOR)
-        spent = time.monotonic() - self._asked
+        if match != 0:  # A timeout_match of 0 means that there is no limit.
+            time_left = self._info.get("time_left", match or math.inf)
+            limit = min(limit, time_left / _MOVES_TO_PLAN_FOR)
+        spent = time.monotonic() - self._request_time
         return limit / 1000 * (1 - _SPARE_SHARE) - _SPARE_SECONDS - spent
 
     def _move(self, stones: NDArray) -> str:
         self._check_rule()
-        self._stones, board = stones, self._board
-        if rules_of(board).result(np.stack([stones, -stones], 1))[1].any():
+        self._stones = stones
+        board = self._board
+        from_both_sides = np.stack([stones, -stones], 1)
+        is_over = rules_of(board).result(from_both_sides)[1]
+        if is_over.any():
             raise UserError("the game is over")
-        cell = self._agent.move(stones, self._seconds())
+        cell = self._agent.move(stones, self._seconds_for_move())
         stones[cell] = _OWN
-        if "time_left" in self._info:  # in case the manager does not say again
-            self._info["time_left"] -= math.ceil(1000 * (time.monotonic() - self._asked))
+        if "time_left" in self._info:  # The manager may not send it again.
+            self._info["time_left"] -= math.ceil(1000 * (time.monotonic() - self._request_time))
         return f"{cell % board.columns},{cell // board.columns}"

@@ -16,12 +16,12 @@ from tttac.game.rules import rules_of
 from tttac.support.errors import UserError, quoted
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
-REMEMBERED = 2**13  # enough for all of 3×3
-_IS_ZERO = bytes([1] + [0] * 255)
+CACHE_SIZE = 2**13  # This is enough for every position of 3×3.
+_IS_ZERO = bytes([1] + [0] * 255)  # A table for `bytes.translate`.
 
 
 class _Turn(NamedTuple):
-    """A position for the side to move. Bytes, so that it can be looked up."""
+    """A position as the side to move sees it. The stones are bytes, to be a dictionary's key."""
 
     stones: bytes
     lost: bool = False
@@ -38,7 +38,8 @@ class RunningGame:
         if render_mode is not None and str(render_mode) not in RENDER_MODES:
             modes = ", ".join(RENDER_MODES)
             raise UserError(f"render_mode {quoted(render_mode)}: must be {modes} or None")
-        self.board, self._render_mode = board, render_mode
+        self.board = board
+        self._render_mode = render_mode
         self.turn = _Turn(bytes(board.cells), over=True)
         self.early_moves = _early_moves(board)
 
@@ -46,7 +47,7 @@ class RunningGame:
         self.turn = _Turn(bytes(self.board.cells))
 
     def play(self, action: Any) -> float:
-        """The reward for whoever moves. After a taken cell the board stays as it was."""
+        """Play a move, and return the mover's reward. A taken cell leaves the board as it was."""
         if self.turn.over:
             raise UserError("no game is in progress: call reset()")
         if getattr(action, "shape", None) == (1,):  # as sampled for a batch of one observation
@@ -71,8 +72,8 @@ class RunningGame:
         x_to_move = (self.board.cells - self.turn.stones.count(0)) % 2 == 0
         return self.turn.position() if x == x_to_move else -self.turn.position()
 
-    def free(self) -> NDArray:
-        """As `position() == 0`, in half the time."""
+    def action_mask(self) -> NDArray:
+        """The action mask. It equals `position() == 0`, and takes half the time."""
         return np.frombuffer(bytearray(self.turn.stones.translate(_IS_ZERO)), bool)
 
     def render(self) -> str | NDArray | None:
@@ -86,7 +87,8 @@ class RunningGame:
 
 def _turns_after(board: Board, positions: NDArray, cells: NDArray) -> list[_Turn]:
     after, won, over = rules_of(board).play(positions, cells)
-    return list(map(_Turn, map(np.ndarray.tobytes, after.T), won.tolist(), over.tolist()))
+    stones = [position.tobytes() for position in after.T]
+    return list(map(_Turn, stones, won.tolist(), over.tolist()))
 
 
 def as_batch(positions: Collection[bytes]) -> NDArray:
@@ -95,10 +97,10 @@ def as_batch(positions: Collection[bytes]) -> NDArray:
 
 @lru_cache(maxsize=4)
 def _early_moves(board: Board) -> dict[bytes, dict[int, _Turn]]:
-    """The first plies, played in bulk, because the rules are slow for one game at a time."""
+    """The results of the first moves. The rules are fast for a batch, and slow for one game."""
     moves: dict[bytes, dict[int, _Turn]] = defaultdict(dict)
     ply = [bytes(board.cells)]
-    while ply and len(ply) * ply[0].count(0) <= REMEMBERED:
+    while ply and len(ply) * ply[0].count(0) <= CACHE_SIZE:
         cells, parents = (as_batch(ply) == 0).nonzero()
         turns = _turns_after(board, as_batch(ply)[:, parents], cells)
         for parent, cell, turn in zip(parents.tolist(), cells.tolist(), turns, strict=True):

@@ -23,12 +23,15 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(self, board: str | Board = CLASSIC, render_mode: str | None = None) -> None:
         super().__init__()
-        self.board, self.render_mode = Board.parse(board), render_mode
+        self.board = Board.parse(board)
+        self.render_mode = render_mode
         self._game = RunningGame(self.board, render_mode)
         self.possible_agents = ["player_1", "player_2"]
         self._shape = self.board.rows, self.board.columns, 2
         self._sides = np.array([1, -1], np.int8)
-        self.action_spaces = {a: spaces.Discrete(self.board.cells) for a in self.possible_agents}
+        self.action_spaces = {
+            agent: spaces.Discrete(self.board.cells) for agent in self.possible_agents
+        }
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=spaces.Box(0, 1, self._shape, np.int8),
@@ -45,7 +48,8 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._game.restart()
-        self.agents, self.agent_selection = list(self.possible_agents), "player_1"
+        self.agents = list(self.possible_agents)
+        self.agent_selection = "player_1"
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict(self.rewards)
         self.terminations = dict.fromkeys(self.agents, False)
@@ -55,20 +59,22 @@ class TwoPlayerEnv(AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> dict[str, NDArray]:
         stones = self._game.seen_by(agent == "player_1")
         may_move = agent == self.agent_selection and not self._game.turn.over
-        free = self._game.free().view(np.int8) if may_move else np.zeros_like(stones)
+        free = self._game.action_mask().view(np.int8) if may_move else np.zeros_like(stones)
         planes = (stones[:, None] == self._sides).view(np.int8).reshape(self._shape)
         return {"observation": planes, "action_mask": free}
 
     def action_masks(self) -> NDArray:
         """True for each free cell."""
-        return self._game.free()
+        return self._game.action_mask()
 
     def step(self, action: Any) -> None:
         if self._game.turn.over and getattr(self, "agents", None):
             self._was_dead_step(action)
             return
-        reward, mover = self._game.play(action), self.agent_selection
-        self.agent_selection = other = "player_2" if mover == "player_1" else "player_1"
+        reward = self._game.play(action)
+        mover = self.agent_selection
+        other = "player_2" if mover == "player_1" else "player_1"
+        self.agent_selection = other
         if self._game.turn.over:
             self.rewards |= {mover: reward, other: 0.0 - reward}
             self.terminations = dict.fromkeys(self.agents, True)

@@ -1,10 +1,10 @@
-"""The one kind of error that is not a bug."""
+"""The errors that are not bugs, and helpers for their messages."""
 
 from types import UnionType
 
 
 class UserError(Exception):
-    """Something the user can put right. Its message is one line that names the cause."""
+    """An error that the user can correct. Its message is one line that names the cause."""
 
 
 class NameTakenError(UserError):
@@ -12,7 +12,7 @@ class NameTakenError(UserError):
 
 
 class DivergedError(UserError):
-    """Training blew up. The run has gone back to its last good weights."""
+    """Training diverged. The run has gone back to its last finite weights."""
 
 
 class UserCodeError(UserError):
@@ -30,11 +30,11 @@ def check_type(name: str, given: object, kind: type | UnionType, wanted: str) ->
 
 
 def printable(text: str) -> str:
-    """A name from a disk that anyone may write to, with any control characters spelled out."""
+    """Escape any control characters, so that a file's name cannot control the terminal."""
     return text if text.isprintable() else ascii(text)
 
 
 def quoted(text: object) -> str:
-    """A user's text made fit for a message: short, and with control characters spelled out."""
+    """A user's text for a message: in quotes, shortened, and with control characters escaped."""
     text = str(text)
     return repr(text if len(text) <= 80 else f"{text[:38]}…{text[-38:]}")

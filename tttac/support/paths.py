@@ -18,7 +18,10 @@ def typed_path(typed: object) -> Path:
     if not text:
         raise UserError("the path is empty")
     try:
-        path = (Path(text).expanduser() if text.startswith("~") else Path(text)).absolute()
+        path = Path(text)
+        if text.startswith("~"):
+            path = path.expanduser()
+        path = path.absolute()
         _check_length(path)
     except RuntimeError:
         problem = f"there is no home folder for {quoted(Path(text).parts[0])}"

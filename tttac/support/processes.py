@@ -1,7 +1,7 @@
 """Child processes that start from anywhere and never outlive their parent.
 
-Ctrl+C, `timeout` and a closed terminal signal the whole process group. The children are deaf to
-that: the parent saves its work, and then ends them.
+Ctrl+C, `timeout` and a closed terminal send a signal to the whole process group. The children block
+these signals, so that the parent can save its work before it ends them.
 """
 
 import multiprocessing
@@ -20,6 +20,7 @@ from loky.backend import get_context, resource_tracker
 
 from tttac.support.errors import UserError
 from tttac.support.libraries import child_variables, without_working_folder
+from tttac.support.lifetime import death_error, exit_with_parent, kill
 from tttac.support.signals import STOP_SIGNALS
 
 _one_spawn_at_a_time = threading.Lock()
@@ -29,45 +30,44 @@ class Child:
     """Runs `job(pipe, *arguments)` in a new process. The arguments may hold a user's functions."""
 
     def __init__(self, name: str, job: Callable[..., None], *arguments: object) -> None:
-        self.pipe, theirs = multiprocessing.Pipe()
-        lifeline, self._lifeline = multiprocessing.Pipe(duplex=False)
+        self.pipe, child_pipe = multiprocessing.Pipe()
+        parent_pipe, self._parent_pipe = multiprocessing.Pipe(duplex=False)
         # Unlike the standard library's, loky's processes do not run the user's script again.
         self._process = get_context("loky").Process(
-            target=_live, name=name, args=(job, theirs, lifeline, arguments)
+            target=_run_job, name=name, args=(job, child_pipe, parent_pipe, arguments)
         )
-        with spawning(), theirs, lifeline:
+        with spawning(), child_pipe, parent_pipe:
             self._process.start()
-        self._end = Finalize(self, _kill, (self._process,), exitpriority=0)
+        self._end = Finalize(self, _kill_and_join, (self._process,), exitpriority=0)
 
     def send(self, message: object) -> None:
-        with self._alive():
+        with self._reporting_death():
             self.pipe.send(message)
 
     def receive(self) -> Any:
-        with self._alive():
+        with self._reporting_death():
             message = self.pipe.recv()
         if isinstance(message, UserError):
             raise message
         return message
 
     @contextmanager
-    def _alive(self) -> Iterator[None]:
+    def _reporting_death(self) -> Iterator[None]:
         try:
             yield
         except (EOFError, OSError):
             self._process.join(1)
-            name, code = self._process.name, self._process.exitcode
-            raise UserError(f"{name} died (exit code {code})") from None
+            raise death_error(self._process.name, self._process.exitcode) from None
 
     def close(self) -> None:
         self._end()
         self.pipe.close()
-        self._lifeline.close()
+        self._parent_pipe.close()
 
 
-def _kill(process: multiprocessing.Process) -> None:
+def _kill_and_join(process: multiprocessing.Process) -> None:
     if process.pid and process.is_alive():
-        os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        kill(process.pid)
     process.join()
 
 
@@ -79,18 +79,18 @@ def ready(children: list[Child], timeout: float | None = None) -> list[Child]:
 
 @contextmanager
 def spawning() -> Iterator[None]:
-    """Start processes inside this. Each must call `follow_parent` first thing."""
+    """Start processes inside this. Each of them must call `follow_parent` first."""
     with _one_spawn_at_a_time, ExitStack() as undo:
         undo.enter_context(_safe_imports())
-        # Textual's stand-in for stderr has no file descriptor to hand down.
+        # Textual replaces stderr with an object that has no file descriptor for a child to inherit.
         undo.enter_context(redirect_stderr(sys.__stderr__))
-        # Dask's workers are daemons, which may have no children lest they leave orphans.
+        # Dask's workers are daemons, and multiprocessing lets no daemon start a process.
         this_process = multiprocessing.current_process()
         undo.callback(setattr, this_process, "daemon", this_process.daemon)
         this_process.daemon = False
         if sys.platform != "win32":
-            # Children inherit the mask, and so are deaf even while they start up. Starting
-            # either resource tracker lifts part of it.
+            # Children inherit the signal mask, so they block the signals even while they start.
+            # Starting a resource tracker unblocks some signals, so they are blocked again.
             mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
             undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
             for tracker in (multiprocessing.resource_tracker, resource_tracker):
@@ -107,9 +107,9 @@ def _safe_imports() -> Iterator[None]:
     old_path = list(sys.path)
     safe_path = without_working_folder(old_path)
     # A script or a notebook may pass a function from a module of its own in the working folder.
-    last = [folder for folder in old_path if folder not in safe_path]
+    working_folder = [folder for folder in old_path if folder not in safe_path]
     os.environ.update(variables)
-    sys.path[:] = safe_path + last
+    sys.path[:] = safe_path + working_folder
     try:
         yield
     finally:
@@ -119,21 +119,19 @@ def _safe_imports() -> Iterator[None]:
         os.environ.update(old_variables)
 
 
-def follow_parent(lifeline: Connection) -> None:
-    """End this process when the other end of `lifeline` closes, as it does if its holder dies."""
-
-    def follow() -> None:
-        wait([lifeline])
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no mask to inherit
-    threading.Thread(target=follow, daemon=True).start()
+def follow_parent(parent_pipe: Connection) -> None:
+    """End this process when the other end of the pipe closes, as it does if the parent dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no signal mask to inherit.
+    exit_with_parent(lambda: wait([parent_pipe]))
 
 
-def _live(
-    job: Callable[..., None], pipe: Connection, lifeline: Connection, arguments: tuple[object, ...]
+def _run_job(
+    job: Callable[..., None],
+    pipe: Connection,
+    parent_pipe: Connection,
+    arguments: tuple[object, ...],
 ) -> None:
-    follow_parent(lifeline)
+    follow_parent(parent_pipe)
     with suppress(EOFError, ConnectionError):
         try:
             job(pipe, *arguments)

@@ -18,7 +18,7 @@ def report(share: float | None = None) -> None:
 def tracking_progress(
     progress: Callable[[float], object] | None = None, cancelled: Callable[[], bool] = bool
 ) -> Iterator[None]:
-    """Work in this block tells `progress`, and raises CancelledError once `cancelled()`."""
+    """Work in this block reports to `progress`, and raises CancelledError once it is cancelled."""
 
     def watcher(share: float | None) -> None:
         if cancelled():

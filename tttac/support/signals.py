@@ -58,7 +58,7 @@ def caught_signals(force: bool = False) -> Iterator[list[int]]:
 
     with ExitStack() as undo:
         for number in STOP_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            if signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores SIGHUP.
                 previous = signal.signal(number, handle)
                 undo.callback(signal.signal, number, previous)
         if force:
@@ -68,7 +68,7 @@ def caught_signals(force: bool = False) -> Iterator[list[int]]:
 
 @contextmanager
 def _repeating_the_signal(caught: list[int]) -> Iterator[None]:
-    """Only a signal handler can interrupt the main thread, so it is given regular chances."""
+    """Only a signal handler can interrupt the main thread, so the signal is sent repeatedly."""
     finished = threading.Event()
     main_thread = threading.get_ident()
 

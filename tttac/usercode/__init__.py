@@ -1,4 +1,4 @@
-"""Running a user's own Python, which has the user's rights: only ever a file that they name.
+"""Running a user's own Python. It has the user's rights, so it runs only when they name it.
 
 `run_file` and `UserCode` run it in this process. `tttac.usercode.process` runs it in another.
 """

@@ -53,9 +53,11 @@ class UserCode:
             return
         place = place_of(error)
         if place or not isinstance(error, UserError | CancelledError):
-            parts = place, _message(error)
+            message = _message(error)
+            if place:
+                message = f"{place}: {message}"
             context = f" (in {self.what})" if self.what else ""
-            raise UserCodeError(": ".join(filter(None, parts)) + context) from error
+            raise UserCodeError(message + context) from error
 
     def _is_interruption(self, error: BaseException) -> bool:
         """True for a real Ctrl+C, and false for a file that says `raise KeyboardInterrupt`."""

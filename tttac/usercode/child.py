@@ -7,7 +7,6 @@ import importlib.util
 import os
 import pickle
 import random
-import signal
 import socket
 import sys
 import threading
@@ -19,6 +18,7 @@ import numpy as np
 import psutil
 
 from tttac.support.libraries import is_library
+from tttac.support.lifetime import exit_with_parent, kill_group
 from tttac.usercode.calls import UserCode
 
 _replies: BinaryIO | None = None
@@ -29,13 +29,13 @@ _last_restart = 0.0
 def restart_clock() -> None:
     """Give the running call its whole time limit again, because it has finished a part."""
     global _last_restart
-    if time.monotonic() - _last_restart > 0.02:  # each message wakes the parent
+    if time.monotonic() - _last_restart > 0.02:  # Each message wakes the parent.
         _last_restart = time.monotonic()
         _send("restart")
 
 
 def seed_generators(seed: int | None) -> None:
-    """Seed the global generators; with None, as unpredictably as in a new process."""
+    """Seed the global random generators. With None, they are as unpredictable as in a new run."""
     random.seed(seed)
     np.random.seed(random.getrandbits(32))
     if torch := sys.modules.get("torch"):
@@ -54,27 +54,27 @@ def main(mode: str, preload: list[str]) -> None:
     """The parent talks through standard input and output, which the user's code must not touch."""
     requests = os.dup(0)
     replies = os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # input() must not wait for the teacher
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # input() must not wait for the keyboard.
     os.dup2(2, 1)
     gc.disable()
     for name in preload:
         importlib.import_module(name)
-    gc.freeze()  # a collection would copy the memory that the forks share
+    gc.freeze()  # A garbage collection would copy the memory that the forks share.
     gc.enable()
     if mode == "fork":
         _serve_forks(socket.socket(fileno=requests))
     else:
-        threading.Thread(target=_end_with_parent, args=(int(mode),), daemon=True).start()
+        exit_with_parent(lambda: _wait_for_parent(int(mode)))
         _serve_calls(requests, replies)
 
 
-def _end_with_parent(parent_id: int) -> None:
+def _wait_for_parent(parent_id: int) -> None:
+    """Wait until the parent has ended, and then end the processes that the user's code started."""
     with suppress(psutil.Error):
         psutil.Process(parent_id).wait()
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             process.kill()
-    os._exit(1)
 
 
 def _serve_forks(parent: socket.socket) -> None:
@@ -94,9 +94,8 @@ def _serve_forks(parent: socket.socket) -> None:
                 children.remove(int(message))
                 answer = os.waitstatus_to_exitcode(status)
             parent.send(b"%d" % answer)
-    for child in children:  # the parent has ended without closing them
-        with suppress(ProcessLookupError):
-            os.killpg(child, signal.SIGKILL)
+    for child in children:  # The parent has ended without closing them.
+        kill_group(child)
     os._exit(0)
 
 
@@ -122,6 +121,8 @@ def _serve_calls(requests: int, replies: int) -> None:
     global _replies
     _replies = os.fdopen(replies, "wb")
     incoming = os.fdopen(requests, "rb")
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=lambda: _disconnect(requests, replies))
     _stop_clock_for_libraries()
     with suppress(EOFError, ConnectionError):
         _send("result")
@@ -132,9 +133,17 @@ def _serve_calls(requests: int, replies: int) -> None:
                     result = function(*arguments)
                     sys.__stdout__.flush()  # type: ignore[union-attr]
                     _send("result", result)
-            except BaseException as error:  # no Ctrl+C reaches this process
+            except BaseException as error:  # No Ctrl+C reaches this process.
                 _send("error", str(error) or f"it raised {type(error).__name__}")
     os._exit(0)
+
+
+def _disconnect(*pipes: int) -> None:
+    """If the user's code forks, the copy must not send a second answer or keep the pipes open."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for pipe in pipes:
+        os.dup2(nothing, pipe, inheritable=False)
+    os.close(nothing)
 
 
 def _stop_clock_for_libraries() -> None:
@@ -160,6 +169,6 @@ def _stop_clock_for_libraries() -> None:
 def _is_installed(name: str) -> bool:
     try:
         spec = importlib.util.find_spec(name.partition(".")[0])
-    except ValueError:  # a module that was made by hand
+    except ValueError:  # The module was created by code, and has no file.
         return False
     return spec is not None and spec.origin is not None and is_library(spec.origin)

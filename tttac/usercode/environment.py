@@ -1,6 +1,6 @@
-"""What one user's file has of its own in a shared process: its imports and its global settings.
+"""The imports and the global settings that belong to one user's file in a shared process.
 
-They are put in force for each call of the file's code, and taken away after it.
+They are installed before each call of the file's code, and removed after the call.
 """
 
 import os
@@ -23,11 +23,11 @@ from tttac.usercode.settings import (
 )
 
 ATTRIBUTE = "__tttac_environment__"
-_LONGEST_WAIT = 1.0  # seconds; code that is stuck in one thread must not block the others
+_LONGEST_WAIT = 1.0  # In seconds. Code that is stuck in one thread must not block the others.
 
 _one_call_at_a_time = threading.RLock()
 _switching = threading.RLock()
-_entered: list["Environment"] = []  # the last one is in force
+_entered: list["Environment"] = []  # The last one is installed.
 
 
 class Environment:
@@ -75,8 +75,8 @@ class Environment:
 
     def _install_import_path(self) -> None:
         self._outer_path = sys.path
-        self._wrote_no_bytecode = sys.dont_write_bytecode
-        sys.dont_write_bytecode = True  # cached bytecode can hide an edit within the same second
+        self._outer_dont_write_bytecode = sys.dont_write_bytecode
+        sys.dont_write_bytecode = True  # Cached bytecode can hide an edit within the same second.
         # The standard library comes first, so that a `random.py` beside the file is never run.
         standard = [folder for folder in sys.path if is_standard(folder)]
         others = [folder for folder in sys.path if not is_standard(folder)]
@@ -88,7 +88,7 @@ class Environment:
             if not os.path.isabs(folder):  # noqa: PTH117 (Path is slower)
                 sys.path_importer_cache.pop(folder, None)
         sys.path = self._outer_path
-        sys.dont_write_bytecode = self._wrote_no_bytecode
+        sys.dont_write_bytecode = self._outer_dont_write_bytecode
 
     def _own_folders(self) -> list[str]:
         own = self.changes["import path"]
@@ -98,7 +98,7 @@ class Environment:
     def _install_modules(self) -> None:
         hidden = [name for name in self.modules if name in sys.modules]
         for package in self._neighbours & sys.modules.keys():
-            if self._is_someone_elses(package):
+            if self._is_from_another_folder(package):
                 hidden += [name for name in list(sys.modules) if _package_of(name) == package]
         self._outer_modules = {name: sys.modules[name] for name in hidden}
         for name in self._outer_modules.keys() - self.modules.keys():
@@ -123,7 +123,7 @@ class Environment:
             if package in self.modules or any(Path(place).parent in folders for place in places):
                 self.modules[name] = module
 
-    def _is_someone_elses(self, package: str) -> bool:
+    def _is_from_another_folder(self, package: str) -> bool:
         """Whether a module with a neighbour's name was imported from another user's folder."""
         places = [place for place in _places(package) if not is_library(place)]
         return any(Path(place).parent != self.folder for place in places)
@@ -131,7 +131,9 @@ class Environment:
     def _restore_variables(self) -> None:
         if _variables() == self._outer_variables:
             return
-        outer = {os.fsdecode(key): os.fsdecode(x) for key, x in self._outer_variables.items()}
+        outer = {}
+        for key, value in self._outer_variables.items():
+            outer[os.fsdecode(key)] = os.fsdecode(value)
         self.changes["variables"] = dict(os.environ.items() - outer.items())
         for key in os.environ.keys() - outer.keys():
             del os.environ[key]

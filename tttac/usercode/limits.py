@@ -13,7 +13,7 @@ MEMORY_LIMIT = 2 * 2**30
 POLL_SECONDS = 0.05
 _IMPORT_SECONDS = 120
 _SLEEP_FACTOR = 3
-_BUSY_FACTOR = 100  # the last resort, for work in processes that end before they are measured
+_BUSY_FACTOR = 100  # This limits the wall time, for processes that end before they are measured.
 
 
 class Usage:
@@ -48,7 +48,7 @@ class Usage:
 
 
 class Clock:
-    """Counts processor time, so that a busy machine fails nobody, and apart from it time asleep."""
+    """Counts processor time, so that a busy machine fails nobody. Sleep is counted separately."""
 
     def __init__(self, usage: Usage, seconds: float, task: str) -> None:
         self._usage = usage
@@ -70,7 +70,7 @@ class Clock:
     def check(self) -> None:
         """Call this at least every `POLL_SECONDS`, with the usage newly measured."""
         now = time.monotonic()
-        elapsed = min(now - self._last_check, 2 * POLL_SECONDS)  # we may have been suspended
+        elapsed = min(now - self._last_check, 2 * POLL_SECONDS)  # We may have been suspended.
         self._last_check = now
         self._waited += elapsed
         if self._usage.seconds == self._latest and not self._usage.waits_for_machine:

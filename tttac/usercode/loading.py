@@ -55,7 +55,9 @@ def _main_module_for(module: ModuleType) -> ModuleType:
 def _mark_definitions(module: ModuleType, environment: Environment) -> None:
     """The mark stays on a function or a class when cloudpickle sends it to another process."""
     own_modules = environment.modules.keys() - {"__main__"}
-    for thing in list(vars(module).values()):
-        is_definition = inspect.isfunction(thing) or inspect.isclass(thing)
-        if isinstance(thing, partial) or (is_definition and thing.__module__ in own_modules):
-            setattr(thing, ATTRIBUTE, environment)
+    for definition in list(vars(module).values()):
+        is_definition = inspect.isfunction(definition) or inspect.isclass(definition)
+        if isinstance(definition, partial) or (
+            is_definition and definition.__module__ in own_modules
+        ):
+            setattr(definition, ATTRIBUTE, environment)

@@ -10,7 +10,6 @@ import json
 import os
 import pickle
 import queue
-import signal
 import socket
 import subprocess
 import sys
@@ -24,11 +23,12 @@ import psutil
 
 from tttac.support.errors import UserError
 from tttac.support.libraries import child_variables, without_working_folder
+from tttac.support.lifetime import death_error, kill_group
 from tttac.support.progress import report
 from tttac.usercode.limits import MEMORY_LIMIT, POLL_SECONDS, Clock, Usage
 
 Result = TypeVar("Result")
-CAN_FORK = sys.platform == "linux"  # the system libraries of macOS can crash after a fork
+CAN_FORK = sys.platform == "linux"  # The system libraries of macOS can crash after a fork.
 _STARTUP_SECONDS = 600
 _PROGRAM = """
 import json, sys
@@ -80,7 +80,7 @@ class UserProcess:
         exception the process can be called again; after a limit or an exit it is closed.
         """
         request = cloudpickle.dumps((function, arguments))
-        with suppress(OSError, ValueError):  # it has ended, and `_receive` says so
+        with suppress(OSError, ValueError):  # The process has ended, and `_receive` says so.
             self._requests.write(request)
             self._requests.flush()
         result: Result = self._receive(Clock(self._usage, seconds, task))
@@ -101,7 +101,7 @@ class UserProcess:
             raise
         if kind == "exit":
             self.close()
-            raise UserError(f"its process died (exit code {self._exit_code})")
+            raise death_error("its process", self._exit_code)
         if kind == "error":
             raise UserError(content)
         return content
@@ -113,7 +113,8 @@ class UserProcess:
                 kind, content = self._messages.get(timeout=POLL_SECONDS)
             except queue.Empty:
                 self._usage.find_descendants()
-                kind, content = "nothing", None
+                kind = "nothing"
+                content = None
             self._measure()
             if kind in ("result", "error", "exit"):
                 return kind, content
@@ -137,9 +138,7 @@ class UserProcess:
         if self._exit_code is not None:
             return
         self._usage.find_descendants()
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(self._usage.process.pid, signal.SIGKILL)
+        kill_group(self._usage.process.pid)
         for process in [self._usage.process, *self._usage.descendants]:
             with suppress(psutil.Error):
                 process.kill()
@@ -226,11 +225,11 @@ class _ForkServer:
                     with suppress(TimeoutError):
                         answer = self._socket.recv(64)
                         if not answer:
-                            raise ConnectionError("the server of processes has ended")
+                            raise ConnectionError("the fork server has ended")
                         return int(answer)
                     while_waiting()
             except BaseException:
-                self.close()  # a late answer must not be taken for that of the next request
+                self.close()  # A late answer must not be taken for the answer to the next request.
                 raise
 
     def close(self) -> None:
@@ -245,7 +244,7 @@ class _ForkServer:
 def _start_python(
     mode: str, preload: list[str], stdin: int, stdout: int
 ) -> subprocess.Popen[bytes]:
-    """It is in a process group of its own, so that Ctrl+C stops us and we then end it."""
+    """The new Python has its own process group, so Ctrl+C stops only us, and we then end it."""
     import_path = without_working_folder([str(folder) for folder in sys.path])
     variables = os.environ | child_variables()
     variables |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONHASHSEED": "0"}

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 
-class Setting(NamedTuple):
+class GlobalSetting(NamedTuple):
     read: Callable[[], Any]
     write: Callable[[Any], object]
 
 
-def _torch_setting(getter: str, setter: str, default: object) -> Setting:
+def _torch_setting(getter: str, setter: str, default: object) -> GlobalSetting:
     """Reading it does not import torch."""
 
     def read() -> object:
@@ -28,7 +28,7 @@ def _torch_setting(getter: str, setter: str, default: object) -> Setting:
 
         getattr(torch, setter)(value)
 
-    return Setting(read, write)
+    return GlobalSetting(read, write)
 
 
 def _read_dtype() -> str:
@@ -45,7 +45,7 @@ def _write_dtype(name: str) -> None:
 def _read_working_folder() -> str:
     try:
         return os.getcwd()  # noqa: PTH109 (Path.cwd is several times slower)
-    except FileNotFoundError:  # it has been deleted
+    except FileNotFoundError:  # The folder has been deleted.
         return str(Path.home())
 
 
@@ -60,40 +60,40 @@ def _read_numpy_generator() -> tuple[Any, ...]:
 
 
 PROCESS_SETTINGS = {
-    "working folder": Setting(_read_working_folder, os.chdir),
-    "default dtype": Setting(_read_dtype, _write_dtype),
-    "recursion limit": Setting(sys.getrecursionlimit, sys.setrecursionlimit),
-    "warning filters": Setting(lambda: list(warnings.filters), _write_warning_filters),
+    "working folder": GlobalSetting(_read_working_folder, os.chdir),
+    "default dtype": GlobalSetting(_read_dtype, _write_dtype),
+    "recursion limit": GlobalSetting(sys.getrecursionlimit, sys.setrecursionlimit),
+    "warning filters": GlobalSetting(lambda: list(warnings.filters), _write_warning_filters),
     "anomaly detection": _torch_setting("is_anomaly_enabled", "set_anomaly_enabled", False),
     "deterministic algorithms": _torch_setting(
         "are_deterministic_algorithms_enabled", "use_deterministic_algorithms", False
     ),
 }
 THREAD_SETTINGS = {
-    "numpy errors": Setting(np.geterr, lambda errors: np.seterr(**errors)),
+    "numpy errors": GlobalSetting(np.geterr, lambda errors: np.seterr(**errors)),
     "gradients": _torch_setting("is_grad_enabled", "set_grad_enabled", True),
 }
 # torch's generator is not here, because a run's seed must decide a Model's first weights.
 GENERATORS = {
-    "random": Setting(random.getstate, random.setstate),
-    "numpy.random": Setting(_read_numpy_generator, lambda state: np.random.set_state(state)),
+    "random": GlobalSetting(random.getstate, random.setstate),
+    "numpy.random": GlobalSetting(_read_numpy_generator, lambda state: np.random.set_state(state)),
 }
 
 
-def apply_changes(settings: dict[str, Setting], changes: dict[str, Any]) -> dict[str, Any]:
-    """Put a user's values in force, and return the values from before."""
+def apply_changes(settings: dict[str, GlobalSetting], changes: dict[str, Any]) -> dict[str, Any]:
+    """Apply a user's values, and return the values from before."""
     before = {name: setting.read() for name, setting in settings.items()}
     for name, value in changes.items():
         if name in settings:
             try:
                 settings[name].write(value)
-            except OSError:  # their working folder is gone
+            except OSError:  # The user's working folder has been deleted.
                 continue
     return before
 
 
 def undo_changes(
-    settings: dict[str, Setting], changes: dict[str, Any], before: dict[str, Any]
+    settings: dict[str, GlobalSetting], changes: dict[str, Any], before: dict[str, Any]
 ) -> None:
     """Put back the values from before, and note the user's own in `changes`."""
     for name, old_value in before.items():

@@ -36,7 +36,7 @@ class Contestant:
         self.strength: dict[str, float] = {}
         self.varies = False
         self.table: NDArray | None = None
-        """Its packed choices in every position, on a board of up to 12 cells."""
+        """Its packed move probabilities in every position, on a board of up to 12 cells."""
         self._player: Player | None = None
 
     @property
@@ -112,7 +112,7 @@ class Contestant:
         self.table = pack_choices(tree, choices)
 
     def _examine_large_board(self, player: Player) -> None:
-        player.choices(rules_of(player.board).empty)  # even an entry with no rival left
+        player.choices(rules_of(player.board).empty)  # An error must show even without a match.
         self.varies = player.may_vary and not is_repeatable(player)
         if player.board.solvable:
             for seat in SEATS:
@@ -128,7 +128,7 @@ class Contestant:
         return True
 
     def player(self) -> Player:
-        """What plays its real games: its table, if that is all that there is to know."""
+        """The player for its matches. This is its table, if its answers never vary."""
         if self._player:
             return self._player
         assert self.board is not None and self.table is not None

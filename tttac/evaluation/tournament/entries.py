@@ -31,69 +31,71 @@ class Entry:
     problem: str | None = None
     """Why it cannot take part, if that is known before loading it."""
     key: str = ""
-    """What it is called whoever else enters. `name` may have more, to tell it from another."""
+    """A name that does not depend on the other entries. `name` may be longer, to be unique."""
 
 
 def gather(given: Any) -> tuple[list[Entry], list[str]]:
-    """The entries, each once and with a name of its own; and the other files in their folders."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    """Return the entries, each once and with a unique name, and the ignored files in folders."""
+    is_collection = isinstance(given, Iterable) and not isinstance(given, str | bytes)
     entries: dict[object, Entry] = {}
     ignored: list[str] = []
-    for item in given if several else [given]:
+    for item in given if is_collection else [given]:
         if isinstance(item, Agent) or is_own_agent(item):
             agent = load(item)
             entries[id(item)] = Entry(printable(agent.name), agent)
             continue
         check_type("an entry", item, str | os.PathLike, "an agent or a folder")
-        if folder := _folder(item):
-            for path, entry in _in_folder(folder, ignored):
+        if folder := _as_folder(item):
+            for path, entry in _entries_in(folder, ignored):
                 entries.setdefault(path, entry)
         else:
-            identity, entry = _named(item)
+            identity, entry = _named_entry(item)
             entries[identity] = entry
     if len(entries) > MOST_ENTRIES:
         raise UserError(f"a tournament has at most {MOST_ENTRIES} entries, not {len(entries):,}")
     if not entries:
         raise UserError(f"there are no entries: name agents, or a folder of {SUFFIX} files")
-    return _told_apart(list(entries.values())), ignored
+    return _with_unique_names(list(entries.values())), ignored
 
 
 def _is_known(item: object) -> bool:
     return isinstance(item, str) and (name_key(item) in BUILT_IN or bool(store.find(item)))
 
 
-def _folder(item: object) -> Path | None:
+def _as_folder(item: object) -> Path | None:
     path = typed_path(item)
     return path if os.path.isdir(path) and not _is_known(item) else None  # noqa: PTH112
 
 
-def _named(item: str | os.PathLike[str]) -> tuple[object, Entry]:
+def _named_entry(item: str | os.PathLike[str]) -> tuple[object, Entry]:
     text = os.fspath(item).strip()
     if _is_known(item):
         return name_key(text), Entry(text, item)
     path = typed_path(item)
-    is_code = Source.parse(text.rpartition("+")[0] if _searches(text) else text) is not None
+    without_search = text.rpartition("+")[0] if _has_search_budget(text) else text
+    is_code = Source.parse(without_search) is not None
     name = printable(path.name.removesuffix(SUFFIX))
     agent = str(path) if is_code and "@" not in text else item
     key = path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else name
     return path, Entry(name, agent, is_code, key=key)
 
 
-def _searches(text: str) -> bool:
+def _has_search_budget(text: str) -> bool:
     try:
         return split_budget(text)[1] is not None
     except UserError:
-        return False  # loading it will say why
+        return False  # Loading the agent will report the error.
 
 
-def _in_folder(folder: Path, ignored: list[str]) -> Iterator[tuple[Path, Entry]]:
-    """Subfolders too, because course sites give each student one."""
+def _entries_in(folder: Path, ignored: list[str]) -> Iterator[tuple[Path, Entry]]:
+    """Subfolders are included, because course sites give each student one."""
     unreadable: list[OSError] = []
     paths = sorted(islice(_files(folder, unreadable), _MOST_FILES + 1))
     if len(paths) > _MOST_FILES:
         raise UserError(f"{quoted(folder)} holds over {_MOST_FILES:,} files: name a smaller folder")
     for path in paths:
-        name, suffix = path.relative_to(folder).as_posix(), path.suffix.lower()
+        name = path.relative_to(folder).as_posix()
+        suffix = path.suffix.lower()
         if suffix == SUFFIX:
             yield path, Entry(printable(name[: -len(SUFFIX)]), path)
         elif suffix == ".py":
@@ -119,8 +121,8 @@ def _files(folder: Path, unreadable: list[OSError]) -> Iterator[Path]:
         yield from (Path(parent, name) for name in files if not name.startswith("."))
 
 
-def _told_apart(entries: list[Entry]) -> list[Entry]:
-    """Files that share a name get their folder's; what is still the same gets a number."""
+def _with_unique_names(entries: list[Entry]) -> list[Entry]:
+    """Add the folder's name to files that share a name, and then a number if that is needed."""
     shared = Counter(entry.name for entry in entries)
     used: Counter[str] = Counter()
     named = []

@@ -76,7 +76,7 @@ def factory_for(names: Iterable[str]) -> ProcessFactory:
     folders = set()
     for name in names:
         folders.add(Path(name).parent)
-        if "@" in name:  # a profile with its own Model
+        if "@" in name:  # This is a profile with its own Model.
             preload.append("torch")
     files = (file for folder in folders for file in folder.glob("*.py"))
     if CAN_FORK and any(_imports_torch(file) for file in files):
@@ -90,8 +90,8 @@ def _imports_torch(file: Path) -> bool:
     return False
 
 
-def close_if_crowded(idle_files: Iterable[EntryFile]) -> None:
-    """The memory that idle entries hold must not be missing for the ones that play next."""
+def close_idle_processes(idle_files: Iterable[EntryFile]) -> None:
+    """Close as many as is needed to leave enough memory for the entries that play next."""
     open_files = [file for file in idle_files if file.is_open]
     while len(open_files) > _MOST_OPEN or (open_files and _is_short_of_memory()):
         open_files.pop().close()
@@ -156,7 +156,7 @@ class GuardedPlayer(Player):
         return True
 
     def predict(self, positions: NDArray) -> Prediction:
-        return self._predict(positions)  # the other side divides them into batches
+        return self._predict(positions)  # The entry's process divides them into batches.
 
     def _predict(self, positions: NDArray) -> Prediction:
         try:

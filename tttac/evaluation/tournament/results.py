@@ -24,13 +24,15 @@ class Standing(NamedTuple):
     """Half a 95% interval of the score; 0 where it is exact."""
     rating: float
     strength: dict[str, float]
-    """As it really plays: `unbeatable_as_x` and `_o` up to 16 cells; `optimal` up to 12."""
+    """It has `unbeatable_as_x` and `unbeatable_as_o` up to 16 cells, and `optimal` up to 12."""
 
     @property
     def unbeatable_as(self) -> str:
         """Such as "X and O"; empty where that cannot be judged."""
         seats = [seat for seat in "XO" if self.strength.get(f"unbeatable_as_{seat.lower()}")]
-        return " and ".join(seats) or ("neither" if self.strength else "")
+        if self.strength and not seats:
+            return "neither"
+        return " and ".join(seats)
 
 
 class Failure(NamedTuple):
@@ -44,7 +46,7 @@ class Tournament:
 
     board: Board
     agents: list[Standing]
-    """The best first."""
+    """The entries that finished, with the best first."""
     scores: NDArray
     """`scores[i, j]` is the score of `agents[i]` against `agents[j]`."""
     margins: NDArray
@@ -54,7 +56,7 @@ class Tournament:
     unsteady: list[str]
     """Entries that answer differently when asked again, and so played real games."""
     unfinished: dict[str, dict[str, float]] = field(default_factory=dict)
-    """The strength of the failed entries whose matches the memory did not suffice for."""
+    """The strength of the entries that failed because the memory ran out during the matches."""
 
     @property
     def exact(self) -> bool:
@@ -89,7 +91,10 @@ class Tournament:
         writer = csv.DictWriter(text, columns)
         writer.writeheader()
         for row in [*rows, *self.to_json()["failed"]]:
-            writer.writerow({k: csv_text(x) if isinstance(x, str) else x for k, x in row.items()})
+            for column, cell in row.items():
+                if isinstance(cell, str):
+                    row[column] = csv_text(cell)
+            writer.writerow(row)
         return text.getvalue()
 
 
@@ -99,18 +104,19 @@ def ranked(
     """The standings, and both tables in the same order."""
     if not names:
         return [], scores, margins
-    rivals = max(len(names) - 1, 1)
-    means = (0.5 + (scores - 0.5).sum(1) / rivals).round(12)
-    spreads, rated = np.linalg.norm(margins, axis=1) / rivals, ratings(scores).round(1)
+    opponents = max(len(names) - 1, 1)
+    means = (0.5 + (scores - 0.5).sum(1) / opponents).round(12)
+    mean_margins = np.linalg.norm(margins, axis=1) / opponents
+    elo = ratings(scores).round(1)
     order = np.argsort(-means, kind="stable")
-    standings = [
-        Standing(
-            names[i],
-            means[i].item(),
-            spreads[i].item(),
-            rated[i].item(),
-            strengths.get(names[i], {}),
+    standings = []
+    for index in order:
+        standing = Standing(
+            name=names[index],
+            score=means[index].item(),
+            margin=mean_margins[index].item(),
+            rating=elo[index].item(),
+            strength=strengths.get(names[index], {}),
         )
-        for i in order
-    ]
+        standings.append(standing)
     return standings, scores[np.ix_(order, order)], margins[np.ix_(order, order)]

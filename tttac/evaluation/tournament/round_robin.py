@@ -1,4 +1,4 @@
-"""Grading many agents at once: each plays every other, and one that fails spoils nothing."""
+"""A round-robin tournament. An entry that fails does not affect the others."""
 
 import os
 import threading
@@ -18,7 +18,7 @@ from tttac.evaluation.tournament.entries import gather
 from tttac.evaluation.tournament.entry_process import (
     EntryError,
     EntryFile,
-    close_if_crowded,
+    close_idle_processes,
     factory_for,
 )
 from tttac.evaluation.tournament.ratings import cross_table
@@ -32,7 +32,7 @@ from tttac.support.progress import report, tracking_progress
 
 TIMEOUT = Spec(float, "Seconds for a .py entry to answer 100 positions", span=(0.1, 86_400))
 Progress = Callable[[float, str], object]
-_MOST_AT_ONCE = 4  # each process may use its whole limit of memory
+_MOST_AT_ONCE = 4  # Each process may use its whole limit of memory.
 
 
 def tournament(
@@ -46,7 +46,7 @@ def tournament(
     progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Tournament:
-    """Every entry against every other: exactly on up to 12 cells, and else `games` a pair.
+    """Play every entry against every other: exactly on up to 12 cells, or else in `games` games.
 
     An entry is an agent, or a folder of profile files; a .py file runs only if it is named itself.
     `board` is by default the one that most entries are for. `progress` gets the share done and a
@@ -55,7 +55,7 @@ def tournament(
     for name, function in (("progress", progress), ("cancelled", cancelled)):
         check_type(name, function, Callable | None, "a function")  # type: ignore[arg-type]
     chosen = None if board is None else Board.parse(board)
-    match_terms(chosen or Board.parse("15x15"), games, opening, seed)  # refuses bad ones early
+    match_terms(chosen or Board.parse("15x15"), games, opening, seed)  # Refuse bad values early.
     timeout = TIMEOUT.read("timeout", timeout)
     gathered, ignored = gather(entries)
 
@@ -68,17 +68,19 @@ def tournament(
             contestants.append(Contestant(entry, file))
             stack.callback(contestants[-1].close)
 
-        event = _Event(contestants, progress or (lambda _share, _note: None), cancelled or bool)
-        event.examine(contestants, chosen, 0.0)
-        chosen = chosen or event.usual_board()
+        round_robin = _RoundRobin(
+            contestants, progress or (lambda _share, _note: None), cancelled or bool
+        )
+        round_robin.examine(contestants, chosen, 0.0)
+        chosen = chosen or round_robin.most_common_board()
         terms = match_terms(chosen, games, opening, seed)
-        elsewhere = [each for each in contestants if each.has_loaded and each.board != chosen]
-        event.examine(elsewhere, chosen, 0.25)
-        event.play_every_pair(chosen, *terms)
-    return event.result(chosen, ignored)
+        on_other_boards = [each for each in contestants if each.has_loaded and each.board != chosen]
+        round_robin.examine(on_other_boards, chosen, 0.25)
+        round_robin.play_every_pair(chosen, *terms)
+    return round_robin.result(chosen, ignored)
 
 
-class _Event:
+class _RoundRobin:
     """The stages of a tournament. An entry that fails in one takes no part in the next."""
 
     def __init__(
@@ -127,7 +129,7 @@ class _Event:
             stop.set()
             threads.shutdown(cancel_futures=True)
 
-    def usual_board(self) -> Board:
+    def most_common_board(self) -> Board:
         """The board that most entries are for; on a tie, the smallest."""
         votes = Counter(each.declared_board for each in self._contestants if each.declared_board)
 
@@ -168,9 +170,9 @@ class _Event:
                 each.error = f"{NO_MEMORY} against the others"
 
     def _compute_scores(self, board: Board, opening: int) -> None:
-        steady = [each for each in self._remaining() if not each.varies]
-        tables = [each.table for each in steady if each.table is not None]
-        rows = [self._row[each] for each in steady]
+        deterministic = [each for each in self._remaining() if not each.varies]
+        tables = [each.table for each in deterministic if each.table is not None]
+        rows = [self._row[each] for each in deterministic]
         if tables:
             self._scores[np.ix_(rows, rows)] = cross_table(game_tree(board), tables, opening)
 
@@ -178,13 +180,13 @@ class _Event:
         self, first: Contestant, second: Contestant, games: int, opening: int, seed: int
     ) -> None:
         others = [each for each in self._contestants if each not in (first, second)]
-        close_if_crowded(each.file for each in others if each.file)
+        close_idle_processes(each.file for each in others if each.file)
         # The seed depends on these two alone, so that no other entry can change their match.
         first, second = sorted((first, second), key=lambda each: each.entry.key)
         seed = zlib.crc32(ascii((seed, first.entry.key, second.entry.key)).encode())
         for offset, each in enumerate((first, second)):
             if each.file and each.board and each.varies:
-                with suppress(UserError):  # the match will meet the same error
+                with suppress(UserError):  # The match will meet the same error.
                     each.file.seed(each.board, seed + offset)
 
         player = first.player()
@@ -193,10 +195,10 @@ class _Event:
             match = play(player, second.player(), games, opening, seed)
         except (UserError, EntryError) as error:
             second_failed = isinstance(error, EntryError) and error.player is not player
-            culprit = second if second_failed else first
-            culprit.error = str(error)
-            culprit.strength = {}
-            culprit.close()
+            failed = second if second_failed else first
+            failed.error = str(error)
+            failed.strength = {}
+            failed.close()
             return
         row = self._row[first]
         column = self._row[second]
