@@ -40,7 +40,8 @@ def turn_by_turn(env, generator):
 
 
 def against_an_agent(env, generator):
-    steps, over = 0, False
+    steps = 0
+    over = False
     while not over:
         over = env.step((env.action_masks() * (1 + generator.random(9))).argmax())[2]
         steps += 1
@@ -60,7 +61,9 @@ def environments(games=3000):
         ("tttac.envs.aec", aec(), turn_by_turn),
         ("tttac/Game-v0, with the reply", gymnasium.make("tttac/Game-v0"), against_an_agent),
     ):
-        generator, steps, began = np.random.default_rng(0), 0, time.process_time()
+        generator = np.random.default_rng(0)
+        steps = 0
+        began = time.process_time()
         for _ in range(games):
             env.reset()
             steps += play(env, generator)
