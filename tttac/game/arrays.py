@@ -40,10 +40,11 @@ def count_bits(array: Array) -> Array:
     """Count the bits that are set in each int32."""
     if isinstance(array, np.ndarray):
         return np.asarray(np.bitwise_count(array))
-    count = array & 1
-    for bit in range(1, 32):
-        count = count + ((array >> bit) & 1)
-    return count
+    # torch has no such operation. This adds up neighbouring groups of 1, 2, 4 and then 8 bits.
+    pairs = array - ((array >> 1) & 0x55555555)
+    nibbles = (pairs & 0x33333333) + ((pairs >> 2) & 0x33333333)
+    per_byte = (nibbles + (nibbles >> 4)) & 0x0F0F0F0F
+    return (per_byte * 0x01010101) >> 24
 
 
 def take(array: Array, index: Array, axis: int = 0) -> Array:
@@ -60,7 +61,7 @@ def take_along(array: Array, index: Array) -> Array:
     return array.gather(0, index)
 
 
-def sample_from_cdf(cumulative: NDArray, noise: NDArray) -> NDArray:
+def sample_from_cdf(cumulative: Array, noise: Array) -> Array:
     """Sample a cell for each game, by inverse transform sampling.
 
     `cumulative` is the cumulative sum of the probabilities, with the shape (cells, games).
@@ -68,7 +69,9 @@ def sample_from_cdf(cumulative: NDArray, noise: NDArray) -> NDArray:
     need one for each cell.
     """
     threshold = (1 - noise) * cumulative[-1]
-    is_below: NDArray = cumulative < threshold
+    is_below: Array = cumulative < threshold
     # The sampled cell's index equals the number of cells that are below the threshold.
     cells = int8_sum(is_below) if len(is_below) < 128 else is_below.sum(0)
-    return np.asarray(cells, np.int64)
+    module = array_module(cells)
+    indices: Array = module.asarray(cells, dtype=module.int64)
+    return indices

@@ -126,7 +126,7 @@ class Tree:
         """
         discount = np.broadcast_to(gamma, self.size)
         q = np.empty(self.child.shape)
-        value = np.zeros(self.size + 1)  # The extra last entry is value[OVER], and stays 0.
+        value = np.zeros(self.size + 1)  # The extra last entry is value[NO_CHILD], and stays 0.
         for layer in reversed(self.layers):
             # The next position's value is for the opponent, so it is subtracted.
             next_value = value[self.child[:, layer]]
@@ -164,5 +164,8 @@ def _index_by_number(board: Board) -> NDArray:
 
 
 def index_in_game(board: Board, positions: NDArray) -> NDArray:
-    """Return the index of each position in `whole_game`, or 0 if it is not there."""
-    return _index_by_number(board).take(_base_three(positions))
+    """Return the index of each position in `game_tree`, or 0 if it is not there."""
+    # This is `_base_three` in float32, which is faster, and exact on a listable board.
+    place_values = 3 ** np.arange(board.cells, dtype=np.float32)
+    numbers = place_values @ positions + place_values.sum()
+    return _index_by_number(board).take(numbers.astype(np.int64))

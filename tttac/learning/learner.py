@@ -34,7 +34,7 @@ from tttac.support.errors import UserError
 
 
 class UpdateResult(NamedTuple):
-    """Each field is a tensor with one number, or the number itself."""
+    """Each field is one number. As a tensor, it does not make the CPU wait for a GPU."""
 
     games: Tensor | float  # how many ended
     wins: Tensor | float
@@ -99,12 +99,12 @@ class Learner:
 
         games = batch.done.sum()
         if settings.whole_games:
-            self.env.positions = None  # The next rollout begins with new games.
+            self.env.needs_reset = True
         elif self._abandons_games:
             games += abandon_drawn_games(self.env, settings)
-        wins = batch.reward.clamp(min=0).sum()
+        wins = batch.reward.relu().sum()
         losses = wins - batch.reward.sum()
-        return UpdateResult(games, wins, losses, batch.value.detach().abs().max())
+        return UpdateResult(games, wins, losses, batch.value.detach().abs().amax())
 
     def _set_epsilon(self, settings: Settings) -> None:
         if isinstance(self.model, EpsilonGreedy):
@@ -113,15 +113,24 @@ class Learner:
     def state_dict(self) -> dict[str, Tensor]:
         """Everything besides the weights that the next update depends on."""
         state = self.optimiser.state_dict()
-        if self.env.positions is not None:
-            state["games"] = positions_of(self.env.rules.to_boards(self.env.positions))
+        if not self.env.needs_reset:
+            state["games"] = self.env.positions
         return state
+
+    def state_for_profile(self, state: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """A profile stores the games as (cells, games), even if the rules use table indices."""
+        if "games" not in state:
+            return dict(state)
+        return {**state, "games": positions_of(self.env.rules.to_boards(state["games"]))}
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
         self.optimiser.load_state_dict(state)
-        self.env.positions = None
-        if "games" in state:
-            self.env.positions = self.env.rules.from_boards(boards_of(state["games"], self._board))
+        games = state.get("games")
+        self.env.needs_reset = games is None
+        if games is not None:
+            if games.ndim == 2:  # See `state_for_profile`.
+                games = self.env.rules.from_boards(boards_of(games, self._board))
+            self.env.positions = games
         self.inspector.clear()
 
     def table(self, settings: Settings, updates: int) -> TablePlayer | None:

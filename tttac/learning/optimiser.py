@@ -21,7 +21,8 @@ class Optimiser(Protocol):
 
     def step(self) -> None: ...
 
-    def state_dict(self) -> dict[str, Tensor]: ...
+    def state_dict(self) -> dict[str, Tensor]:
+        """Later steps do not change the tensors that this returns."""
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
         """Whatever `state` does not hold is reset."""
@@ -88,7 +89,7 @@ class Adam(SGD):
             )
 
     def state_dict(self) -> dict[str, Tensor]:
-        return dict(self._state)
+        return {name: tensor.clone() for name, tensor in self._state.items()}
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
         for name, tensor in self._state.items():

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.distributions import Categorical
 
+from tttac.game.arrays import sample_from_cdf
+
 # This logit gives a probability of exactly 0. With −∞, the entropy's gradient could become NaN.
 ILLEGAL_LOGIT = -1e30
 # Equivalent moves must stay equal, although rounding gives them slightly different values.
@@ -18,7 +20,9 @@ def action_distribution(logits: Tensor, legal: Tensor) -> Categorical:
 
 def sample(distribution: Categorical, generator: torch.Generator) -> Tensor:
     """The same as `distribution.sample()`, but with the run's own random number generator."""
-    return torch.multinomial(distribution.probs.detach(), 1, generator=generator).squeeze(-1)
+    probs = distribution.probs.detach()
+    noise = torch.rand(len(probs), generator=generator, device=probs.device)
+    return sample_from_cdf(probs.T.cumsum(0), noise)
 
 
 def state_value(probs: Tensor, q: Tensor) -> Tensor:

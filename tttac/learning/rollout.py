@@ -99,7 +99,7 @@ class RolloutCollector:
             observations.append(observation)
             outputs.append(output)
             transitions.append(Transition(actions, log_probs, entropies, rewards, dones))
-            if whole_games and every_game_has_ended(transitions):
+            if whole_games and every_game_has_ended([x.dones for x in transitions]):
                 break
 
         # The value of the last state stands for the rewards that come after the rollout.
@@ -129,9 +129,8 @@ class EvaluationModeCollector(RolloutCollector):
         return rollout
 
 
-def every_game_has_ended(transitions: Sequence[Transition]) -> bool:
-    dones = torch.stack([transition.dones for transition in transitions])
-    return bool(dones.any(0).all())
+def every_game_has_ended(dones: list[Tensor]) -> bool:
+    return bool(torch.stack(dones).sum(0).all())
 
 
 Fields = TypeVar("Fields", Observation, NetworkOutput, Transition)

@@ -135,7 +135,7 @@ class Settings:
         "With less exploration at the end, the policy can become nearly deterministic.",
         span=(0.0001, 1), usual_names=("entropy_decay", "epsilon_decay"))
     batch: int = _setting(
-        5120, int, "The number of games played in parallel",
+        3072, int, "The number of games played in parallel",
         "More games make each gradient less noisy, and each update slower.",
         span=(1, 262_144), fixed=True, usual_names=("num_envs", "n_envs", "batch_size"))
     rollout: int = _setting(

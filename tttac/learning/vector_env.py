@@ -74,32 +74,34 @@ class VectorEnv:
     def __init__(self, rules: GameRules, start_positions: Callable[[], Tensor]) -> None:
         self.rules = rules
         self.start_positions = start_positions
-        self.positions: Tensor | None = None  # the games in progress
+        self.positions = rules.empty  # the games in progress
+        self.needs_reset = True
 
     def prepare(self) -> None:
         """Choose the position from which each game restarts during the next rollout."""
         self._starts = self._draw_starts()
-        if self.positions is None:
+        if self.needs_reset:
             self.positions = self._starts
+            self.needs_reset = False
 
     def _draw_starts(self) -> Tensor:
         return self.start_positions()
 
     def observe(self) -> Observation:
-        assert self.positions is not None
-        stones = self.rules.count_stones(self.positions)
+        return self.observation_of(self.positions)
+
+    def observation_of(self, positions: Tensor) -> Observation:
+        stones = self.rules.count_stones(positions)
         players = 1.0 - 2 * (stones & 1)  # X moves when the number of stones is even
-        return Observation(self.rules.to_boards(self.positions), players, turns=stones)
+        return Observation(self.rules.to_boards(positions), players, turns=stones)
 
     def step(self, actions: Tensor) -> tuple[Tensor, Tensor]:
         """The reward for the player who moved, and 1 where the game ended."""
-        assert self.positions is not None
         self.positions, won, done = self.rules.play(self.positions, actions)
         self.restart(done)
         return won.float(), done.float()
 
     def restart(self, which: Tensor) -> None:
-        assert self.positions is not None
         self.positions = torch.where(which, self._starts, self.positions)
 
 
@@ -140,12 +142,11 @@ class OpponentEnv(VectorEnv):
             after_reply, _, _ = self._reply(positions)
             positions = torch.where(opponents_turn, after_reply, positions)
 
-    def observe(self) -> Observation:
-        boards, players, stones = super().observe()
+    def observation_of(self, positions: Tensor) -> Observation:
+        boards, players, stones = super().observation_of(positions)
         return Observation(boards, torch.ones_like(players), turns=stones // 2)
 
     def step(self, actions: Tensor) -> tuple[Tensor, Tensor]:
-        assert self.positions is not None
         after_move, won, ended_by_move = self.rules.play(self.positions, actions)
         self.positions, opponent_won, ended_by_reply = self._reply(after_move)
         lost = opponent_won & ~ended_by_move

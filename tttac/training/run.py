@@ -115,10 +115,9 @@ class Run:
         snapshot = self._take_snapshot(counters)
 
         parameters = [snapshot.weights[name].flatten() for name in self._parameter_names]
-        figures = [torch.as_tensor(x) for x in (*result, torch.cat(parameters).abs().max())]
+        figures = torch.stack([*map(torch.as_tensor, result), torch.cat(parameters).abs().amax()])
         # On a GPU, this is the one place where the CPU waits for the device.
-        figures = [figure.to(self.device) for figure in figures]
-        games, wins, losses, largest_value, largest_weight = torch.stack(figures).tolist()
+        games, wins, losses, largest_value, largest_weight = figures.tolist()
         if not (largest_value < LARGEST_VALUE and largest_weight < LARGEST_WEIGHT):  # or NaN
             # The values came from the weights before this step, so they show if those were good.
             good = self._current if largest_value < LARGEST_VALUE else self._previous
@@ -139,8 +138,7 @@ class Run:
 
     def _take_snapshot(self, counters: Counters) -> _Snapshot:
         weights = {name: x.clone() for name, x in self._live_weights.items()}
-        state = {name: x.clone() for name, x in self.learner.state_dict().items()}
-        return _Snapshot(weights, state, counters)
+        return _Snapshot(weights, self.learner.state_dict(), counters)
 
     def _restore(self, snapshot: _Snapshot) -> None:
         for name, weights in snapshot.weights.items():
@@ -180,12 +178,15 @@ class Run:
         return self.learner.example(self._previous_player(), wanted)
 
     def checkpoint(self) -> Checkpoint:
+        state = self._current.state
+        if isinstance(self.learner, Learner):
+            state = self.learner.state_for_profile(state)
         return replace(
             self._start,
             settings=self.settings,
             weights=self.weights(),
             counters=self.counters,
-            state={name: x.cpu().numpy() for name, x in self._current.state.items()},
+            state={name: x.cpu().numpy() for name, x in state.items()},
             table=self.player().table,
         )
 

@@ -1,6 +1,7 @@
-"""What the per-cell network is shown of a cell: the open lines through it, and those that cross.
+"""The input features of the per-cell network: the open lines through a cell, and those that cross.
 
-Counting is done in int8, in quarters.
+A line is open if only one player has stones on it. Its kind says whose they are, and how many.
+For speed, the features are counted in int8 at four times their value.
 """
 
 from collections.abc import Callable
@@ -16,88 +17,101 @@ from tttac.game.board import Board
 from tttac.game.lines import Lines
 from tttac.game.rules import winning_lines
 
-FINISHING = 2
-"""The first features: whether the cell would win for the mover, and for either side."""
+WINNING_FEATURES = 2
+"""The first two features say if the cell would win for the player to move, and for either player."""
 
 
 class CellFeatures(NamedTuple):
-    cells: Tensor  # (features, cells × games); all 0 on a taken cell
-    peaks: Tensor  # (games, features): each feature's maximum over the cells
-    lines: Tensor  # (2k − 1, lines × games): 1 at each open line's kind; empty without messages
+    cells: Tensor  # (features, cells × games); all 0 for a taken cell
+    maxima: Tensor  # (games, features): the maximum of each feature over the cells
+    lines: Tensor  # (kinds, lines × games): each open line's kind, one-hot; empty without messages
     free: Tensor  # (cells, games)
 
 
 class CellEncoder(nn.Module):
-    """A network with messages learns how lines cross, and so is not told."""
+    """A network with message passing learns how lines cross, so it gets no features for that."""
 
     def __init__(self, board: Board, for_messages: bool) -> None:
         super().__init__()
-        self.board, self.for_messages = board, for_messages
+        self.board = board
+        self.for_messages = for_messages
         through, across = _crossing_kinds(board.k)
         crossings = 0 if for_messages else 2 * len(through) * len(across)
         self.count = 4 * (2 * board.k - 1) + 1 + crossings
 
     def forward(self, boards: Tensor) -> CellFeatures:
-        counter, positions = counter_for(self.board, boards.device), positions_for_counting(boards)
+        counter = counter_for(self.board, boards.device)
+        positions = positions_for_counting(boards)
         lines = counter.lines.open_lines(positions)
-        quarters = counter.planes(positions, lines, crossings=not self.for_messages)
-        peaks = array_module(quarters).amax(quarters, 1)
+        planes = counter.planes(positions, lines, crossings=not self.for_messages)
+        maxima = array_module(planes).amax(planes, 1)
         return CellFeatures(
-            torch.as_tensor(quarters).float().mul_(0.25).flatten(1),
-            0.25 * torch.as_tensor(peaks).T,
-            torch.as_tensor(lines if self.for_messages else lines[:0]).float().flatten(1),
-            torch.as_tensor(positions == 0).float(),
+            cells=torch.as_tensor(planes).float().mul_(0.25).flatten(1),
+            maxima=0.25 * torch.as_tensor(maxima).T,
+            lines=torch.as_tensor(lines if self.for_messages else lines[:0]).float().flatten(1),
+            free=torch.as_tensor(positions == 0).float(),
         )
 
 
 @cache
-def counter_for(board: Board, device: torch.device) -> "Counter[Any]":
-    return Counter(board, array_converter(device))
+def counter_for(board: Board, device: torch.device) -> "FeatureCounter[Any]":
+    return FeatureCounter(board, array_converter(device))
 
 
-class Counter(Generic[Array]):
-    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
+class FeatureCounter(Generic[Array]):
+    def __init__(self, board: Board, to_array: Callable[[NDArray], Array]) -> None:
         cells, directions = winning_lines(board)
-        self.lines: Lines[Array] = Lines(board, place)
+        self.lines: Lines[Array] = Lines(board, to_array)
         self._k = board.k
-        self._on_lines: Array = place((directions * board.cells + cells).ravel())
+        # For each cell of each line, its index in an array of the shape (directions, cells).
+        self._cells_of_lines: Array = to_array((directions * board.cells + cells).ravel())
 
     def planes(self, positions: Array, lines: Array, crossings: bool) -> Array:
-        """(features, cells, games)"""
-        xp, k = array_module(positions), self._k
-        counts = self.lines.line_counts(positions, lines)
+        """The features, of the shape (features, cells, games)."""
+        xp = array_module(positions)
+        k = self._k
+        counts = self.lines.line_counts(positions, lines)  # (kinds, directions, cells, games)
         directions = int8_sum(counts > 0, 1)
-        present = 4 * as_int8(directions > 0)
+        has_kind = 4 * as_int8(directions > 0)
+        wins = has_kind[k - 1]
+        opponent_wins = has_kind[-1]
         planes = [
-            4 * xp.stack([present[k - 1], present[k - 1] | present[-1]]),  # the FINISHING ones
+            4 * xp.stack([wins, wins | opponent_wins]),
             int8_sum(counts, 1),
             2 * directions,
-            4 * int8_sum(counts > 1, 1),  # directions with room to spare, such as an open three
-            present[: k - 1],
-            present[k:-1],
+            4 * int8_sum(counts > 1, 1),  # directions with several such lines, as in an open three
+            has_kind[: k - 1],
+            has_kind[k:-1],
             4 * as_int8(positions == 0)[None],
         ]
         if crossings:
-            planes += [self._crossings(lines, counts, first) for first in (0, k - 1)]
+            planes.append(self._crossings(lines, counts, offset=0))
+            planes.append(self._crossings(lines, counts, offset=k - 1))
         joined: Array = xp.concatenate(planes)
         return joined
 
     def _crossings(self, lines: Array, counts: Array, offset: int) -> Array:
-        """For one side: how many of its lines cross its lines through this cell, elsewhere.
+        """For one player: how many of their lines cross their lines through this cell, elsewhere.
 
-        A plane for each kind of line through the cell and each kind that crosses it.
+        There is a plane for each kind of line through the cell and each kind that crosses it.
+        Adding `offset` to a number of stones gives that player's kind. Kind 0 belongs to both.
         """
-        xp, games = array_module(lines), lines.shape[2]
-        through, across = ([j and j + offset for j in js] for js in _crossing_kinds(self._k))
+        xp = array_module(lines)
+        games = lines.shape[2]
+        stones_through, stones_across = _crossing_kinds(self._k)
+        through = [stones + offset if stones else 0 for stones in stones_through]
+        across = [stones + offset if stones else 0 for stones in stones_across]
+
         along: Array = xp.stack([counts[kind] for kind in across])
         along = as_int8(along > 0) + as_int8(along > 1)
-        sideways: Array = int8_sum(along, 1)[:, None] - along  # (across, 4, cells, games)
-        per_line = take(sideways.reshape(len(across), -1, games), self._on_lines, 1)
+        # The lines through each cell in the three other directions: (across, 4, cells, games).
+        sideways: Array = int8_sum(along, 1)[:, None] - along
+        per_line = take(sideways.reshape(len(across), -1, games), self._cells_of_lines, 1)
         per_line = int8_sum(per_line.reshape(len(across), self._k, -1, games), 1)
         planes = []
         for kind in through:
-            best = xp.amax(self.lines.at_cells(per_line * as_int8(lines[kind])), 1)
-            planes.append(int8_sum((best - sideways) * as_int8(counts[kind] > 0), 1))
+            most_crossed = xp.amax(self.lines.at_cells(per_line * as_int8(lines[kind])), 1)
+            planes.append(int8_sum((most_crossed - sideways) * as_int8(counts[kind] > 0), 1))
         joined: Array = xp.concatenate(planes)
         return joined
 

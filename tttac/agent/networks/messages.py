@@ -1,4 +1,4 @@
-"""Messages between cells and lines, from which a per-cell network learns how lines cross."""
+"""Message passing between cells and lines, from which a per-cell network learns crossing lines."""
 
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu_
@@ -8,28 +8,28 @@ from tttac.agent.networks.layers import CellLinear
 from tttac.agent.networks.sparse_sums import line_sums
 from tttac.game.board import Board
 
-MESSAGE = 12  # numbers in a message
+MESSAGE_SIZE = 12
 
 
 class MessageRound(nn.Module):
-    """Each open line sums its free cells' messages, reads the sum by its own kind, and answers."""
+    """Each open line sums its cells' messages, transforms the sum by its kind, and sends it back."""
 
     def __init__(self, board: Board, width: int) -> None:
         super().__init__()
         kinds = 2 * board.k - 1
-        self.over_cells, self.over_lines = line_sums(board, MESSAGE)
-        self.send = CellLinear(width, MESSAGE)
-        self.receive = CellLinear(MESSAGE, width, gain=0.5)  # a cell trusts itself first
-        self.gate = CellLinear(kinds, MESSAGE)
-        self.shift = CellLinear(kinds, MESSAGE)
+        self.over_cells, self.over_lines = line_sums(board, MESSAGE_SIZE)
+        self.send = CellLinear(width, MESSAGE_SIZE)
+        self.receive = CellLinear(MESSAGE_SIZE, width, gain=0.5)  # The residual path starts stronger.
+        self.gate = CellLinear(kinds, MESSAGE_SIZE)
+        self.shift = CellLinear(kinds, MESSAGE_SIZE)
 
     def forward(self, hidden: Tensor, features: CellFeatures) -> Tensor:
-        # 0.4 and 0.25 keep sums over k cells, and over many lines, near the size of one term.
+        # The factors 0.4 and 0.25 keep the sums about as large as one of their terms.
         games = features.free.shape[1]
-        heard = self.over_cells(self.send(hidden).view(MESSAGE, -1, games)).flatten(1)
-        answers = heard * self.gate(0.4 * features.lines)
-        answers += self.shift(features.lines)
-        received = self.over_lines(leaky_relu_(answers).view(MESSAGE, -1, games))
+        summed = self.over_cells(self.send(hidden).view(MESSAGE_SIZE, -1, games)).flatten(1)
+        replies = summed * self.gate(0.4 * features.lines)
+        replies += self.shift(features.lines)
+        received = self.over_lines(leaky_relu_(replies).view(MESSAGE_SIZE, -1, games))
         updated = self.receive((received * (0.25 * features.free)).flatten(1))
         updated += hidden
         return leaky_relu_(updated)

@@ -1,6 +1,6 @@
-"""The shortlist network: a small graph network over the few cells that are worth a look.
+"""The shortlist network: a small graph neural network over the most promising cells.
 
-Its work hardly grows with the board. Inside, what is known of the listed cells has the shape
+Its cost hardly grows with the size of the board. Inside it, the hidden features have the shape
 (features, games × listed).
 """
 
@@ -12,42 +12,43 @@ from tttac.agent.networks.layers import HEAD_GAIN, CellLinear, Linear, NetworkOu
 from tttac.agent.networks.shortlist_features import Shortlist, shortlist_sizes
 from tttac.game.board import Board
 
-MESSAGE = 4  # numbers in a message
-UNLISTED = -1e4  # a logit whose probability is exactly 0
+MESSAGE_SIZE = 4
+UNLISTED_LOGIT = -1e4  # This logit gives a probability of exactly 0.
 
 
 def activate(x: Tensor) -> Tensor:
     return nn.functional.leaky_relu_(x, 0.2)
 
 
-class Exchange(nn.Module):
-    """Each cell hears from the cells that share an open line with it, by the line's kind."""
+class GraphLayer(nn.Module):
+    """Each cell gets messages from the cells that share an open line with it, for each kind."""
 
     def __init__(self, width: int, kinds: int) -> None:
         super().__init__()
-        self.send = CellLinear(width, MESSAGE * kinds)
-        self.receive = CellLinear(MESSAGE * kinds, width, gain=0.25)  # a cell trusts itself first
+        self.send = CellLinear(width, MESSAGE_SIZE * kinds)
+        self.receive = CellLinear(MESSAGE_SIZE * kinds, width, gain=0.25)
 
     def forward(self, hidden: Tensor, links: Tensor) -> Tensor:
-        sent = self.send(hidden).view(MESSAGE, len(links), -1).transpose(0, 1)
-        heard = torch.bmm(sent, links).mul_(0.12)  # about eight lines carry each message
-        hidden = hidden + self.receive(heard.transpose(0, 1).reshape(-1, hidden.shape[1]))
-        return activate(hidden * ((hidden * hidden).mean(0) + 1e-3).rsqrt())  # RMS normalisation
+        sent = self.send(hidden).view(MESSAGE_SIZE, len(links), -1).transpose(0, 1)
+        received = torch.bmm(sent, links).mul_(0.12)  # About eight lines carry each message.
+        hidden = hidden + self.receive(received.transpose(0, 1).reshape(-1, hidden.shape[1]))
+        mean_square = (hidden * hidden).mean(0)
+        return activate(hidden * (mean_square + 1e-3).rsqrt())  # RMS normalisation
 
 
 class ShortlistTrunk(nn.Module):
-    """Describes each listed cell: (width, games, listed)."""
+    """It gives the hidden features of each listed cell: (width, games, listed)."""
 
     def __init__(self, board: Board, width: int, rounds: int) -> None:
         super().__init__()
         sizes = shortlist_sizes(board)
         self.first = CellLinear(sizes.features, width)
-        self.rounds = nn.ModuleList(Exchange(width, sizes.links) for _ in range(rounds))
+        self.rounds = nn.ModuleList(GraphLayer(width, sizes.links) for _ in range(rounds))
 
     def forward(self, listed: Shortlist) -> Tensor:
         hidden = activate(self.first(listed.features))
-        for exchange in self.rounds:
-            hidden = exchange(hidden, listed.links)
+        for layer in self.rounds:
+            hidden = layer(hidden, listed.links)
         return hidden.view(-1, *listed.cells.shape)
 
 
@@ -76,17 +77,18 @@ class ShortlistNetwork(nn.Module):
     def forward(self, boards: Tensor) -> NetworkOutput:
         listed = self.encoder(boards)
         cells = self.trunk(listed)
-        peaks = cells.max(2).values  # the most that any cell has of each feature
+        maxima = cells.max(2).values  # max pooling over the cells
 
-        moves = self.second(cells.flatten(1)).view_as(cells) + self.context(peaks)[..., None]
-        rated = self.actor(activate(moves).flatten(1)).view_as(listed.used)
-        rated = rated.masked_fill(~listed.used, UNLISTED)
-        logits = torch.full_like(boards.flatten(1), UNLISTED).scatter_(1, listed.cells, rated)
+        moves = self.second(cells.flatten(1)).view_as(cells) + self.context(maxima)[..., None]
+        scores = self.actor(activate(moves).flatten(1)).view_as(listed.used)
+        scores = scores.masked_fill(~listed.used, UNLISTED_LOGIT)
+        logits = torch.full_like(boards.flatten(1), UNLISTED_LOGIT).scatter_(1, listed.cells, scores)
 
         if self.critic_trunk:
             cells = self.critic_trunk(listed)
-            peaks = cells.max(2).values
-        summary = activate(self.critic_summary(torch.cat([peaks, cells.mean(2), listed.totals]))).T
+            maxima = cells.max(2).values
+        pooled = torch.cat([maxima, cells.mean(2), listed.totals])
+        summary = activate(self.critic_summary(pooled)).T
         values = self.critic(summary).squeeze(1)
         if self.critic_decisive:
             decisive_value = self.critic_decisive(summary).squeeze(1)

@@ -1,7 +1,7 @@
-"""Which cells make the shortlist, and what the network is shown of them.
+"""Which cells are on the shortlist, and the input features of those cells.
 
-Choosing them is knowledge of how to play: that a move belongs on lines that are open, and the
-fuller the better. It does not say which of them is good.
+The choice is knowledge of how to play: a good move is on open lines that hold many stones. It does
+not say which of the listed cells is the best.
 """
 
 from collections.abc import Callable
@@ -19,12 +19,13 @@ from tttac.game.board import Board
 from tttac.game.lines import Lines, lines_of
 from tttac.game.rules import winning_lines
 
-_WORTH = (1000, 80, 20, 8, 3)  # of a line that lacks 1, 2, … stones; an empty one is worth 1
+# The score of an open line that lacks 1, 2, … stones. An empty line scores 1.
+_LINE_SCORES = (1000, 80, 20, 8, 3)
 
 
 class Shortlist(NamedTuple):
-    cells: Tensor  # (games, listed): which they are
-    used: Tensor  # (games, listed): False where a list is short
+    cells: Tensor  # (games, listed): the index of each listed cell
+    used: Tensor  # (games, listed): False for the padding of a short list
     features: Tensor  # (features, games × listed); all 0 where it is not used
     links: Tensor  # (kinds × games, listed, listed): how many open lines two cells share
     totals: Tensor  # (kinds, games): of the open lines on the whole board
@@ -45,53 +46,55 @@ def shortlist_sizes(board: Board) -> ShortlistSizes:
 class ShortlistEncoder(nn.Module):
     def __init__(self, board: Board, with_links: bool) -> None:
         super().__init__()
-        self.board, self.with_links = board, with_links
+        self.board = board
+        self.with_links = with_links
 
     def forward(self, boards: Tensor) -> Shortlist:
-        lister, positions = lister_for(self.board, boards.device), positions_for_counting(boards)
-        codes = lister.lines.codes(positions)
-        cells, used = lister.choose(positions, codes)
-        lines = lister.lines_through(cells, used, codes)
-        links = lister.links(cells, used, lines) if self.with_links else lines[:0]
-        totals = as_int8(lister.lines.by_kind(codes)[1:]).sum(1, dtype=array_module(codes).int16)
-        # The factors bring each to about the size of 1.
+        builder = builder_for(self.board, boards.device)
+        positions = positions_for_counting(boards)
+        codes = builder.lines.codes(positions)
+        cells, used = builder.choose(positions, codes)
+        lines = builder.lines_through(cells, used, codes)
+        links = builder.links(cells, used, lines) if self.with_links else lines[:0]
+        totals = as_int8(builder.lines.by_kind(codes)[1:]).sum(1, dtype=array_module(codes).int16)
+        # The factors make each feature about 1 in size.
         return Shortlist(
             torch.as_tensor(cells),
             torch.as_tensor(used),
-            torch.as_tensor(lister.describe(lines, used)).float().mul_(0.25).flatten(1),
+            torch.as_tensor(builder.features(lines, used)).float().mul_(0.25).flatten(1),
             torch.as_tensor(links).float().flatten(0, 1),
             torch.as_tensor(totals).float().log1p_().mul_(0.5),
         )
 
 
 @cache
-def lister_for(board: Board, device: torch.device) -> "Lister[Any]":
-    return Lister(board, array_converter(device))
+def builder_for(board: Board, device: torch.device) -> "ShortlistBuilder[Any]":
+    return ShortlistBuilder(board, array_converter(device))
 
 
-class Lister(Generic[Array]):
-    def __init__(self, board: Board, place: Callable[[NDArray], Array]) -> None:
+class ShortlistBuilder(Generic[Array]):
+    def __init__(self, board: Board, to_array: Callable[[NDArray], Array]) -> None:
         k: int = board.k
-        self.lines: Lines[Array] = Lines(board, place)
-        worth = np.zeros((k + 1) ** 2, np.int16)  # by a line's code
-        worth[lines_of(board).open_codes] = [1, *2 * _WORTH[k - 2 :: -1]]
-        self._worth: Array = place(worth)
-        self._nearness: Array = place(_nearness_to_the_centre(board))
-        self._shared: Array = place(_shared_lines(board).ravel())
-        self._bits: Array = place(1 << np.arange(k, dtype=np.int8)[:, None, None, None])
-        self._linking: Array = place(np.r_[: k - 1, k : 2 * k - 2])  # kinds with two free cells
+        self.lines: Lines[Array] = Lines(board, to_array)
+        scores = np.zeros((k + 1) ** 2, np.int16)  # by a line's code
+        by_stones = _LINE_SCORES[k - 2 :: -1]
+        scores[lines_of(board).open_codes] = [1, *by_stones, *by_stones]
+        self._scores: Array = to_array(scores)
+        self._nearness: Array = to_array(_nearness_to_the_centre(board))
+        self._shared: Array = to_array(_shared_lines(board).ravel())
+        self._bits: Array = to_array(1 << np.arange(k, dtype=np.int8)[:, None, None, None])
+        self._linking: Array = to_array(np.r_[: k - 1, k : 2 * k - 2])  # kinds with two free cells
         self._board = board
-        self._place: Callable[[NDArray], Array] = place
 
     def choose(self, positions: Array, codes: Array) -> tuple[Array, Array]:
-        """The free cells whose lines are worth most, and of equals the more central."""
+        """The free cells whose lines have the highest scores. A tie goes to the more central."""
         xp = array_module(positions)
-        worth = self._worth.take(xp.asarray(codes, dtype=xp.int64))
-        through = self.lines.at_cells(worth[None]).reshape(-1, *positions.shape)
+        scores = self._scores.take(xp.asarray(codes, dtype=xp.int64))
+        through = self.lines.at_cells(scores[None]).reshape(-1, *positions.shape)
         rank = (through.sum(0, dtype=xp.int16) + self._nearness) * (positions == 0)
         ranks = torch.as_tensor(rank).T.contiguous()
         best, cells = ranks.topk(min(LISTED + 1, self._board.cells))
-        # Cells that tie with the runner-up are left off too, so the list turns with the board.
+        # Cells that tie with the first unlisted cell are left out too, which keeps the symmetry.
         used = best[:, :LISTED] > best[:, LISTED:].sum(1, keepdim=True)
         return xp.asarray(cells[:, :LISTED]), xp.asarray(used)
 
@@ -99,23 +102,26 @@ class Lister(Generic[Array]):
         """1 for each open line through a listed cell: (2k − 1, k, 4, games, listed)."""
         games = len(cells)
         lines = take(self.lines.through, cells.reshape(-1), 2).reshape(-1, 4, *cells.shape)
-        index = lines * games + self._place(np.arange(games)[:, None])
+        game_index = array_module(cells).arange(games, device=cells.device)
+        index = lines * games + game_index[:, None]
         return as_int8(self.lines.by_kind(self.lines.padded(codes).take(index) * used))
 
-    def describe(self, lines: Array, used: Array) -> Array:
-        """In quarters: a cell's lines by kind, and the directions in which each kind is fullest."""
-        xp, k = array_module(lines), self._board.k
+    def features(self, lines: Array, used: Array) -> Array:
+        """A cell's lines by kind, and the directions in which each kind is the fullest, times 4."""
+        xp = array_module(lines)
+        k = self._board.k
         counts = int8_sum(lines, 1)
         sides = counts[1:].reshape(2, k - 1, *counts.shape[1:])
-        fullest, unbeaten = [sides[:, -1]], sides[:, -1] == 0
+        fullest = [sides[:, -1]]
+        has_no_fuller = sides[:, -1] == 0
         for stones in reversed(range(k - 2)):
-            fullest.append(sides[:, stones] * unbeaten)
-            unbeaten &= sides[:, stones] == 0
+            fullest.append(sides[:, stones] * has_no_fuller)
+            has_no_fuller &= sides[:, stones] == 0
         best = xp.concatenate(fullest)
         planes = [
             int8_sum(counts, 1),
             2 * int8_sum(best > 0, 1),
-            2 * int8_sum(best > 1, 1),  # with room to spare, such as an open three
+            2 * int8_sum(best > 1, 1),  # several such lines, as in an open three
             4 * as_int8(used)[None],
         ]
         joined: Array = xp.concatenate(planes)

@@ -1,6 +1,6 @@
 """Sums over each line's cells, and over each cell's lines.
 
-Plainly, each is a product with a matrix of zeros and ones. A line holds only k cells, so on a CPU
+Each sum is a product with a matrix of zeros and ones. A line holds only k cells, so on a CPU
 adding those rows is 5 to 30 times as fast, and 2 to 4 times as fast as torch's sparse tensors.
 """
 
@@ -22,12 +22,12 @@ class RowSums(nn.Module):
     def __init__(self, matrix: Tensor, depth: int) -> None:
         super().__init__()
         self.register_buffer("matrix", matrix, persistent=False)
-        self._bags = _bags(matrix, depth), _bags(matrix.T, depth)
+        self._bags = (_bags(matrix, depth), _bags(matrix.T, depth))
 
     def forward(self, x: Tensor) -> Tensor:
         if not x.is_cpu:
             return self.matrix @ x
-        sums: Tensor = _Sparse.apply(x, *self._bags)  # type: ignore[no-untyped-call]
+        sums: Tensor = _SparseProduct.apply(x, *self._bags)  # type: ignore[no-untyped-call]
         return sums
 
 
@@ -44,26 +44,26 @@ def _incidence(board: Board) -> Tensor:
 
 
 def _bags(matrix: Tensor, depth: int) -> tuple[Tensor, Tensor]:
-    """The rows to add, and where each sum's rows start."""
+    """The input of `embedding_bag`: the rows to add, and where the rows of each sum start."""
     rows = matrix.shape[1] * torch.arange(depth)[:, None] + matrix.nonzero()[:, 1]
     counts = matrix.count_nonzero(1).repeat(depth)
     return rows.flatten(), counts.cumsum(0) - counts
 
 
-def _added(x: Tensor, bags: tuple[Tensor, Tensor]) -> Tensor:
+def _sum_rows(x: Tensor, bags: tuple[Tensor, Tensor]) -> Tensor:
     rows = x.detach().flatten(0, 1).contiguous()
     sums = nn.functional.embedding_bag(bags[0], rows, bags[1], mode="sum")
     return sums.view(len(x), -1, x.shape[2])
 
 
-class _Sparse(torch.autograd.Function):
-    """The gradient is the transpose's product; `embedding_bag`'s own would sort on every call."""
+class _SparseProduct(torch.autograd.Function):
+    """The backward pass multiplies by the transpose. That of `embedding_bag` sorts every time."""
 
     @staticmethod
     def forward(context: Any, x: Tensor, bags: Any, transposed: Any) -> Tensor:
         context.transposed = transposed
-        return _added(x, bags)
+        return _sum_rows(x, bags)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return _added(gradient, context.transposed), None, None
+        return _sum_rows(gradient, context.transposed), None, None

@@ -8,6 +8,7 @@ from torch import Tensor
 
 from tttac.agent.networks.layers import positions_of
 from tttac.game.tree import game_tree, index_in_game
+from tttac.learning.aids.table import tree_index
 from tttac.learning.batch import Batch
 from tttac.learning.settings import Settings
 from tttac.learning.update import Loss
@@ -40,7 +41,7 @@ def with_equal_weights(loss_function: Loss) -> Loss:
 
 def move_weights(batch: Batch, settings: Settings) -> Tensor:
     """For each move, 1 / (the visits to its position), scaled so that the mean is 1."""
-    position = index_in_game(settings.board, positions_of(batch.boards).cpu().numpy())
+    position = tree_index(batch.boards, settings.board)
     if settings.symmetric:  # The network sees all rotations and reflections as one position.
         _, canonical_index, _ = game_tree(settings.board).up_to_symmetry
         position = canonical_index.take(position)

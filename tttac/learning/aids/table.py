@@ -21,12 +21,22 @@ from tttac.game.tree import NO_CHILD, game_tree, index_in_game
 from tttac.learning.policy import ILLEGAL_LOGIT
 from tttac.learning.rollout import ActionEvaluation, Rollout, Transition, every_game_has_ended
 from tttac.learning.settings import Settings
-from tttac.learning.vector_env import VectorEnv
+from tttac.learning.vector_env import Observation, VectorEnv
 
 
 def _look_up(table: NDArray, index: NDArray) -> Tensor:
     """`table[index]` as a tensor. For so few numbers, NumPy is faster than torch."""
     return torch.from_numpy(table.take(index, 0))
+
+
+def _gather(values: Tensor, index: NDArray) -> Tensor:
+    """`values[index]`, with a faster backward pass."""
+    return values.gather(0, torch.from_numpy(index.ravel())).view(index.shape)
+
+
+def tree_index(boards: Tensor, board: Board) -> NDArray:
+    """The index of each board in the game tree."""
+    return index_in_game(board, boards.flatten(1).cpu().numpy().T)
 
 
 class TableRules:
@@ -59,7 +69,7 @@ class TableRules:
         return _look_up(self._boards, positions.numpy())
 
     def from_boards(self, boards: Tensor) -> Tensor:
-        return torch.from_numpy(index_in_game(self._board, positions_of(boards).cpu().numpy()))
+        return torch.from_numpy(tree_index(boards, self._board))
 
     def policy_of(self, player: Player) -> Callable[[Tensor], NDArray]:
         probabilities = player.choices(self._tree.positions)
@@ -125,31 +135,40 @@ class TableCollector:
 
     def collect_rollout(self, steps: int, whole_games: bool) -> Rollout:
         forward_pass = self._forward_pass()
-        observations = []
-        outputs = []
-        transitions = []
-        for _ in range(steps):
-            positions = self._current_positions()
-            observations.append(self._env.observe())
-            actions = self._sample(forward_pass, positions)
-            log_probs, entropies, output = self._evaluate(forward_pass, positions, actions)
-            rewards, dones = self._env.step(actions)
-            outputs.append(output)
-            transitions.append(Transition(actions, log_probs, entropies, rewards, dones))
-            if whole_games and every_game_has_ended(transitions):
-                break
-        observations.append(self._env.observe())
+        positions, actions, rewards, dones = self._play(forward_pass, steps, whole_games)
+        # The look-ups are made for all the steps at once.
+        log_probs, entropies, outputs = self._evaluate(forward_pass, positions[:-1], actions)
         with torch.no_grad():
-            outputs.append(self._output(forward_pass, self._current_positions()))
-        return Rollout.from_steps(observations, outputs, transitions)
+            next_outputs = self._outputs(forward_pass, positions[1:])
+        boards, players, turns = self._env.observation_of(torch.from_numpy(positions))
+        return Rollout(
+            observations=Observation(boards[:-1], players[:-1], turns[:-1]),
+            outputs=outputs,
+            transitions=Transition(actions, log_probs, entropies, rewards, dones),
+            next_observations=Observation(boards[1:], players[1:], turns[1:]),
+            next_outputs=next_outputs,
+        )
+
+    def _play(
+        self, forward_pass: _ForwardPass, steps: int, whole_games: bool
+    ) -> tuple[NDArray, Tensor, Tensor, Tensor]:
+        """The positions, actions, rewards and dones. There is one more step of positions."""
+        positions = [self._env.positions.numpy()]
+        actions = []
+        rewards = []
+        dones = []
+        for _ in range(steps):
+            actions.append(self._sample(forward_pass, positions[-1]))
+            reward, done = self._env.step(actions[-1])
+            rewards.append(reward)
+            dones.append(done)
+            positions.append(self._env.positions.numpy())
+            if whole_games and every_game_has_ended(dones):
+                break
+        return np.array(positions), torch.stack(actions), torch.stack(rewards), torch.stack(dones)
 
     def evaluate_actions(self, boards: Tensor, actions: Tensor) -> ActionEvaluation:
-        positions = self._env.rules.from_boards(boards).numpy()
-        return self._evaluate(self._forward_pass(), positions, actions)
-
-    def _current_positions(self) -> NDArray:
-        assert self._env.positions is not None
-        return self._env.positions.numpy()
+        return self._evaluate(self._forward_pass(), tree_index(boards, self._board), actions)
 
     def _sample(self, forward_pass: _ForwardPass, positions: NDArray) -> Tensor:
         cumulative = forward_pass.cumulative_policy.take(self._row.take(positions), 1)
@@ -160,25 +179,25 @@ class TableCollector:
     def _evaluate(
         self, forward_pass: _ForwardPass, positions: NDArray, actions: Tensor
     ) -> ActionEvaluation:
-        entries = _look_up(self._entry.ravel(), positions * self._board.cells + actions.numpy())
-        log_probs = forward_pass.log_policy.flatten().gather(0, entries)
-        entropies = forward_pass.entropies.gather(0, _look_up(self._row, positions))
-        return ActionEvaluation(log_probs, entropies, self._output(forward_pass, positions))
+        entries = self._entry.ravel().take(positions * self._board.cells + actions.numpy())
+        log_probs = _gather(forward_pass.log_policy.flatten(), entries)
+        entropies = _gather(forward_pass.entropies, self._row.take(positions))
+        return ActionEvaluation(log_probs, entropies, self._outputs(forward_pass, positions))
 
-    def _output(self, forward_pass: _ForwardPass, positions: NDArray) -> NetworkOutput:
+    def _outputs(self, forward_pass: _ForwardPass, positions: NDArray) -> NetworkOutput:
         """What the network would have returned for these positions."""
         logits, values, q, decisive_value = forward_pass.output
-        rows = _look_up(self._row, positions)
+        rows = self._row.take(positions)
+        no_logits = torch.empty(*positions.shape, 0)
         return NetworkOutput(
-            self._by_cell(logits, positions) if self._copies_logits else None,  # type: ignore[arg-type]
-            values.gather(0, rows),
+            self._by_cell(logits, positions) if self._copies_logits else no_logits,
+            _gather(values, rows),
             None if q is None else self._by_cell(q, positions),
-            None if decisive_value is None else decisive_value.gather(0, rows),
+            None if decisive_value is None else _gather(decisive_value, rows),
         )
 
     def _by_cell(self, by_row: Tensor, positions: NDArray) -> Tensor:
-        entries = _look_up(self._entry, positions)
-        return by_row.T.flatten().gather(0, entries.flatten()).view(entries.shape)
+        return _gather(by_row.T.flatten(), self._entry.take(positions, 0))
 
     def table(self) -> TablePlayer:
         """The network's policy and value in every position."""
