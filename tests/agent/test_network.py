@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 
 from tests.helpers import new_run, position, stepped, unfinished
-from tttac.agent.networks.cell_features import CellEncoder, Counter
+from tttac.agent.networks.cell_features import CellEncoder, FeatureCounter
 from tttac.evaluation.exact.mistakes import find_mistakes
 from tttac.game.board import CLASSIC
 from tttac.game.symmetry import symmetry_permutations
@@ -61,7 +61,7 @@ def test_cell_features_are_the_same_on_torch_as_on_numpy(case):
     board, start = case
     planes = []
     for place in (np.asarray, torch.as_tensor):
-        counter, positions = Counter(board, place), place(start[:, None])
+        counter, positions = FeatureCounter(board, place), place(start[:, None])
         planes.append(counter.planes(positions, counter.lines.open_lines(positions), True))
     assert np.array_equal(*planes)
     assert len(planes[0]) == CellEncoder(board, for_messages=False).count
@@ -70,7 +70,7 @@ def test_cell_features_are_the_same_on_torch_as_on_numpy(case):
 def test_v_is_the_policy_weighted_sum_of_q():
     run = stepped(new_run(method="q-critic"), 3)
     start = position("X../.O./...")
-    _, value, q = run.model(torch.tensor(start).float().view(1, 3, 3))
+    _, value, q, _ = run.learner.model(torch.tensor(start).float().view(1, 3, 3))
     policy = run.player().predict(start[:, None]).policy[:, 0]
     assert value.item() == pytest.approx(policy @ q[0].detach().numpy(), abs=1e-6)
 

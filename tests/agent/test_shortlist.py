@@ -5,7 +5,7 @@ from hypothesis import given
 
 from tests.helpers import unfinished
 from tttac.agent.networks import LISTED
-from tttac.agent.networks.shortlist_features import Lister
+from tttac.agent.networks.shortlist_features import ShortlistBuilder
 from tttac.game.board import Board
 from tttac.game.lines import lines_of
 from tttac.game.rules import winning_lines
@@ -16,11 +16,11 @@ from tttac.training.choosing import choose_settings
 
 def listed(board, start, place=np.asarray):
     """The cells, whether each is used, their features and their links, for one game."""
-    lister, positions = Lister(board, place), place(start[:, None])
-    codes = lister.lines.codes(positions)
-    cells, used = lister.choose(positions, codes)
-    lines = lister.lines_through(cells, used, codes)
-    features, links = lister.describe(lines, used), lister.links(cells, used, lines)
+    builder, positions = ShortlistBuilder(board, place), place(start[:, None])
+    codes = builder.lines.codes(positions)
+    cells, used = builder.choose(positions, codes)
+    lines = builder.lines_through(cells, used, codes)
+    features, links = builder.features(lines, used), builder.links(cells, used, lines)
     return [np.asarray(part) for part in (cells[0], used[0], features[:, 0], links[:, 0])]
 
 
@@ -39,8 +39,8 @@ def test_ties_never_empty_a_list():
     for rows in range(3, 21):
         for columns in range(max(rows, 5), 21):
             board = Board(rows, columns, 5)
-            lister, empty = Lister(board, np.asarray), np.zeros((board.cells, 1), np.int8)
-            assert lister.choose(empty, lister.lines.codes(empty))[1].sum() >= 5
+            builder, empty = ShortlistBuilder(board, np.asarray), np.zeros((board.cells, 1), np.int8)
+            assert builder.choose(empty, builder.lines.codes(empty))[1].sum() >= 5
 
 
 @given(case=unfinished())

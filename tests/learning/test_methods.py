@@ -2,9 +2,12 @@
 
 import pytest
 import torch
-from tttac.learning.assembly import loss_for
-
-from tttac.learning.batch import Batch
+from tttac.agent.networks.layers import NetworkOutput
+from tttac.learning.algorithm import BUILT_IN_ALGORITHM
+from tttac.learning.batch import make_batch
+from tttac.learning.learner import method_loss
+from tttac.learning.rollout import Rollout, Transition
+from tttac.learning.vector_env import Observation
 from tttac.training.choosing import choose_settings
 
 GAMMA = 0.5
@@ -14,32 +17,32 @@ D = (0.1, 0.8)
 Q = torch.tensor([[0.4, 0.0], [1.0, -0.2]])
 
 
-def gradients(method, sign=-1.0, old_pi=PI, **settings):
-    """One game: cell 0 in position 0, then cell 0 in position 1, which wins."""
-    logits, v, q = (x.requires_grad_() for x in (PI.log(), torch.tensor(V), Q.clone()))
+def gradients(method, sign=-1.0, old_pi=PI, entropy=0.0, **given):
+    """For the logits, V, Q and D. The game is cell 0 in position 0, and then cell 0, which wins."""
+    opponent = "self" if sign < 0 else "random"
+    settings = choose_settings({"method": method, "gamma": GAMMA, "opponent": opponent, **given})
+    settings = settings.changed({"entropy": entropy})
+    tables = [x.requires_grad_() for x in (PI.log(), torch.tensor(V), Q.clone(), torch.tensor(D))]
+    logits, v, q, d = tables
     log_pi = logits.log_softmax(1)
     value = {"q-critic": (log_pi.exp() * q).sum(1), "q-learning": q.amax(1)}.get(method, v)
-    batch = Batch(
-        log_prob=log_pi[:, 0],
-        entropy=torch.zeros(2),
-        value=value,
-        reward=torch.tensor([0.0, 1.0]),
-        done=torch.tensor([0.0, 1.0]),
-        next_value=torch.tensor([sign * value[1].item(), 0.0]),
-        returns=torch.tensor([sign * GAMMA, 1.0]),
-        turn=torch.tensor([0, 1]),
-        old_log_prob=old_pi[:, 0].log(),
-        old_value=value.detach(),
-        next_move=torch.tensor([1, 0]),
-        next_sign=torch.tensor([sign, 0.0]),
-        longest=2,
-        q=q[:, 0],
-        decisive=torch.tensor(D),
-        next_decisive=torch.tensor([D[1], 0.0]),
-    )
-    chosen = choose_settings({"method": method, "gamma": GAMMA, **settings})
-    loss = loss_for(chosen)(batch, chosen)
-    return torch.autograd.grad(loss, (logits, v, q), materialize_grads=True)
+
+    observations = []
+    outputs = []
+    transitions = []
+    for turn, position in enumerate([0, 1, 0]):  # The game restarts after its second move.
+        row = slice(position, position + 1)
+        player = torch.tensor([sign**position])
+        observations.append(Observation(torch.zeros(1, 1, 2), player, torch.tensor([turn])))
+        outputs.append(NetworkOutput(logits[row], value[row], q[row], d[row]))
+        entropies = -(log_pi.exp() * log_pi).sum(1)[row]
+        won = torch.tensor([float(position)])
+        transitions.append(Transition(torch.tensor([0]), log_pi[row, 0], entropies, won, won))
+    rollout = Rollout.from_steps(observations, outputs, transitions[:2])
+    batch = make_batch(rollout, settings, BUILT_IN_ALGORITHM)
+    batch.old_log_prob = old_pi[:, 0].log()
+    loss = method_loss(settings)(batch, settings)
+    return torch.autograd.grad(loss, tables, materialize_grads=True)
 
 
 def assert_actor(gradient, weights):
@@ -61,21 +64,21 @@ OPPONENT_DELTA = (0 + GAMMA * 0.6 - 0.2, 1 - 0.6)
 @pytest.mark.parametrize("method", ["a2c", "a3c", "textbook", "ppo"])
 @pytest.mark.parametrize(("sign", "delta"), [(-1.0, SELF_PLAY_DELTA), (1.0, OPPONENT_DELTA)])
 def test_one_step_updates(method, sign, delta):
-    actor, critic, _ = gradients(method, sign)
+    actor, critic, *_ = gradients(method, sign)
     assert_actor(actor, delta)
     assert_critic(critic, delta)
 
 
 @pytest.mark.parametrize(("factor", "on_critic"), [("actor", 1), ("both", GAMMA)])
 def test_the_books_factor(factor, on_critic):
-    actor, critic, _ = gradients("textbook", 1.0, factor=factor)
+    actor, critic, *_ = gradients("textbook", 1.0, factor=factor)
     assert_actor(actor, (OPPONENT_DELTA[0], GAMMA * OPPONENT_DELTA[1]))
     assert_critic(critic, (OPPONENT_DELTA[0], on_critic * OPPONENT_DELTA[1]))
 
 
 def test_gae():
     expected = (-0.5 - GAMMA * 0.8 * 0.4, 0.4)
-    actor, critic, _ = gradients("a2c", lam=0.8)
+    actor, critic, *_ = gradients("a2c", lam=0.8)
     assert_actor(actor, expected)
     assert_critic(critic, expected)
 
@@ -90,7 +93,7 @@ def test_gae():
     ],
 )
 def test_reinforce(settings, weights):
-    actor, critic, _ = gradients("reinforce", **settings)
+    actor, critic, *_ = gradients("reinforce", **settings)
     assert_actor(actor, weights)
     assert_critic(critic, (-GAMMA - 0.2, 1 - 0.6))
 
@@ -102,20 +105,20 @@ def test_monte_carlo_with_a_critic_is_reinforce_with_a_baseline():
 
 def test_q_critic():
     values = (0.25 * 0.4, 0.5 * 1.0 + 0.5 * -0.2)
-    actor, _, q = gradients("q-critic")
+    actor, _, q, _ = gradients("q-critic")
     assert_actor(actor, (0.4 - values[0], 1.0 - values[1]))
     assert_critic(q.T.flatten(), (-GAMMA * values[1] - 0.4, 1 - 1.0, 0, 0))
 
 
 def test_q_learning_bootstraps_from_the_largest_q():
-    actor, _, q = gradients("q-learning")
+    actor, _, q, _ = gradients("q-learning")
     assert_actor(actor, (0, 0))
     assert_critic(q.T.flatten(), (-GAMMA * 1.0 - 0.4, 0, 0, 0))
 
 
 def test_ppo_clips_only_moves_that_have_gone_far_enough_the_right_way():
     # Both ratios are 2. The first move was bad, so it still counts; the second is clipped.
-    actor, _, _ = gradients("ppo", old_pi=PI / 2)
+    actor, *_ = gradients("ppo", old_pi=PI / 2)
     assert_actor(actor, (2 * SELF_PLAY_DELTA[0], 0))
 
 
@@ -126,3 +129,12 @@ def test_contempt_pays_both_sides_for_a_decisive_game_and_leaves_v_alone(method)
     surprises = (GAMMA * D[1] - D[0], 1 - D[1])  # D keeps its sign from ply to ply
     assert_actor(bold[0], [a + 0.5 * b for a, b in zip(deltas, surprises, strict=True)])
     assert torch.equal(bold[1], plain[1])
+    assert_critic(bold[3], [0.3 * surprise for surprise in surprises])
+
+
+@pytest.mark.parametrize("method", ["a2c", "a3c", "ppo", "reinforce", "q-critic"])
+def test_the_entropy_bonus_moves_the_policy_towards_uniform(method):
+    """∂H/∂z = −π (log π + H), which is 0.206 for π = (0.25, 0.75), and 0 for π = (0.5, 0.5)."""
+    bonus = gradients(method, entropy=0.4)[0] - gradients(method)[0]
+    slope = 0.4 * 0.20599 / 2
+    assert bonus.flatten().tolist() == pytest.approx([-slope, slope, 0, 0], abs=1e-5)

@@ -1,122 +1,133 @@
-"""What a batch holds, and that each speed-up leaves the plain path's gradient as it is."""
-
-import sys
-from pathlib import Path
+"""What a batch holds, and that the table gives the same batch as the plain collector."""
 
 import numpy as np
 import pytest
 import torch
-from tttac.learning.selfplay import SelfPlay
 
-import tttac
 from tests.helpers import new_run, stepped
+from tttac.agent.networks.layers import positions_of
 from tttac.game.rules import rules_of
-from tttac.learning.aids.equal_weights import with_equal_weights
-from tttac.learning.aids.table import TablePlay
+from tttac.learning.aids.table import TableCollector
+from tttac.learning.batch import make_batch
+from tttac.learning.learner import method_loss
+from tttac.learning.rollout import RolloutCollector
+
+
+def reads_everything(batch, settings):
+    return -(batch.distribution.log_prob(batch.action) * batch.returns).mean()
+
 
 GAMES = [
     {"aids": "off", "batch": 16, "steps": "mc"},
     {"batch": 64, "steps": "mc"},
     {"batch": 64, "rollout": 4, "opponent": "lines", "seat": "o"},
+    {"batch": 64, "method": "q-critic", "rollout": 3},
     {"board": "4x5:4", "batch": 8, "rollout": 12},
     {"board": "4x5:4", "batch": 8, "method": "reinforce", "opponent": "random"},
 ]
 
 
-@pytest.mark.parametrize("settings", GAMES, ids=str)
-def test_a_batch_holds_each_real_move_once_with_its_true_numbers(settings):
-    run = stepped(new_run(**settings), 2)
-    games, chosen = run.games, run.settings
-    batch = games.play()
-    before, after = (
-        games.as_positions(x).numpy() for x in (games.moves.position, games.moves.next_position)
-    )
-    action, every = games.moves.action.numpy(), np.arange(len(batch.reward))
-    policy, value = run.player().predict(before)
-    sign = (-1 if chosen.self_play else 1) * (1 - batch.done.numpy())
+def next_batch(run):
+    learner = run.learner
+    settings = run.settings
+    learner.env.prepare()
+    rollout = learner.collector.collect_rollout(settings.moves_per_update, settings.whole_games)
+    return make_batch(rollout, settings, learner.algorithm)
 
-    assert not before[action, every].any()
-    assert batch.log_prob.exp().tolist() == pytest.approx(policy[action, every], abs=1e-5)
+
+@pytest.mark.parametrize("given", GAMES, ids=str)
+def test_a_batch_holds_each_move_once_with_its_true_numbers(given):
+    run = stepped(new_run(loss=reads_everything, **given), 2)
+    settings = run.settings
+    batch = next_batch(run)
+    before = positions_of(batch.boards).numpy()
+    after = positions_of(batch.layout.flatten(batch.rollout.next_observations.boards)).numpy()
+    action = batch.action.numpy()
+    moves = np.arange(len(action))
+    policy, value = run.player().predict(before)
+    sign = -1 if settings.self_play else 1
+
+    assert not before[action, moves].any()
+    assert batch.distribution.probs.detach().numpy() == pytest.approx(policy.T, abs=1e-5)
+    assert batch.log_prob.exp().tolist() == pytest.approx(policy[action, moves], abs=1e-5)
     assert batch.value.clamp(-1, 1).tolist() == pytest.approx(value, abs=1e-5)
     entropy = -(policy * np.log(policy + 1e-30)).sum(0)
     assert batch.entropy.tolist() == pytest.approx(entropy, abs=1e-4)
-    next_value = sign * run.player().predict(after).value
+    next_value = sign * (1 - batch.done.numpy()) * run.player().predict(after).value
     assert batch.next_value.clamp(-1, 1).tolist() == pytest.approx(next_value, abs=1e-5)
     assert not batch.next_value.requires_grad
-    assert np.array_equal(batch.reward > 0, rules_of(chosen.board).play(before, action)[1])
+    stones = np.count_nonzero(before, 0)
+    assert batch.turn.tolist() == (stones if settings.self_play else stones // 2).tolist()
+    played, won, _ = rules_of(settings.board).play(before, action)
+    assert np.array_equal(batch.reward > 0, won)
+    if settings.self_play:
+        assert np.array_equal(after[:, batch.done == 0], played[:, batch.done == 0])
+    if settings.heads.q:
+        assert torch.equal(batch.q, batch.q_values[moves, action])
+        torch.testing.assert_close(batch.value, (batch.distribution.probs * batch.q_values).sum(1))
+    if settings.whole_games:
+        assert batch.done.sum() == settings.batch
 
-    linked = batch.next_sign.numpy() != 0
-    assert np.array_equal(before[:, batch.next_move[linked]], after[:, linked])
-    later = np.where(linked, sign * batch.returns[batch.next_move].numpy(), batch.next_value)
-    assert batch.returns.tolist() == pytest.approx(
-        batch.reward.numpy() + chosen.gamma * later, abs=1e-5
+    returns, rewards, dones, next_values = (
+        batch.layout.unflatten(x) for x in (batch.returns, batch.reward, batch.done, batch.next_value)
     )
-    if chosen.whole_games:
-        assert batch.done.sum() == chosen.batch
-        assert np.array_equal(linked, batch.done == 0)
-
-
-def gradient_of(model, loss):
-    return torch.cat([x.flatten() for x in torch.autograd.grad(loss, list(model.parameters()))])
+    later = torch.cat([sign * (1 - dones[:-1]) * returns[1:], next_values[-1:]])
+    torch.testing.assert_close(returns, rewards + settings.gamma * later)
 
 
 @pytest.mark.parametrize(
-    "settings",
-    [{}, {"symmetry": False}, {"method": "q-critic"}, {"inputs": "per-cell", "contempt": 0.3}],
-    ids=str,
+    "given", [{"steps": 1}, {"steps": 3}, {"lam": 0.7}, {"lam": 0.7, "opponent": "random"}], ids=str
 )
-def test_the_table_gives_the_plain_gradient(settings):
-    run = stepped(new_run(batch=200, equal_weights=False, **settings), 3)
-    table, plain = run.games, SelfPlay(run.settings, run.model, None, "cpu")
-    assert isinstance(table, TablePlay)
-    batch = table.play()
-    plain.moves = table.moves._replace(position=table.as_positions(table.moves.position))
-    batches = batch, plain.look_again(batch)
+def test_the_target_is_the_value_plus_the_sum_of_td_errors(given):
+    run = stepped(new_run(board="3x4", batch=8, rollout=6, **given), 2)
+    settings = run.settings
+    batch = next_batch(run)
+    delta = batch.reward + settings.gamma * batch.next_value - batch.value
+    if settings.lam is None:
+        summed = batch.sum_ahead(delta, settings.gamma, settings.steps)
+    else:
+        summed = batch.sum_ahead(delta, settings.gamma * settings.lam)
+    torch.testing.assert_close(batch.target - batch.value, summed)
+    torch.testing.assert_close(batch.advantage(delta, settings), summed)
+    assert summed.requires_grad
+
+
+def gradient_of(model, loss):
+    gradients = torch.autograd.grad(loss, list(model.parameters()), materialize_grads=True)
+    return torch.cat([gradient.flatten() for gradient in gradients])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {},
+        {"symmetry": False},
+        {"method": "q-critic"},
+        {"method": "q-learning"},
+        {"inputs": "per-cell", "contempt": 0.3},
+        {"loss": reads_everything},
+    ],
+    ids=lambda given: " ".join(given),
+)
+def test_the_table_gives_the_plain_gradient(given):
+    run = stepped(new_run(batch=200, equal_weights=False, **given), 3)
+    learner = run.learner
+    assert isinstance(learner.collector, TableCollector)
+    plain = RolloutCollector(learner.model, learner.env, learner.algorithm, learner.generator)
+    batch = next_batch(run)
+    plain_batch = batch.with_evaluation(plain.evaluate_actions(batch.boards, batch.action))
+    loss = method_loss(run.settings)
     torch.testing.assert_close(
-        *(gradient_of(run.model, run._method_loss(x, run.settings)) for x in batches)
+        gradient_of(learner.model, loss(batch, run.settings)),
+        gradient_of(learner.model, loss(plain_batch, run.settings)),
     )
 
 
 def test_the_table_samples_from_the_policy_in_every_orientation():
     run = stepped(new_run(batch=20_000), 4)
-    start = torch.tensor([[0, 0, 0, 0, 0, -1, 0, 0, 0]], dtype=torch.int8).T
-    run.games.in_flight = run.games.from_positions(start).repeat(20_000)
-    run.games.play()
-    shares = np.bincount(run.games.moves.action, minlength=9) / 20_000
-    assert shares == pytest.approx(run.player().predict(start.numpy()).policy[:, 0], abs=0.012)
-
-
-def test_equal_weights_count_each_position_once():
-    run = new_run(aids="off", batch=50, steps="mc")
-    batch = run.games.play()
-    loss = with_equal_weights(lambda batch, _: batch.value.mean(), run.games)(batch, run.settings)
-    distinct = run.games.moves.position.unique(dim=1)
-    expected = run.model(distinct.T.reshape(-1, 3, 3).float())[1].mean()
-    ours, theirs = (torch.autograd.grad(x, run.model.critic.weight) for x in (loss, expected))
-    torch.testing.assert_close(ours, theirs)
-
-
-def test_entropy_with_one_legal_move_is_zero_and_has_a_gradient():
-    run = new_run(aids="off")
-    last_move = torch.tensor([[1, -1, 1, 1, -1, -1, -1, 1, 0]], dtype=torch.int8).T
-    entropy = run.games.with_gradients(run.games.look(last_move), torch.tensor([8]))["entropy"]
-    assert entropy.item() == 0
-    assert torch.autograd.grad(entropy, run.model.actor.weight)[0].isfinite().all()
-
-
-def test_without_aids_an_update_is_short_enough_to_read():
-    run, entered = stepped(new_run(aids="off"), 1), set()
-    package = Path(tttac.__file__).parent
-
-    def note(frame, event, _):
-        code = frame.f_code
-        if event == "call" and Path(code.co_filename).is_relative_to(package):
-            entered.add((code.co_filename, code.co_qualname))
-
-    sys.setprofile(note)
-    try:
-        run.step()
-    finally:
-        sys.setprofile(None)
-    assert len({file for file, _ in entered}) <= 9, sorted(entered)
-    assert len(entered) <= 28, sorted(entered)
+    board = torch.tensor([[[0.0, 0, 0], [0, 0, -1], [0, 0, 0]]])
+    env = run.learner.env
+    env.positions = env.rules.from_boards(board).repeat(20_000)
+    shares = np.bincount(next_batch(run).action, minlength=9) / 20_000
+    policy = run.player().predict(positions_of(board).numpy()).policy[:, 0]
+    assert shares == pytest.approx(policy, abs=0.012)

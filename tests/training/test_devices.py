@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 import tttac
 from tests.helpers import new_run, run_from, same_weights, stepped
-from tttac.learning.update import update
+from tttac.learning.learner import Learner, make_optimiser
 from tttac.storage import store
 from tttac.storage.format import read
 from tttac.support.errors import UserError
@@ -41,27 +43,62 @@ def test_running_out_of_memory_keeps_the_run(error, monkeypatch):
     def exhausted(*_):
         raise error
 
-    monkeypatch.setattr(run.optimiser, "step", exhausted)
+    monkeypatch.setattr(run.learner.optimiser, "step", exhausted)
     with pytest.raises(UserError, match="out of memory on cpu"):
         run.step()
     assert same_weights(run.checkpoint().weights, before)
 
 
-@pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
-def test_an_update_on_a_large_board_never_leaves_the_device(settings, monkeypatch):
-    """Meta tensors hold no data, so any copy to the host or test of a value would raise."""
+class OperationCounter(TorchDispatchMode):
+    """Counts the operations on the device, and the uploads, for which the CPU would wait."""
+
+    def __init__(self):
+        super().__init__()
+        self.operations = 0
+        self.uploads = 0
+
+    def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+        result = func(*args, **(kwargs or {}))
+        if isinstance(result, torch.Tensor) and result.is_meta:
+            self.operations += not func.is_view
+            inputs = [x for x in tree_leaves(args) if isinstance(x, torch.Tensor)]
+            self.uploads += any(x.is_cpu and x.ndim > 0 for x in inputs)
+        return result
+
+
+def count_an_update(monkeypatch, **given):
+    """Meta tensors hold no data, so any download or test of a value would raise an error."""
     generator = torch.Generator()
 
     class OnTheCpu(torch.Generator):
-        def __new__(cls, _device):
+        def __new__(cls, _device="cpu"):
             return generator
 
+    def upload(data, dtype=None, device=None):
+        # `torch.as_tensor` makes a meta tensor without any operation that could be counted.
+        return as_tensor(data, dtype=dtype).to(device=device)
+
+    as_tensor = torch.as_tensor
     monkeypatch.setattr(torch, "Generator", OnTheCpu)
-    run = new_run("meta", board="3x5:4", **settings)
-    monkeypatch.setattr(run.optimiser, "step", lambda: None)  # fused Adam has no meta kernel
-    for _ in range(2):
-        update(run.games, run._loss, run.optimiser, run.settings)
-        assert {weight.grad.device.type for weight in run.model.parameters()} == {"meta"}
+    monkeypatch.setattr(torch, "as_tensor", upload)
+    settings = choose_settings(given | {"optimiser": "sgd"})  # Fused Adam has no meta kernel.
+    learner = Learner(settings, {}, None, "meta", make_optimiser)
+    learner.update(settings, updates=0)
+    with OperationCounter() as counter:
+        learner.update(settings, updates=1)
+    assert {weight.grad.device.type for weight in learner.model.parameters()} == {"meta"}
+    return counter
+
+
+@pytest.mark.parametrize("settings", ON_THE_DEVICE, ids=str)
+def test_an_update_on_a_large_board_never_waits_for_the_device(settings, monkeypatch):
+    assert count_an_update(monkeypatch, board="3x5:4", rollout=3, **settings).uploads == 0
+
+
+def test_the_number_of_operations_in_a_default_gomoku_update(monkeypatch):
+    counter = count_an_update(monkeypatch, board="15x15")
+    assert counter.uploads == 0
+    assert counter.operations < 3200  # On a GPU, each one is a kernel launch.
 
 
 def test_a_gpu_gets_a_larger_batch_unless_one_is_given():

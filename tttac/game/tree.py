@@ -167,5 +167,5 @@ def index_in_game(board: Board, positions: NDArray) -> NDArray:
     """Return the index of each position in `game_tree`, or 0 if it is not there."""
     # This is `_base_three` in float32, which is faster, and exact on a listable board.
     place_values = 3 ** np.arange(board.cells, dtype=np.float32)
-    numbers = place_values @ positions + place_values.sum()
-    return _index_by_number(board).take(numbers.astype(np.int64))
+    numbers: NDArray = (place_values @ positions + place_values.sum()).astype(np.int64)
+    return _index_by_number(board).take(numbers)

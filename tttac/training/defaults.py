@@ -40,9 +40,10 @@ OWN_LOSS: Table = {"rollout": WHOLE, "contempt": 0.0}
 OWN_GAE: Table = {"lam": 0.9}
 OWN_N_STEP: Table = {"steps": 3, "lam": None}
 
-# SGD does not normalise the gradient, so its learning rate depends on how noisy the gradient is.
-SGD: Table = {"rate": 0.3}
-SGD_ONE_GAME: Table = {"rate": 0.02}
+# SGD does not normalise the gradient. It needs more updates, and diverges with a high rate.
+SGD: Table = {"rate": 0.05, "rate_decay": 1.0}
+SGD_3X3: Table = {"rate": 0.15, "schedule": 3000}
+SGD_ONE_GAME: Table = {"rate": 0.005}
 # fmt: on
 
 # A loss that broadcasts by mistake pairs every move with every other, so its batch must be small.
@@ -71,7 +72,7 @@ def default_settings(outline: Settings, chosen: Table, own_parts: set[str]) -> T
         (OWN_GAE, "gae" in own_parts and "lam" in method.takes and not of_method.get("lam")),
     )
     whole_games = with_choices(outline.changed(of_method | of_code), chosen).whole_games
-    # Q methods need a value for every move, and a few whole games are too little data for it.
+    # Q methods must value every move. Whole games give the deeper network too few games an update.
     suits_shortlist = not (plain or method.heads.q or whole_games)
     shortlist = chosen["inputs"] == "shortlist" if "inputs" in chosen else suits_shortlist
     unsolved = larger and not board.solvable
@@ -90,6 +91,7 @@ def default_settings(outline: Settings, chosen: Table, own_parts: set[str]) -> T
         (OWN_MODEL_3X3, own_model and outline.aids and not larger),
         (of_code, True),
         (SGD, uses_sgd),
+        (SGD_3X3, uses_sgd and not larger),
     )
 
     # The rest follows from the size of the board and from the network.

@@ -18,7 +18,7 @@ from tttac.game.lines import Lines
 from tttac.game.rules import winning_lines
 
 WINNING_FEATURES = 2
-"""The first two features say if the cell would win for the player to move, and for either player."""
+"""The first two features are 1 if the cell wins for the player to move, and for either player."""
 
 
 class CellFeatures(NamedTuple):

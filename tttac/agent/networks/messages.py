@@ -12,14 +12,16 @@ MESSAGE_SIZE = 12
 
 
 class MessageRound(nn.Module):
-    """Each open line sums its cells' messages, transforms the sum by its kind, and sends it back."""
+    """Each open line sums its cells' messages, transforms the sum by its kind, and replies."""
 
     def __init__(self, board: Board, width: int) -> None:
         super().__init__()
         kinds = 2 * board.k - 1
         self.over_cells, self.over_lines = line_sums(board, MESSAGE_SIZE)
         self.send = CellLinear(width, MESSAGE_SIZE)
-        self.receive = CellLinear(MESSAGE_SIZE, width, gain=0.5)  # The residual path starts stronger.
+        self.receive = CellLinear(
+            MESSAGE_SIZE, width, gain=0.5
+        )  # The residual path starts stronger.
         self.gate = CellLinear(kinds, MESSAGE_SIZE)
         self.shift = CellLinear(kinds, MESSAGE_SIZE)
 

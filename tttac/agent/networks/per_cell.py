@@ -17,7 +17,9 @@ from tttac.game.board import Board
 class PerCellTrunk(nn.Module):
     """It gives hidden features for each cell, and a summary of the whole board."""
 
-    def __init__(self, board: Board, inputs: int, width: int, rounds: int, scores_cells: bool) -> None:
+    def __init__(
+        self, board: Board, inputs: int, width: int, rounds: int, scores_cells: bool
+    ) -> None:
         super().__init__()
         self.first = CellLinear(inputs, width)
         self.rounds = nn.ModuleList(MessageRound(board, width) for _ in range(rounds))

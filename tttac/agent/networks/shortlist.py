@@ -82,7 +82,9 @@ class ShortlistNetwork(nn.Module):
         moves = self.second(cells.flatten(1)).view_as(cells) + self.context(maxima)[..., None]
         scores = self.actor(activate(moves).flatten(1)).view_as(listed.used)
         scores = scores.masked_fill(~listed.used, UNLISTED_LOGIT)
-        logits = torch.full_like(boards.flatten(1), UNLISTED_LOGIT).scatter_(1, listed.cells, scores)
+        logits = torch.full_like(boards.flatten(1), UNLISTED_LOGIT).scatter_(
+            1, listed.cells, scores
+        )
 
         if self.critic_trunk:
             cells = self.critic_trunk(listed)

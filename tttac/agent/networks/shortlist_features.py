@@ -77,7 +77,7 @@ class ShortlistBuilder(Generic[Array]):
         k: int = board.k
         self.lines: Lines[Array] = Lines(board, to_array)
         scores = np.zeros((k + 1) ** 2, np.int16)  # by a line's code
-        by_stones = _LINE_SCORES[k - 2 :: -1]
+        by_stones: tuple[int, ...] = _LINE_SCORES[k - 2 :: -1]
         scores[lines_of(board).open_codes] = [1, *by_stones, *by_stones]
         self._scores: Array = to_array(scores)
         self._nearness: Array = to_array(_nearness_to_the_centre(board))

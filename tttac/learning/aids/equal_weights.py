@@ -6,8 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tttac.agent.networks.layers import positions_of
-from tttac.game.tree import game_tree, index_in_game
+from tttac.game.tree import game_tree
 from tttac.learning.aids.table import tree_index
 from tttac.learning.batch import Batch
 from tttac.learning.settings import Settings

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from tttac.agent.network_player import expand_symmetries, predict_boards
-from tttac.agent.networks.layers import NetworkOutput, boards_of, positions_of
+from tttac.agent.networks.layers import NetworkOutput, boards_of
 from tttac.agent.player import Player
 from tttac.agent.table import TablePlayer
 from tttac.game.arrays import NDArray, sample_from_cdf
