@@ -39,7 +39,10 @@ def test_ties_never_empty_a_list():
     for rows in range(3, 21):
         for columns in range(max(rows, 5), 21):
             board = Board(rows, columns, 5)
-            builder, empty = ShortlistBuilder(board, np.asarray), np.zeros((board.cells, 1), np.int8)
+            builder, empty = (
+                ShortlistBuilder(board, np.asarray),
+                np.zeros((board.cells, 1), np.int8),
+            )
             assert builder.choose(empty, builder.lines.codes(empty))[1].sum() >= 5
 
 

@@ -73,7 +73,9 @@ def test_the_cache_of_encodings_changes_no_weight():
             if type(child).__name__ == "CachedEncoder":
                 setattr(module, name, child.encoder)
     for name, weights in stepped(cached, 3).weights().items():
-        assert np.array_equal(weights, stepped(uncached, 3 - uncached.counters.updates).weights()[name])
+        assert np.array_equal(
+            weights, stepped(uncached, 3 - uncached.counters.updates).weights()[name]
+        )
 
 
 def test_the_shortlist_network_learns_without_the_reflex():

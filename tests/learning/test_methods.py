@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+
 from tttac.agent.networks.layers import NetworkOutput
 from tttac.learning.algorithm import BUILT_IN_ALGORITHM
 from tttac.learning.batch import make_batch

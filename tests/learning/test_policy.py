@@ -11,7 +11,9 @@ def test_moves_are_sampled_from_the_legal_softmax():
     distribution = action_distribution(logits.expand(20_000, 4), LEGAL)
     actions = sample(distribution, torch.Generator().manual_seed(0))
     assert distribution.probs[0].tolist() == pytest.approx([1 / 8, 0, 2 / 8, 5 / 8])
-    assert (actions.bincount() / 20_000).tolist() == pytest.approx([1 / 8, 0, 2 / 8, 5 / 8], abs=0.01)
+    assert (actions.bincount() / 20_000).tolist() == pytest.approx(
+        [1 / 8, 0, 2 / 8, 5 / 8], abs=0.01
+    )
     assert not (actions == 1).any()
 
 

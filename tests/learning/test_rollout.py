@@ -69,7 +69,8 @@ def test_a_batch_holds_each_move_once_with_its_true_numbers(given):
         assert batch.done.sum() == settings.batch
 
     returns, rewards, dones, next_values = (
-        batch.layout.unflatten(x) for x in (batch.returns, batch.reward, batch.done, batch.next_value)
+        batch.layout.unflatten(x)
+        for x in (batch.returns, batch.reward, batch.done, batch.next_value)
     )
     later = torch.cat([sign * (1 - dones[:-1]) * returns[1:], next_values[-1:]])
     torch.testing.assert_close(returns, rewards + settings.gamma * later)

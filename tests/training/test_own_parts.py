@@ -49,7 +49,9 @@ def test_a_copy_of_a_method_is_that_method(method, board):
 
 
 def test_an_edited_copy_brings_its_own_settings_and_defaults():
-    edited = source_of("ppo").replace("default=0.2", "default=0.01").replace("default=3", "default=5")
+    edited = (
+        source_of("ppo").replace("default=0.2", "default=0.01").replace("default=3", "default=5")
+    )
     copy = weights_after(2, code=written(edited.replace('name="ppo"', 'name="mine"')))
     assert same_weights(copy, weights_after(2, method="ppo", clip=0.01, epochs=5))
     assert not same_weights(copy, weights_after(2, method="ppo", epochs=5))
@@ -58,7 +60,12 @@ def test_an_edited_copy_brings_its_own_settings_and_defaults():
 
 
 def test_a_copy_may_declare_a_new_setting_which_a_profile_keeps():
-    file = written(source_of("ppo").replace('"clip"', '"limit"').replace(".clip,", ".limit,").replace(".clip)", ".limit)"))
+    file = written(
+        source_of("ppo")
+        .replace('"clip"', '"limit"')
+        .replace(".clip,", ".limit,")
+        .replace(".clip)", ".limit)")
+    )
     half = stepped(new_run(code=file, limit=0.05), 1).checkpoint()
     stored = read(store.save("half", half))
     assert stored.settings.limit == 0.05
@@ -96,7 +103,10 @@ def test_gae_is_built_from_the_users_functions(name):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("def gae(rewards): ...", r"line 1: the arguments must be those of def gae\(rewards, values"),
+        (
+            "def gae(rewards): ...",
+            r"line 1: the arguments must be those of def gae\(rewards, values",
+        ),
         ("def td_error(r, v, n, d, g): return r.mean()", "td_error must return a tensor of shape"),
         ("def td_error(r, v, n, d, g): return r / 0", "td_error returned NaN"),
         ("def action_distribution(logits, legal): return logits", "must return a Categorical"),
@@ -121,7 +131,9 @@ def loss(batch, settings):
 
 def test_a_helper_with_the_name_of_a_function_stays_a_helper():
     helpers = "def gae(batch): return batch.returns\ndef train(): ...\n"
-    assert choose_settings({"code": written(helpers + LOSS.format("gae(batch)"))}).code.parts == ("loss",)
+    assert choose_settings({"code": written(helpers + LOSS.format("gae(batch)"))}).code.parts == (
+        "loss",
+    )
 
 
 @pytest.mark.parametrize(
