@@ -1,7 +1,52 @@
 """`tttac course`"""
 
-from tttac.support.errors import UserError
+import shlex
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tttac.cli.common import AsJson, print_json
+from tttac.support.errors import printable
+
+if TYPE_CHECKING:
+    from tttac.course.checks.verdict import Verdict
 
 
-def course() -> None:
-    raise UserError("course is not built yet")
+def course(
+    folder: Annotated[
+        str, typer.Argument(help="The folder for your exercises. The ones in it are run.")
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Write actor-critic yourself, in thirteen exercises."""
+    from tttac.course.exercises import EXERCISES
+    from tttac.course.folder import CourseFolder
+
+    with CourseFolder(folder) as work:
+        work.write_missing()
+        files = {name: work.file_of(exercise) for name, exercise in EXERCISES.items()}
+        verdicts = {name: work.check(exercise) for name, exercise in EXERCISES.items()}
+    if as_json:
+        rows = [{"name": name, "file": str(files[name]), "ok": verdicts[name].ok} for name in files]
+        print_json({"exercises": rows})
+        return
+
+    for name, exercise in EXERCISES.items():
+        print(f"{_state(verdicts[name]):11}{exercise.file_name:20}{exercise.title}")
+    unfinished = [name for name, verdict in verdicts.items() if not verdict.ok]
+    print(f"\n{len(verdicts) - len(unfinished)} of {len(verdicts)} exercises are done.")
+    if unfinished:
+        name = unfinished[0]
+        file = printable(shlex.quote(str(Path(folder.strip()) / files[name].name)))
+        print(f"Edit {file}, and then run: tttac check {file}")
+        if not verdicts[name].untouched:
+            columns = shutil.get_terminal_size().columns
+            print(f"\n{verdicts[name].text(width=min(max(columns, 40), 100))}")
+
+
+def _state(verdict: "Verdict") -> str:
+    if verdict.ok:
+        return "done"
+    return "not begun" if verdict.untouched else "WRONG"

@@ -88,6 +88,11 @@ def _answer_in(file: str | os.PathLike[str], exercise: Exercise) -> Code:
     return Code.of(definitions, printable(Path(str(module.__file__)).name))
 
 
+def not_begun(part: str) -> Finding:
+    message = f"{part} is not begun: write your code in place of `raise NotImplementedError`."
+    return Finding(NOT_BEGUN, False, message)
+
+
 def _missing(code: Code, part: str) -> Finding:
     heading = f"def {part}({', '.join(PARTS[part])})"
     if part == "Model":
@@ -104,8 +109,7 @@ def _findings(
     from tttac.learning.seeding import seeded
 
     if _is_only_a_gap(code.definitions[part]):
-        message = f"{part} is not begun: write your code in place of `raise NotImplementedError`."
-        return [Finding(NOT_BEGUN, False, message)]
+        return [not_begun(part)]
     findings = []
     try:
         with seeded(0), torch.enable_grad():
@@ -122,6 +126,8 @@ def _findings(
 def _check_part(
     code: Code, part: str, asked: Exercise | None, method: str | None, board: str | Board | None
 ) -> Iterator[Finding]:
+    from tttac.course.checks.functions import check_function
+    from tttac.course.checks.loop import check_loop
     from tttac.course.checks.loss import check_loss
     from tttac.course.checks.model import check_model
 
@@ -133,7 +139,9 @@ def _check_part(
     if part == "Model":
         settings = choose_settings({"code": code, "method": method, "board": board})
         return check_model(code, settings.board, method, exercise)
-    return iter([Finding("checked", False, f"{part} cannot be checked yet.")])
+    if part == "train":
+        return check_loop(code)
+    return check_function(code, part)
 
 
 def _is_only_a_gap(definition: Any) -> bool:

@@ -2,7 +2,9 @@
 
 import inspect
 import math
+import random
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -14,12 +16,16 @@ from tttac.envs import GameEnv
 from tttac.evaluation.agents import Agent
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
+from tttac.learning.code import Code
 from tttac.learning.guards import checked_definition, describe, error_in
 from tttac.learning.learner import UpdateResult
 from tttac.learning.models import build_model
 from tttac.learning.seeding import seed_of_update, seeded
 from tttac.learning.settings import Settings
+from tttac.support.errors import UserCodeError
 from tttac.usercode import UserCode
+
+_ENDED = object()
 
 
 class ObservationModel(nn.Module):
@@ -55,6 +61,58 @@ class _CountingEnv(GameEnv):
         return observation, reward, terminated, truncated, info
 
 
+class UsersLoop:
+    """A user's `train`, advanced one yield at a time. If it ends, it is started again."""
+
+    def __init__(self, code: Code, network: nn.Module, env: GameEnv) -> None:
+        self._code = code
+        self._train = checked_definition(code, "train")
+        if not inspect.isgeneratorfunction(self._train):
+            raise self._error("write `yield loss.item()` in train, after each optimiser step")
+        self._model = ObservationModel(network, env.board)
+        self._env = env
+        self._losses: Iterator[object] = iter(())
+
+    def restart(self) -> None:
+        self._losses = iter(())
+
+    def next_loss(self, settings: Settings, seed: int) -> float:
+        with UserCode("train", self._train), _all_generators_seeded(seed):
+            loss = next(self._losses, _ENDED)
+            if loss is _ENDED:
+                self._env.np_random = np.random.default_rng(seed)
+                self._losses = self._train(self._model, self._env, settings)
+                loss = next(self._losses, _ENDED)
+
+        if loss is _ENDED:
+            raise self._error("train ended before it had yielded a loss")
+        if isinstance(loss, Tensor | np.ndarray) and math.prod(loss.shape) == 1:
+            loss = loss.item()
+        if not isinstance(loss, int | float | np.number):
+            raise self._error(f"train must yield the loss as one number, not {describe(loss)}")
+        if not math.isfinite(loss):
+            raise self._error("train yielded a loss that is NaN or infinite")
+        return float(loss)
+
+    def _error(self, problem: str) -> UserCodeError:
+        return error_in(self._code, self._train, problem)
+
+
+@contextmanager
+def _all_generators_seeded(seed: int) -> Iterator[None]:
+    """A loop may sample its moves with torch, NumPy or `random`."""
+    with seeded(seed):
+        python_state = random.getstate()
+        numpy_state = np.random.get_state()
+        random.seed(seed)
+        np.random.seed(random.getrandbits(32))
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+
+
 class LoopLearner:
     """The loop owns its optimiser and its game. After an error or on resuming, it starts again."""
 
@@ -62,49 +120,23 @@ class LoopLearner:
         self, settings: Settings, weights: Mapping[str, NDArray], opponent: Player | None
     ) -> None:
         assert settings.code is not None and opponent is not None
-        self._code = settings.code
-        self._train = checked_definition(settings.code, "train")
-        if not inspect.isgeneratorfunction(self._train):
-            problem = "train must yield the loss after each optimiser step"
-            raise error_in(self._code, self._train, problem)
         self.model = build_model(settings, weights, settings.board)
         self._env = _CountingEnv(opponent, settings.seat)
-        self._losses: Iterator[object] | None = None
+        self._loop = UsersLoop(settings.code, self.model, self._env)
         self._metrics: dict[str, float] = {}
 
     def update(self, settings: Settings, updates: int) -> UpdateResult:
-        seed = seed_of_update(settings.seed, updates)
         rewards = self._env.final_rewards
         rewards.clear()
-        with seeded(seed):
-            loss = self._next_loss(settings, seed)
-        if isinstance(loss, Tensor) and loss.numel() == 1:
-            loss = loss.item()
-        if not isinstance(loss, int | float | np.number):
-            problem = f"train must yield the loss as one number, not {describe(loss)}"
-            raise error_in(self._code, self._train, problem)
-        if not math.isfinite(loss):
-            raise error_in(self._code, self._train, "train yielded a loss that is NaN or infinite")
-        self._metrics = {"loss": float(loss)}
+        loss = self._loop.next_loss(settings, seed_of_update(settings.seed, updates))
+        self._metrics = {"loss": loss}
         return UpdateResult(len(rewards), rewards.count(1), rewards.count(-1), largest_value=0)
-
-    def _next_loss(self, settings: Settings, seed: int) -> object:
-        with UserCode("train", self._train):
-            for loss in self._losses or ():
-                return loss
-            # The loop has not begun yet, or it has played as many games as it wanted to.
-            self._env.np_random = np.random.default_rng(seed)
-            model = ObservationModel(self.model, settings.board)
-            self._losses = losses = self._train(model, self._env, settings)
-            for loss in losses:
-                return loss
-        raise error_in(self._code, self._train, "train ended before it had yielded a loss")
 
     def state_dict(self) -> dict[str, Tensor]:
         return {}
 
     def load_state_dict(self, state: Mapping[str, Tensor]) -> None:
-        self._losses = None
+        self._loop.restart()
 
     def table(self, settings: Settings, updates: int) -> None:
         return None
