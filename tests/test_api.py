@@ -140,3 +140,20 @@ def test_the_arms_of_an_experiment_share_their_aids(name):
     arms = ComparisonPlan.plan(EXPERIMENTS[name].arms).arms.values()
     aids = [setting for setting, spec in SPECS.items() if spec.help.startswith("Aid")]
     assert len({tuple(getattr(arm, aid) for aid in [*aids, "batch", "width"]) for arm in arms}) == 1
+
+
+def test_results_print_a_few_readable_lines(young):
+    text = repr(tttac.train(games=1))
+    assert text.startswith("Trained unsaved: ")
+    assert "a2c on 3x3, seed 0, on cpu" in text
+    assert "critic_error" in text
+    assert len(text.splitlines()) < 12
+
+    analysis = young.analyze("XO./.X./...")
+    position, policy, move, value = analysis
+    heading, *grid = repr(analysis).splitlines()
+    assert (
+        heading == f"Analysis of {position}: O to move, likeliest move {move}, value {value:+.2f}"
+    )
+    assert grid[0].split() == ["X", "O", f"{policy[2]:.0%}"]
+    assert len(grid) == 3

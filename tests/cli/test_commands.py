@@ -4,14 +4,32 @@ import os
 import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
 
 import tttac
 from tests.helpers import TTTAC, cli, cli_json
+from tttac.cli import main
+from tttac.experiments import pool
 from tttac.learning.settings import SPECS, flag
+
+
+@pytest.fixture
+def command_line(monkeypatch, capsys):
+    """Run a command in this process, which is much faster than starting another."""
+    monkeypatch.setattr(main, "gc", Mock())
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["tttac", *arguments])
+        with pytest.raises(SystemExit) as ended:
+            main.main()
+        return subprocess.CompletedProcess(arguments, ended.value.code, *capsys.readouterr())
+
+    return run
 
 
 def test_train_then_ask_about_it():
@@ -28,7 +46,10 @@ def test_train_then_ask_about_it():
     assert min(trained["games"], trained["updates"], trained["train_seconds"]) > 0
     judged = cli_json("eval", "my agent")
     assert (judged["optimal"], judged["positions"], judged["unbeatable_as_o"]) == (4520, 4520, True)
-    assert judged["sampled_return_vs_random_as_x"] < judged["return_vs_random_as_x"]
+    # Sampling may do better or worse, because an optimal move need not set the best trap.
+    sampled = judged["sampled_return_vs_random_as_x"]
+    assert sampled != judged["return_vs_random_as_x"]
+    assert 0.9 < sampled < 191 / 192  # That is the best possible return against random.
     assert cli_json("analyze", "my agent", "XX./OO./...")["move"] == 2
     assert cli_json("eval", "my agent", "--against", "minimax", "--games", "10")["draws"] == 10
     assert (
@@ -44,13 +65,13 @@ def test_train_then_ask_about_it():
     }
 
 
-def test_a_missed_goal_still_saves_and_says_so():
-    done = cli("train", "short", "--until", "perfect", "--games", "1")
+def test_a_missed_goal_still_saves_and_says_so(command_line):
+    done = command_line("train", "short", "--until", "perfect", "--games", "1")
     assert (done.returncode, done.stderr) == (0, "tttac: did not reach perfect; saved as it is\n")
     assert tttac.load("short").checkpoint.counters.updates == 1
 
 
-def test_managing_profiles(young):
+def test_managing_profiles(young, command_line):
     young.save("a")
     for command in (
         "copy a b",
@@ -59,7 +80,7 @@ def test_managing_profiles(young):
         "delete c",
         "import c.safetensors d",
     ):
-        assert cli("profiles", *command.split()).returncode == 0
+        assert command_line("profiles", *command.split()).returncode == 0
     assert [profile["name"] for profile in cli_json("profiles", "list")] == ["a", "d"]
     assert cli_json("profiles", "show", "d")["settings"]["gamma"] == "0.9"
     assert cli_json("analyze", "c.safetensors", "X........") == young.analyze("X........")._asdict()
@@ -93,10 +114,10 @@ def test_managing_profiles(young):
         ),
     ],
 )
-def test_a_mistake_gets_one_line_and_loses_nothing(command, cause, young, home):
+def test_a_mistake_gets_one_line_and_loses_nothing(command, cause, young, home, command_line):
     before = young.save("taken").read_bytes()
     Path("junk.safetensors").write_bytes(b"junk")
-    done = cli(*command.split(), stdin="")
+    done = command_line(*command.split())
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert cause in done.stderr
     assert [path.read_bytes() for path in home.rglob("*.safetensors")] == [before]
@@ -175,9 +196,57 @@ def test_only_training_imports_torch(command):
     assert " torch\n" not in done.stderr
 
 
-def test_every_setting_has_a_flag():
-    text = cli("train", "--help").stdout
-    assert all(f"--{flag(name)} " in text for name in SPECS)
+def test_the_help_has_every_setting_and_its_usual_name_with_common_ones_first(command_line):
+    text = " ".join(command_line("train", "--help").stdout.split())
+    for name, spec in SPECS.items():
+        assert f"--{flag(name)} " in text
+        if spec.usual_names:
+            assert f"Usual name: {spec.usual_names[0]}." in text
+    in_order = ["Common settings:", "--rate X", "--gamma X", "--momentum X", "Aids:", "--reflex"]
+    assert sorted(in_order, key=text.index) == in_order
+
+
+@pytest.mark.parametrize(
+    ("typed", "ours"),
+    [
+        ("--lr 0.1", "--rate"),
+        ("--learning-rate=0.1", "--rate"),
+        ("--ent_coef 0", "--entropy"),
+        ("--optimizer sgd", "--optimiser"),
+        ("--gae-lambda 0.9", "--lambda"),
+    ],
+)
+def test_another_librarys_name_for_a_setting_is_answered_with_ours(command_line, typed, ours, home):
+    done = command_line("train", "mine", *typed.split())
+    assert done.returncode == 2
+    assert done.stderr.endswith(f"in tttac it is called {ours}\n")
+    assert not home.exists()
+
+
+def test_other_malformed_commands_keep_their_own_message(command_line):
+    assert "--gamma" in command_line("train", "mine", "--gama", "1").stderr
+    assert "requires an argument" in command_line("train", "mine", "--rate").stderr
+
+
+def test_a_setting_that_the_loss_never_reads_is_reported(command_line, monkeypatch):
+    Path("mine.py").write_text("def loss(batch, settings):\n    return batch.value.square().mean()")
+    sentence = "entropy has no effect: the loss in mine.py never reads settings.entropy"
+    arms = ["a2c code=mine.py batch=8 entropy=0.1", "a2c code=mine.py batch=8 entropy=0.2"]
+
+    done = command_line("train", "a", "--code", "mine.py", "--entropy", "0.1", "--games", "1")
+    assert (done.returncode, done.stderr) == (0, f"tttac: {sentence}\n")
+    with pytest.warns(UserWarning, match=sentence) as warned:
+        tttac.train(code="mine.py", entropy=0.1, games=1)
+    assert [warning.filename for warning in warned] == [__file__]
+
+    with ThreadPoolExecutor(1) as thread:
+        with pytest.warns(UserWarning, match=sentence) as warned:
+            tttac.compare(arms, seeds=1, games=1, executor=thread)
+        assert [warning.filename for warning in warned] == [__file__]
+        monkeypatch.setattr(pool, "on_own_cores", lambda jobs, _: pool.on_executor(jobs, thread))
+        done = command_line("compare", *arms, "--seeds", "1", "--games", "1")
+    assert (done.returncode, done.stderr) == (0, f"tttac: {sentence}\n")
+    assert "The arms differ in these settings: entropy (0.1, 0.2)." in done.stdout
 
 
 def test_shell_completion_knows_agents(young):

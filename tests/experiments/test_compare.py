@@ -1,17 +1,20 @@
 """Comparisons from Python, on any executor, and their figures."""
 
 import csv
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
 
 import tttac
-from tttac.experiments import compare as racing
+from tests.helpers import ROOT
 from tttac.experiments.arms import read_arm, split_arms
-from tttac.experiments.compare import compare
+from tttac.experiments.compare import ComparisonPlan, compare
 from tttac.experiments.figures import plot
+from tttac.experiments.standings import report
 from tttac.game.board import CLASSIC
 from tttac.support.errors import UserError
 
@@ -61,7 +64,7 @@ def test_a_failure_keeps_the_finished_trials(result, monkeypatch):
             raise UserError("out of memory")
         return result.trials[0].history
 
-    monkeypatch.setattr(racing, "run_trial", fails_last)
+    monkeypatch.setattr("tttac.experiments.compare.run_trial", fails_last)
     with ThreadPoolExecutor(1) as one, pytest.raises(UserError, match="out of memory") as raised:
         compare(["a2c"], seeds=3, games=1, executor=one)
     assert len(raised.value.finished.trials) == 2
@@ -91,7 +94,7 @@ def test_arms_as_people_type_them(young):
     assert read_arm(" PPO, Epochs = 4 ", CLASSIC).label == "ppo epochs=4"
     young.save("My Rival")
     first, second = split_arms("opponent = 'My Rival' ;; a2c code=\"a;b.py\";")
-    label, settings = read_arm(first, CLASSIC)
+    label, settings, _ = read_arm(first, CLASSIC)
     assert (label, settings.opponent) == ('a2c opponent="My Rival"', "My Rival")
     assert second.strip() == 'a2c code="a;b.py"'
 
@@ -156,3 +159,42 @@ def test_figures_draw_the_measured_values(young, result):
 def test_what_cannot_be_plotted_is_refused(subject, options, message):
     with pytest.raises(UserError, match=message):
         plot(subject, **options)
+
+
+def test_the_report_the_json_and_the_caption_name_every_setting_that_differs(threads):
+    result = compare(["a2c batch=64", "ppo batch=64"], seeds=1, games=1, executor=threads)
+    assert result.summary()["differences"] == {
+        "method": ["a2c", "ppo"],
+        "clip": ["-", "0.2"],
+        "epochs": ["-", "3"],
+        "rate": [str(tttac.train(batch=64, games=1).agent.checkpoint.settings.rate), ANY],
+        "schedule": [ANY, ANY],
+    }
+    sentence = result.differences_in_words
+    assert all(f" {name} (" in sentence for name in result.differences)
+    assert "clip (not used, 0.2)" in sentence
+    for text in (report(result, 80), repr(result), plot(result).get_supxlabel()):
+        assert sentence in " ".join(text.split())
+
+
+@pytest.mark.parametrize("method", ["a2c", "ppo"])
+@pytest.mark.parametrize(("board", "games"), [("3x3", 6000), ("9x9", 1)])
+def test_an_unchanged_copy_of_a_method_is_the_same_arm(method, board, games):
+    shutil.copy(ROOT / "tttac" / "learning" / "methods" / f"{method}.py", "mine.py")
+    with ThreadPoolExecutor(1) as one_thread:  # Threads would share torch's global seed.
+        arms = [method, f"{method} code=mine.py"]
+        result = compare(arms, board=board, seeds=1, games=games, executor=one_thread)
+    assert result.differences == {}
+    assert "The arms have the same settings." in repr(result)
+    built_in, copy = (trial.history.columns() for trial in result.trials)
+    assert built_in.keys() == copy.keys() >= {"loss", "entropy"}
+    for column in built_in.keys() - {"seconds"}:
+        assert np.array_equal(built_in[column], copy[column], equal_nan=True), column
+
+
+def test_a_comparison_prints_a_few_lines(result):
+    lines = repr(result).splitlines()
+    assert lines[0] == "Comparison of a2c, a2c gamma=0.5"
+    assert len(lines) < 12
+    assert result.finding[:30] in repr(result)
+    assert "no trial" in repr(ComparisonPlan.plan(ARMS).before_start())

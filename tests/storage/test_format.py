@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -63,10 +64,16 @@ def test_every_stored_design_plays_as_it_did_and_trains_on(path):
             expected = pytest.approx([*then["policy"], then["value"]], abs=1e-5)
             assert [*now.policy, now.value] == expected
     saved = agent.checkpoint
-    resumed = tttac.train("old", resume=True, games=saved.counters.games + 1).agent.checkpoint
+    code = shutil.copy(path.with_suffix(".py.txt"), "mine.py") if saved.settings.code else None
+    trained = tttac.train("old", resume=True, games=saved.counters.games + 1, code=code)
+    resumed = trained.agent.checkpoint
+    assert resumed.settings == saved.settings
     assert resumed.counters.updates > saved.counters.updates
     assert resumed.state.keys() >= saved.state.keys()
     assert saved.history.rows[:-1] == resumed.history.rows[: len(saved.history.rows) - 1]
+    if saved.settings.optimiser == "sgd":
+        assert not any(name.startswith(("mean/", "square/", "steps/")) for name in resumed.state)
+        return
     for name in saved.weights:  # Adam goes on counting, and does not start again
         assert resumed.state[f"steps/{name}"] > saved.state[f"steps/{name}"] > 0
 
@@ -126,13 +133,50 @@ NEWEST = FIXTURES / f"v{VERSION}-dense.safetensors"
         (lambda _, tensors: tensors["table/policy"].fill(1 / 9), "probabilities of the free"),
         (lambda _, tensors: tensors["table/value"].fill(2), "out of range"),
         (with_setting("board", "3x4"), "does not fit"),
-        (lambda meta, _: meta.update(code='{"name":"\\u001b","loss":1}'), "damaged"),
+        (with_setting("optimiser", "lion"), "optimiser 'lion'"),
         (lambda meta, _: meta.update(changes='[{"name":"board"}]'), "damaged"),
     ],
 )
 def test_a_bad_file_of_the_newest_version_is_refused(change, cause):
     with pytest.raises(UserError, match=cause):
         read(altered(change, NEWEST))
+
+
+def test_format_4_holds_the_optimiser_and_the_parts_and_settings_of_code():
+    assert read(FIXTURES / "v3-dense.safetensors").settings.optimiser == "adam"
+    assert read(FIXTURES / "v4-sgd.safetensors").settings.optimiser == "sgd"
+    code = read(FIXTURES / "v4-functions.safetensors").settings.code
+    assert (code.name, code.parts) == ("mine.py", ("action_distribution", "td_error"))
+    assert not code.loaded
+    with_new_setting = read(FIXTURES / "v4-new-setting.safetensors")
+    assert with_new_setting.settings.value_weight == 0.25
+    assert_comes_back_whole(with_new_setting)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"name": "\x1b[2J"},
+        {"name": 3},
+        {"parts": []},
+        {"parts": "loss"},
+        {"parts": {"loss": True}},
+        {"parts": ["loss", "unknown"]},
+        {"parts": [["loss"]]},
+        {"settings": None},
+        {"settings": [["value_weight", 1]]},
+        {"settings": {"\x1b[2J": 1}},
+        {"settings": {"clip": "wide"}},
+    ],
+    ids=ascii,
+)
+def test_damaged_metadata_about_code_is_refused(damage):
+    def change(metadata, _):
+        metadata["code"] = json.dumps(json.loads(metadata["code"]) | damage)
+
+    with pytest.raises(UserError, match="metadata is damaged") as refusal:
+        tttac.load(altered(change, FIXTURES / "v4-new-setting.safetensors"))
+    assert str(refusal.value).isprintable()
 
 
 def test_weights_that_do_not_fit_their_settings_are_refused_on_resuming():

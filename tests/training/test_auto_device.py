@@ -1,10 +1,10 @@
-"""`auto` beside a pretend GPU: a CPU run whose updates report a chosen duration."""
+"""`auto` beside a pretend GPU: a run on the CPU whose updates report a chosen duration."""
 
 import pytest
 import torch
 
 import tttac
-from tttac.training import devices, run, workers
+from tttac.training import devices, run
 from tttac.training.choosing import choose_settings
 
 BOARD = "5x5:4"
@@ -12,30 +12,35 @@ BOARD = "5x5:4"
 
 @pytest.fixture
 def gpu(monkeypatch):
-    """Seconds per update on each device; None for a device that is full."""
+    """Seconds per update on each device, or the error that an update raises there."""
     seconds = {"cpu": 0.1}
 
-    class Pretend(run.Run):
-        def _set_up(self, start, opponent):
-            if seconds[named := self.device] is None:
-                raise torch.OutOfMemoryError
+    class PretendRun(run.Run):
+        def __init__(self, start, device, opponent):
+            if error := seconds.get(f"{device} set-up"):
+                raise error
+            super().__init__(start, "cpu", opponent)
+            self.device = device
+
+        def _update(self):
+            device = self.device
+            if isinstance(seconds[device], Exception):
+                raise seconds[device]
+            finished_at = self.counters.seconds + seconds[device]
             self.device = "cpu"
-            super()._set_up(start, opponent)
-            self.device = named
+            super()._update()
+            self.device = device
+            counters = self.counters._replace(seconds=finished_at)
+            self._current = self._current._replace(counters=counters)
 
-        def step(self):
-            before = self.counters.seconds
-            super().step()
-            self.counters = self.counters._replace(seconds=before + seconds[self.device])
-
-    monkeypatch.setattr(run, "Run", Pretend)
-    monkeypatch.setattr(workers, "Run", Pretend)
+    monkeypatch.setattr(run, "Run", PretendRun)
     monkeypatch.setattr(devices, "gpu_fault", lambda: None)
+    monkeypatch.setattr(devices, "_gpu_trial_error", None)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     return seconds
 
 
-@pytest.mark.parametrize(("seconds", "chosen"), [(0.5, "cuda"), (5, "cpu"), (None, "cpu")])
+@pytest.mark.parametrize(("seconds", "chosen"), [(0.5, "cuda"), (5, "cpu")])
 def test_auto_takes_the_device_that_plays_more_moves_with_its_own_batch(gpu, seconds, chosen):
     gpu["cuda"] = seconds
     trained = tttac.train(board=BOARD, games=1)
@@ -76,3 +81,32 @@ def test_a_gpu_without_kernels_is_passed_over_with_the_reason(monkeypatch):
         assert tttac.train(board=BOARD, games=1).device == "cpu"
     with pytest.raises(tttac.UserError, match="no kernel image"):
         tttac.train(board=BOARD, games=1, device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("where", "error", "reason"),
+    [
+        ("cuda", torch.OutOfMemoryError(), "out of memory on cuda"),
+        ("cuda", RuntimeError("CUDA error: an illegal access\nAdvice"), "an illegal access$"),
+        ("cuda set-up", RuntimeError("CUBLAS_STATUS_NOT_INITIALIZED"), "CUBLAS_STATUS"),
+        ("cuda set-up", torch.cuda.DeferredCudaCallError("failed lazily"), "failed lazily"),
+        ("cuda set-up", AssertionError(), "AssertionError"),
+    ],
+)
+def test_any_error_in_the_gpus_trial_leads_to_the_cpu_with_the_reason(gpu, where, error, reason):
+    gpu[where] = error
+    message = f"on the CPU, because a trial on the GPU failed: .*{reason}"
+    with pytest.warns(UserWarning, match=message):
+        trained = tttac.train(board=BOARD, games=1)
+    assert trained.device == "cpu"
+    assert trained.agent.checkpoint.settings == choose_settings({"board": BOARD}, "cpu")
+
+
+def test_a_resumed_run_is_told_of_a_failed_trial_and_the_next_run_is_not(gpu, recwarn):
+    tttac.train("kept", board=BOARD, games=1, device="cpu")
+    gpu["cuda"] = RuntimeError("CUDA error: device busy")
+    assert tttac.train("kept", resume=True, seconds=0.05).device == "cpu"
+    assert "device busy" in str(recwarn.pop(UserWarning).message)
+    gpu["cuda"] = 5
+    assert tttac.train(board=BOARD, games=1).device == "cpu"
+    assert not recwarn

@@ -4,6 +4,7 @@ import pytest
 
 import tttac
 from tests.helpers import cli, same_weights
+from tttac.learning.learner import Learner
 from tttac.storage import store
 from tttac.training import saving, session
 from tttac.training.run import Run
@@ -44,7 +45,8 @@ def test_seconds_choose_a_schedule_that_repeats_the_run(monkeypatch):
 
     def taking_a_tenth_of_a_second(run):
         step(run)
-        run.counters = run.counters._replace(seconds=run.counters.updates / 10)
+        counters = run.counters._replace(seconds=run.counters.updates / 10)
+        run._current = run._current._replace(counters=counters)
 
     monkeypatch.setattr(Run, "step", taking_a_tenth_of_a_second)
     small = {"board": "4x5:4", "batch": 4, "rollout": 2}
@@ -85,14 +87,14 @@ def test_one_failed_save_does_not_end_a_run(monkeypatch):
 
 @pytest.mark.parametrize("updates", [0, 2])
 def test_an_error_says_that_the_run_is_kept_only_if_it_is(updates, monkeypatch):
-    learn = Run._learn
+    update = Learner.update
 
-    def then_out_of_memory(run, done):
+    def then_out_of_memory(learner, settings, done):
         if done == updates:
             raise MemoryError
-        return learn(run, done)
+        return update(learner, settings, done)
 
-    monkeypatch.setattr(Run, "_learn", then_out_of_memory)
+    monkeypatch.setattr(Learner, "update", then_out_of_memory)
     with pytest.raises(tttac.UserError, match="out of memory") as caught:
         tttac.train("big")
     assert ("is kept" in str(caught.value)) == bool(store.find("big")) == (updates > 0)

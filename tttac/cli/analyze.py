@@ -1,7 +1,7 @@
 """`tttac analyze`"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,59 +16,54 @@ if TYPE_CHECKING:
     from tttac.game.formats.stream import PositionText
 
 
-def _piped(analyst: "Agent") -> Iterator[list["PositionText"]]:
-    """The positions that standard input has ready; then it waits for more."""
+def _positions_from_stdin(loaded: "Agent") -> Iterator[list["PositionText"]]:
+    """Yield all the positions that have arrived, and only then wait for more."""
     from tttac.game.formats.stream import PositionSplitter
 
-    gatherer = PositionSplitter(analyst.board, any_size=not analyst.board_was_chosen)
+    splitter = PositionSplitter(loaded.board, any_size=not loaded.board_was_chosen)
     for lines in read_lines():
-        yield [entry for line in lines for entry in gatherer.add(line)]
-    yield gatherer.finish()
+        yield [entry for line in lines for entry in splitter.add(line)]
+    yield splitter.finish()
 
 
 def _board(analysis: "Analysis") -> Board:
-    """Its size; k does not matter for showing it."""
+    """A board of the position's size, to name its cells. Its k does not matter."""
     rows = analysis.position.split("/")
     return Board(len(rows), len(rows[0]))
 
 
-def _readable(analysis: "Analysis", view: str) -> str:
-    marks, columns = analysis.position.replace("/", ""), _board(analysis).columns
-    cells = [
-        f"{p:5.0%}" if m == "." else f"{m:>4} " for m, p in zip(marks, analysis.policy, strict=True)
-    ]
-    grid = ["".join(cells[at : at + columns]) for at in range(0, len(cells), columns)]
-    return "\n".join([f"{analysis.position}  {_mover(analysis)} to move; {view}", *grid])
+def _readable(analysis: "Analysis", comment: str) -> str:
+    return f"{analysis.position}  {analysis.mover} to move; {comment}\n{analysis.policy_grid()}"
 
 
-def _mover(analysis: "Analysis") -> str:
-    return "X" if analysis.position.count("X") == analysis.position.count("O") else "O"
-
-
-def _at_a_glance(analyst: "Agent", as_json: bool, analysis: "Analysis") -> str:
+def _format_prediction(agent: "Agent", analysis: "Analysis", as_json: bool) -> str:
     if as_json:
         return json.dumps(analysis._asdict())
-    value = f"value for {_mover(analysis)} {analysis.value:+.2f}"
     move = _board(analysis).cell_name(analysis.move)
-    return _readable(
-        analysis, f"likeliest {move}; {value if analyst.player.has_critic else 'no critic'}"
-    )
+    value = "no critic"
+    if agent.player.has_critic:
+        value = f"value for {analysis.mover} {analysis.value:+.2f}"
+    return _readable(analysis, f"likeliest {move}; {value}")
 
 
-def _after_search(analyst: "Agent", as_json: bool, bare: "Analysis") -> str:
+def _search_and_format(agent: "Agent", prior: "Analysis", as_json: bool) -> str:
+    """`prior` is the network's own analysis, without search."""
     from tttac.game.formats.movelist import format_moves
 
-    thought, board = analyst.search(bare.position), _board(bare)
-    found = bare._replace(policy=thought.shares.tolist(), move=thought.move, value=thought.value)
-    proved = thought.outcome is not None
+    result = agent.search(prior.position)
+    found = prior._replace(policy=result.shares.tolist(), move=result.move, value=result.value)
+    proved = result.outcome is not None
     if as_json:
-        return json.dumps(found._asdict() | {"line": thought.line, "proved": proved})
-    view = (
-        f"search chooses {board.cell_name(found.move)} (actor {board.cell_name(bare.move)}); "
-        f"value for {_mover(bare)} {found.value:+.2f}{', proved' * proved} "
-        f"(critic {bare.value:+.2f})"
+        return json.dumps(found._asdict() | {"line": result.line, "proved": proved})
+    board = _board(prior)
+    value = f"value for {prior.mover} {found.value:+.2f}"
+    if proved:
+        value += ", proved"
+    comment = (
+        f"search chooses {board.cell_name(found.move)} (actor {board.cell_name(prior.move)}); "
+        f"{value} (critic {prior.value:+.2f})"
     )
-    return f"{_readable(found, view)}\nline: {format_moves(thought.line, board)}"
+    return f"{_readable(found, comment)}\nline: {format_moves(result.line, board)}"
 
 
 def analyze(
@@ -84,22 +79,28 @@ def analyze(
     from tttac.evaluation.agents import load
     from tttac.game.formats.stream import PositionText
 
-    analyst, failed = load(agent, board), False
+    loaded = load(agent, board)
     if "-" in positions and len(positions) > 1:
         raise UserError("give either positions or -, not both")
-    bare = load(analyst.base or analyst, board)
-    given = [[PositionText(0, text) for text in positions]]
-    for arrived in _piped(analyst) if positions == ["-"] else given:
-        answers = bare.try_analyze([text for _, text in arrived])
+    without_search = load(loaded.base or loaded, board)
+    batches: Iterable[list[PositionText]]
+    if positions == ["-"]:
+        batches = _positions_from_stdin(loaded)
+    else:
+        batches = [[PositionText(0, text) for text in positions]]
+    failed = False
+    for arrived in batches:
+        answers = without_search.try_analyze([text for _, text in arrived])
         good = [answer for answer in answers if not isinstance(answer, UserError)]
         for (line, _), answer in zip(arrived, answers, strict=True):
             if isinstance(answer, UserError):
                 complain(f"line {line}: {answer}" if line else answer)
                 failed = True
-        if analyst.base:  # a search is slow, so each is shown as it ends
+        if loaded.base:  # A search is slow, so each result is printed as soon as it is known.
             for answer in good:
-                print(_after_search(analyst, as_json, answer), flush=True)
+                print(_search_and_format(loaded, answer, as_json), flush=True)
         elif good:
-            print("\n".join(_at_a_glance(analyst, as_json, answer) for answer in good), flush=True)
+            texts = [_format_prediction(loaded, answer, as_json) for answer in good]
+            print("\n".join(texts), flush=True)
     if failed:
         raise typer.Exit(1)

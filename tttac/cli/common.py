@@ -15,7 +15,8 @@ from tttac.support.errors import NameTakenError, UserError
 def complete_agent(incomplete: str) -> list[str]:
     from tttac.storage.names import BUILT_IN
 
-    return [*complete_profile(incomplete), *(n for n in BUILT_IN if n.startswith(incomplete))]
+    built_in = [name for name in BUILT_IN if name.startswith(incomplete)]
+    return complete_profile(incomplete) + built_in
 
 
 def complete_profile(incomplete: str) -> list[str]:
@@ -27,22 +28,27 @@ def complete_profile(incomplete: str) -> list[str]:
 
 
 def option(name: str, spec: Spec, note: str = "", panel: str | None = None) -> Any:
-    """A flag that takes text, which `spec` reads later, so that every interface agrees."""
+    """A flag that takes text. `spec` reads it later, so that every interface accepts the same."""
+    description = spec.help
+    if spec.accepts:
+        description += f" ({spec.accepts})"
+
+    def complete(incomplete: str) -> list[str]:
+        return [word for word in spec.words if word.startswith(incomplete)]
+
     return typer.Option(
         f"--{name}",
-        help=f"{spec.help}{f' ({spec.accepts})' if spec.accepts else ''}. {note}".strip(),
+        help=f"{description}. {note}".strip(),
         metavar={int: "N", float: "X"}.get(spec.kind, "TEXT"),
-        autocompletion=lambda incomplete: [
-            word for word in spec.words if word.startswith(incomplete)
-        ],
+        autocompletion=complete,
         rich_help_panel=panel,
         show_default=False,
     )
 
 
 AGENT_HELP = (
-    "A profile or its file, your own FILE.py, or easy, medium, hard, random, lines or minimax. "
-    "Add +400 or +1s to search."
+    "A profile or its file, your own FILE.py, level1 (the weakest) to level10, easy, medium, hard, "
+    "random, lines or minimax. Add +400 to search with 400 simulations, or +1s for a second."
 )
 AgentName = Annotated[str, typer.Argument(help=AGENT_HELP, autocompletion=complete_agent)]
 ProfileName = Annotated[
@@ -53,9 +59,10 @@ BoardText = Annotated[
 ]
 Device = Annotated[str, option("device", DEVICE)]
 Opening = Annotated[
-    int | None, typer.Option(help="Random moves that open each game: 0 on 3x3, else 2.")
+    int | None,
+    typer.Option(help="Random moves that open each game. By default, 0 on 3x3 and else 2."),
 ]
-Seed = Annotated[int | None, typer.Option(help="Decides the random moves of a match: 0.")]
+Seed = Annotated[int | None, typer.Option(help="The seed for the random moves. By default, 0.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace what is already there.")]
 
@@ -76,7 +83,7 @@ def print_json(value: object) -> None:
 
 
 def complain(message: object) -> None:
-    with suppress(OSError):  # there is nowhere left to say so
+    with suppress(OSError):  # Standard error is closed, so nothing can be reported.
         print(f"tttac: {message}", file=sys.stderr)
 
 

@@ -40,7 +40,7 @@ from tttac.support.errors import UserError
 _STREAM_FAILURES = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command("train")(train.train)
+app.command("train", cls=train.TrainCommand)(train.train)
 app.command("course")(course.course)
 app.command("grade")(grade.grade)
 app.command("new")(new.new)
@@ -66,7 +66,7 @@ def tttac(
     device: Device = "auto",
     code: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Open Train on your own loss or Model in this .py file."),
+        typer.Option(metavar="FILE", help=f"Open the Train tab with {train.CODE_PARTS}."),
     ] = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
@@ -84,17 +84,17 @@ def tttac(
 
 
 def main() -> None:
-    # The matrices are small: more threads only start slower and fight the trainer for cores.
+    # The matrices are small. More threads start more slowly, and compete with training for cores.
     for library in ("OPENBLAS", "OMP"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    # Imports make a great many lasting objects, and collecting among them is wasted time.
+    # Imports create many objects that are never freed. Collecting less often speeds up the start.
     gc.set_threshold(50_000, 20, 100)
     _prepare_streams()
     try:
         try:
             app(prog_name="tttac")
         finally:
-            gc.freeze()  # spares a last sweep over all of torch at exit
+            gc.freeze()  # Without this, Python scans all of torch's objects at exit.
             sys.stdout.flush()
     except UserError as error:
         complain(error)
@@ -106,14 +106,14 @@ def main() -> None:
         # Failures of named files are explained where they happen; a stream has no name.
         if error.filename or error.errno not in _STREAM_FAILURES:
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python tries again as it exits
-        if error.errno != errno.EPIPE:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Otherwise Python flushes again at exit.
+        if error.errno != errno.EPIPE:  # A reader such as `head` may stop early.
             complain(f"cannot use standard input or output: {error.strerror}")
         sys.exit(1)
 
 
 def _prepare_streams() -> None:
-    """A stream that was closed before the start fails like any other, when it is used."""
+    """Python sets a closed stream to None. Replace it with one that raises OSError when used."""
     for name, mode, access in (
         ("stdin", "r", os.O_WRONLY),
         ("stdout", "w", os.O_RDONLY),

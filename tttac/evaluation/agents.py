@@ -50,6 +50,29 @@ class Analysis(NamedTuple):
     value: float
     """The critic's expected return for the side to move; 0 from an agent without a critic."""
 
+    def __repr__(self) -> str:
+        heading = (
+            f"Analysis of {self.position}: {self.mover} to move, "
+            f"likeliest move {self.move}, value {self.value:+.2f}"
+        )
+        return f"{heading}\n{self.policy_grid()}"
+
+    @property
+    def mover(self) -> str:
+        return "X" if self.position.count("X") == self.position.count("O") else "O"
+
+    def policy_grid(self) -> str:
+        """The board as text, with the probability of each free cell."""
+        probabilities = iter(self.policy)
+        lines = []
+        for row in self.position.split("/"):
+            line = ""
+            for mark in row:
+                probability = next(probabilities)
+                line += f"{probability:5.0%}" if mark == "." else f"{mark:>4} "
+            lines.append(line)
+        return "\n".join(lines)
+
 
 @dataclass(frozen=True)
 class Agent:

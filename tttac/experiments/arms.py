@@ -16,21 +16,24 @@ ArmGiven = str | Mapping[str, object]
 
 
 class Arm(NamedTuple):
-    label: str  # begins with the method's name, so a spreadsheet never takes it for a formula
+    label: str  # It begins with the method's name, so a spreadsheet never takes it for a formula.
     settings: Settings
     given: Mapping[str, object]  # with any code already loaded
 
 
 def split_arms(text: str) -> list[str]:
-    """Arms with `;` between them."""
+    """Split at each `;` that is not inside a quoted value."""
     return [arm for arm in re.findall(rf"(?:=\s*(?:{_QUOTED})|[^;])+", text) if arm.strip()]
 
 
 def read_arms(arms: Sequence[object], board: Board) -> dict[str, Settings]:
-    """By label. If one arm's code needs other defaults, the arms of its method all get them."""
-    read = [read_arm(arm, board) for arm in arms]
-    alone = [arm.settings for arm in read]
-    return {arm.label: choose_settings(arm.given, compared_with=alone) for arm in read}
+    """The settings of each arm, by its label.
+
+    If one arm's code needs other defaults, every arm of the same method gets them too.
+    """
+    parsed = [read_arm(arm, board) for arm in arms]
+    own_settings = [arm.settings for arm in parsed]
+    return {arm.label: choose_settings(arm.given, compared_with=own_settings) for arm in parsed}
 
 
 def read_arm(arm: object, board: Board) -> Arm:
@@ -42,7 +45,9 @@ def read_arm(arm: object, board: Board) -> Arm:
         raise UserError(f'arm {quoted(arm)}: must be short text, such as "a2c steps=3"')
     if given.keys() & {"seed", "board"}:
         raise UserError(f"arm {quoted(arm)}: all arms share the seeds and the board")
-    changes = [f"{name}={_spelled(value)}" for name, value in given.items() if name != "method"]
+    changes = [
+        f"{name}={_format_value(value)}" for name, value in given.items() if name != "method"
+    ]
     if not all(change.isprintable() for change in changes):
         raise UserError(f"arm {quoted(arm)}: must be printable text")
     given = with_code_loaded(given) | {"board": board}
@@ -51,20 +56,23 @@ def read_arm(arm: object, board: Board) -> Arm:
 
 
 def _read_words(text: str) -> dict[str, object]:
-    words = [(word["name"] or "method", word["value"]) for word in _WORD.finditer(text)]
-    given: dict[str, object] = {
-        name.lower(): value[1:-1] if re.fullmatch(_QUOTED, value) else value
-        for name, value in words
-    }
+    words = list(_WORD.finditer(text))
+    given: dict[str, object] = {}
+    for word in words:
+        name = word["name"] or "method"
+        value = word["value"]
+        if re.fullmatch(_QUOTED, value):
+            value = value[1:-1]
+        given[name.lower()] = value
     if not words or len(given) < len(words):
         raise UserError(
             f"arm {quoted(text)}: give one method, then settings as name=value; "
-            "put quotes round a value with spaces"
+            "put quotes around a value with spaces"
         )
     return given
 
 
-def _spelled(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     text = str(getattr(value, "__name__", value))

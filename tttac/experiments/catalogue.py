@@ -15,8 +15,8 @@ class Experiment(NamedTuple):
     title: str
     claim: str
     why: str  # the reason for its setting, and what to look for
-    varied: tuple[str, ...]
-    shared: str
+    varied: tuple[str, ...]  # for each arm, its method and its own settings
+    shared: str  # the settings of every arm
     games: int
     about: tuple[str, ...]  # the quantity that the claim is about comes first
     seeds: int = USUAL_SEEDS
@@ -40,9 +40,9 @@ EXPERIMENTS = {
     ),
     "td": Experiment(
         "TD against Monte Carlo",
-        "Trusting the critic sooner trades some bias for much less variance.",
-        "γ = 1 leaves the result all of its noise. Expect a tie in strength: in a game of nine "
-        "moves at most, what TD saves in variance it loses in bias.",
+        "Bootstrapping sooner trades some bias for much less variance.",
+        "With γ = 1, all the noise stays in the return. Expect a tie in strength: in a game of "
+        "nine moves at most, what TD saves in variance it loses in bias.",
         ("a2c steps=1 rollout=whole", "a2c steps=3", "a2c steps=mc"),
         "gamma=1 batch=128 rate=0.02 schedule=100",
         10_000,
@@ -50,7 +50,7 @@ EXPERIMENTS = {
     ),
     "gamma": Experiment(
         "γ as a variance reducer",
-        "Discounting damps the noise of far-off rewards, at a cost in bias.",
+        "Discounting reduces the noise of distant rewards, at a cost in bias.",
         "With no baseline, γ alone sets the noise. At 0.2 a win by a fork is worth less than the "
         "entropy bonus, so the agent stops looking for one.",
         ("reinforce gamma=1", "reinforce gamma=0.7", "reinforce gamma=0.2"),
@@ -60,7 +60,7 @@ EXPERIMENTS = {
     ),
     "trunks": Experiment(
         "Shared or separate trunks",
-        "A critic is truer with layers of its own than with the actor's.",
+        "A critic is more accurate with its own layers than with the actor's.",
         "Separate layers cost more time for each game. Expect a tie in strength: on 3×3 either "
         "critic is good enough.",
         ("a2c trunk=shared", "a2c trunk=separate"),
@@ -81,7 +81,7 @@ EXPERIMENTS = {
     "stale": Experiment(
         "A2C against A3C",
         "Workers that never wait send stale gradients, and those cost games.",
-        "Every arm takes the long steps that suit A2C. A3C's own default is a shorter step, for "
+        "Every arm has the high learning rate that suits A2C. A3C's own default is lower, for "
         "this reason.",
         ("a2c", "a3c workers=2", "a3c workers=4"),
         "batch=1024 rate=0.03 momentum=0.7 schedule=600",
@@ -103,7 +103,7 @@ EXPERIMENTS = {
         "Random opponent or self-play",
         "Against a random player it learns to exploit, not to play well.",
         "Both should beat a random player about as often. Only one is ever punished for a trap "
-        "that a good player would see through.",
+        "that a good player would avoid.",
         ("a2c opponent=self", "a2c opponent=random"),
         "batch=1024 schedule=200",
         60_000,
@@ -123,6 +123,7 @@ EXPERIMENTS = {
 
 
 def experiment_named(name: object) -> Experiment:
-    if experiment := EXPERIMENTS.get(str(name).strip().lower()):
-        return experiment
-    raise UserError(f"experiment {quoted(name)}: must be one of {', '.join(EXPERIMENTS)}")
+    key = str(name).strip().lower()
+    if key not in EXPERIMENTS:
+        raise UserError(f"experiment {quoted(name)}: must be one of {', '.join(EXPERIMENTS)}")
+    return EXPERIMENTS[key]

@@ -1,4 +1,4 @@
-"""Racing settings against each other, over several seeds."""
+"""Planning a comparison and running it: each arm is trained from several seeds."""
 
 import warnings
 from collections.abc import Generator, Sequence
@@ -22,26 +22,28 @@ from tttac.support.errors import DivergedError, UserError
 from tttac.training.choosing import differences
 from tttac.training.ignored import ignored_choices
 from tttac.training.session import Session
-from tttac.training.stopping import StopRule, drive
+from tttac.training.stopping import StopRule, train_until
 
 MOST_ARMS = 8
 _MEASUREMENTS = 25
 
 
 def run_trial(settings: Settings, stop: StopRule) -> History:
-    session, measured = Session(Checkpoint.new(settings), "cpu"), 0
+    session = Session(Checkpoint.new(settings), "cpu")
+    measured = 0
 
     def measure_evenly(session: Session, spent: float) -> bool:
         nonlocal measured
-        if (due := int(spent * _MEASUREMENTS)) > measured:
+        due = int(spent * _MEASUREMENTS)
+        if due > measured:
             measured = due
             session.measure()
         return True
 
     try:
-        drive(session, stop, measure_evenly)
+        train_until(session, stop, measure_evenly)
     except DivergedError:
-        session.measure()  # a result like any other: its curve ends here
+        session.measure()  # Divergence is a result too. The curve ends here.
     finally:
         session.close()
     return session.history
@@ -76,66 +78,71 @@ class ComparisonPlan:
         chosen = None if experiment is None else experiment_named(experiment)
         if chosen and (arms or board):
             raise UserError("an experiment brings its own arms and board")
-        arms, board = (
-            chosen.arms if chosen else arms,
-            Board.parse(CLASSIC if board is None else board),
-        )
+        if chosen:
+            arms = chosen.arms
+        board = Board.parse(CLASSIC if board is None else board)
         if games is None and seconds is None:
-            games, seconds = (chosen.games, None) if chosen else (None, usual_seconds(board))
+            if chosen:
+                games = chosen.games
+            else:
+                seconds = usual_seconds(board)
         stop = StopRule.read(games, seconds, None)
-        about = read_quantities(show) or (chosen.about if chosen else ("strength",))
+        about = read_quantities(show)
+        if not about:
+            about = chosen.about if chosen else ("strength",)
         first = SPECS["seed"].read("seed", first_seed)
         if seeds is None:
             seeds = chosen.seeds if chosen else USUAL_SEEDS
         seed_range = range(first, first + SEEDS.read("seeds", seeds))
-        SPECS["seed"].read("seed", seed_range[-1])
+        SPECS["seed"].read("seed", seed_range[-1])  # The last seed must be in range too.
         if not 0 < len(arms) <= MOST_ARMS:
             raise UserError(f"give 1 to {MOST_ARMS} arms to compare, such as a2c and reinforce")
-        read = read_arms(arms, board)
-        if len(read) < len(arms):
+        settings_by_arm = read_arms(arms, board)
+        if len(settings_by_arm) < len(arms):
             raise UserError("two arms are the same")
-        for settings in read.values():
-            opponent_of(settings)
-        return cls(read, stop, seed_range, about, chosen)
+        for settings in settings_by_arm.values():
+            opponent_of(settings)  # This refuses an opponent that cannot be loaded.
+        return cls(settings_by_arm, stop, seed_range, about, chosen)
 
     def ignored_choices(self) -> list[str]:
-        return [note for settings in self.arms.values() for note in ignored_choices(settings)]
+        notes = [note for settings in self.arms.values() for note in ignored_choices(settings)]
+        return list(dict.fromkeys(notes))  # Arms with the same code may give the same note.
 
     def with_next_seeds(self) -> "ComparisonPlan":
         return replace(self, seeds=range(self.seeds.stop, self.seeds.stop + len(self.seeds)))
 
     def before_start(self) -> Comparison:
         unit = "games" if self.stop.games else "seconds"
-        budget, title = getattr(self.stop, unit), self.experiment.title if self.experiment else ""
         return Comparison(
-            tuple(self.arms),
-            unit,
-            budget,
-            len(self.seeds),
-            self.about,
-            title,
+            arms=tuple(self.arms),
+            unit=unit,
+            budget=getattr(self.stop, unit),
+            seeds=len(self.seeds),
+            about=self.about,
+            title=self.experiment.title if self.experiment else "",
             differences=differences(self.arms.values()),
         )
 
     def run(self, executor: Executor | None = None) -> Generator[Comparison, None, None]:
-        """The standings, ten times a second. Closing the iterator cancels the race."""
+        """Yield the results so far, ten times a second. Closing the iterator cancels the rest."""
         from tttac.experiments.pool import on_executor, on_own_cores
 
-        jobs = {
-            (arm, seed): partial(run_trial, replace(settings, seed=seed), self.stop)
-            for seed in self.seeds
-            for arm, settings in self.arms.items()
-        }
         cores = max(settings.cores for settings in self.arms.values())
-        standings = self.before_start()
-        for arms in [list(self.arms)] if executor else self._arms_that_share_processes():
-            part = {key: job for key, job in jobs.items() if key[0] in arms}
-            race = on_executor(part, executor) if executor else on_own_cores(part, cores)
-            with closing(race):
-                for finished in race:
-                    if trials := [Trial(*key, history) for key, history in finished.items()]:
-                        standings = replace(standings, trials=(*standings.trials, *trials))
-                    yield standings
+        groups = [list(self.arms)] if executor else self._arms_that_share_processes()
+        comparison = self.before_start()
+        for arms in groups:
+            jobs = {
+                (arm, seed): partial(run_trial, replace(self.arms[arm], seed=seed), self.stop)
+                for seed in self.seeds
+                for arm in arms
+            }
+            results = on_executor(jobs, executor) if executor else on_own_cores(jobs, cores)
+            with closing(results):
+                for finished in results:
+                    for (arm, seed), history in finished.items():
+                        trials = (*comparison.trials, Trial(arm, seed, history))
+                        comparison = replace(comparison, trials=trials)
+                    yield comparison
 
     def _arms_that_share_processes(self) -> list[list[str]]:
         """An arm with a user's code has its own, so that it cannot change the other arms."""
@@ -169,23 +176,23 @@ def compare(
 
     An arm is text, such as "a2c steps=mc", or the settings of `train`, such as {"loss": my_loss}.
     The trials run on this machine's cores, or on `executor`: any `concurrent.futures.Executor`,
-    such as Dask's `client.get_executor()`. If the race fails or is interrupted, the exception's
+    such as Dask's `client.get_executor()`. If it fails or is interrupted, the exception's
     `finished` is the comparison of the trials that had ended.
     """
     if executor is not None and not isinstance(executor, Executor):
         raise UserError(
             "executor must be a concurrent.futures.Executor; Dask's is client.get_executor()"
         )
-    race = ComparisonPlan.plan(arms, board, seeds, seed, games, seconds, experiment, show)
-    for note in race.ignored_choices():
+    plan = ComparisonPlan.plan(arms, board, seeds, seed, games, seconds, experiment, show)
+    for note in plan.ignored_choices():
         warnings.warn(note, stacklevel=2)
-    comparison = race.before_start()
+    comparison = plan.before_start()
     try:
-        with closing(race.run(executor)) as updates:
-            for standings in updates:
-                comparison = standings
+        with closing(plan.run(executor)) as updates:
+            for newer in updates:
+                comparison = newer
     except BaseException as error:
-        vars(error)["finished"] = comparison
+        error.finished = comparison  # type: ignore[attr-defined]
         if comparison.trials:
             error.add_note(f"Its .finished holds the {len(comparison.trials)} runs that had ended.")
         raise

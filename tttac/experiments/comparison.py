@@ -1,4 +1,4 @@
-"""The results of a race between settings, over several seeds."""
+"""The results of a comparison: a trial for each arm and seed, and what is computed from them."""
 
 import csv
 import io
@@ -15,19 +15,21 @@ from tttac.experiments.findings import finding_of, short_labels
 from tttac.experiments.quantities import Quantity, quantity_named
 from tttac.game.arrays import NDArray
 from tttac.learning.settings import GOALS, flag
-from tttac.storage.history import COLUMNS, History, Milestone
+from tttac.storage.history import COLUMNS, History
 from tttac.support.errors import UserError, quoted
 
-_POINTS = 60
-_SMOOTHING = 9  # points that a noisy quantity's curve is averaged over
+_POINTS = 60  # in every curve
+_SMOOTHING = 9  # The curve of a noisy quantity is a moving average of this many points.
 
 
 @dataclass(frozen=True)
 class Trial:
+    """One arm, trained from one seed."""
+
     arm: str
     seed: int
     history: History
-    # A running race is summed up again after every trial.
+    # The curves are cached, because a running comparison is summarised after every trial.
     _curves: dict[str, NDArray] = field(default_factory=dict, compare=False, repr=False)
 
     def curve(self, quantity: Quantity, unit: str, spent: NDArray) -> NDArray:
@@ -48,8 +50,8 @@ class Curve(NamedTuple):
     high: NDArray  # the highest seed
 
 
-class Arrival(NamedTuple):
-    """How many seeds reached a goal, and the median seed's cost; None unless most did."""
+class CostOfGoal(NamedTuple):
+    """How many seeds reached a goal, and the median cost. That is None unless most seeds did."""
 
     seeds: int
     seconds: float | None
@@ -71,7 +73,12 @@ class Comparison:
     """Each setting in which the arms differ, with its value in each arm."""
 
     def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(self.arms)}: {self.extent}>"
+        from tttac.experiments.standings import report  # That module imports this one.
+
+        heading = f"Comparison of {', '.join(self.arms)}"
+        if not self.trials:
+            return f"{heading}: no trial has finished"
+        return f"{heading}\n{report(self, width=100)}"
 
     @property
     def planned(self) -> int:
@@ -97,17 +104,29 @@ class Comparison:
     def differences_in_words(self) -> str:
         if not self.differences:
             return "The arms have the same settings."
-        listed = [
-            f"{flag(name)} ({', '.join(map(str, x))})" for name, x in self.differences.items()
-        ]
-        return f"The arms differ in these settings: {'; '.join(listed)}."
+        phrases = []
+        for name, values in self.differences.items():
+            texts = ["not used" if value == "-" else str(value) for value in values]
+            phrases.append(f"{flag(name)} ({', '.join(texts)})")
+        return f"The arms differ in these settings: {'; '.join(phrases)}."
+
+    @property
+    def settings_in_words(self) -> list[str]:
+        """What the arms share and how they differ, for a report or a caption."""
+        sentences = []
+        if self.shared:
+            sentences.append(f"Every arm: {self.shared}")
+        if len(self.arms) > 1:
+            sentences.append(self.differences_in_words)
+        return sentences
 
     @property
     def extent(self) -> str:
         """How many seeds really finished, and on what budget."""
         counts = [len(self.begun.get(arm, ())) for arm in self.arms]
-        least, most = min(counts), max(counts)
-        span = f"{least} to {most}" if least < most else str(most)
+        span = str(max(counts))
+        if min(counts) < max(counts):
+            span = f"{min(counts)} to {span}"
         seeds = "1 seed" if span == "1" else f"{span} seeds"
         return f"{seeds}, {self.budget:,} {self.unit} each"
 
@@ -128,14 +147,15 @@ class Comparison:
 
     def curve(self, arm: str, quantity: str = "strength") -> Curve:
         curves = self.by_seed(arm, quantity)
-        if self.quantity(quantity).of_one_update:
+        if self.quantity(quantity).is_noisy:
             points = np.arange(_POINTS)
-            near = np.abs(points - points[:, None]) <= _SMOOTHING // 2
-            curves = curves @ (near / near.sum(0))
+            in_window = np.abs(points - points[:, None]) <= _SMOOTHING // 2
+            moving_average = in_window / in_window.sum(0)
+            curves = curves @ moving_average
         return Curve(self.spent, np.median(curves, 0), curves.min(0), curves.max(0))
 
     def floor(self, quantity: str) -> float:
-        """Where an axis should begin. The first steep climb would squash what sets arms apart."""
+        """Where an axis should begin. The first steep rise is left out, to show the differences."""
         if self.quantity(quantity).from_zero:
             return 0.0
         lows = [self.curve(arm, quantity).low[_POINTS // 12 :] for arm in self.figures(quantity)]
@@ -148,14 +168,14 @@ class Comparison:
         return {arm: self.curve(arm) for arm in self.begun}
 
     def figures(self, quantity: str = "strength") -> dict[str, NDArray]:
-        """A figure for each seed, of each arm that has the quantity: its last, or its mean."""
-        averaged = self.quantity(quantity).of_one_update
-        curves = {arm: self.by_seed(arm, quantity) for arm in self.begun}
-        return {
-            arm: by_seed.mean(1) if averaged else by_seed[:, -1]
-            for arm, by_seed in curves.items()
-            if not np.isnan(by_seed).any()
-        }
+        """For each arm that has the quantity, each seed's last value, or its mean if noisy."""
+        figures = {}
+        for arm in self.begun:
+            curves = self.by_seed(arm, quantity)
+            if np.isnan(curves).any():
+                continue
+            figures[arm] = curves.mean(1) if self.quantity(quantity).is_noisy else curves[:, -1]
+        return figures
 
     def finding_about(self, quantity: str) -> str:
         labels = self.labels
@@ -171,36 +191,49 @@ class Comparison:
     def finding(self) -> str:
         return " ".join(self.findings)
 
-    def arrival(self, arm: str, goal: str) -> Arrival:
-        never = Milestone(0, 0, math.inf)
-        reached = [trial.history.milestones.get(goal, never) for trial in self.begun[arm]]
-        seconds = median(milestone.seconds for milestone in reached)
-        games = median(math.inf if milestone is never else milestone.games for milestone in reached)
-        count = sum(milestone is not never for milestone in reached)
-        return Arrival(count, seconds, games) if seconds < math.inf else Arrival(count, None, None)
+    def cost_of_goal(self, arm: str, goal: str) -> CostOfGoal:
+        milestones = [trial.history.milestones.get(goal) for trial in self.begun[arm]]
+        seeds = len(milestones) - milestones.count(None)
+        seconds = median(when.seconds if when else math.inf for when in milestones)
+        games = median(when.games if when else math.inf for when in milestones)
+        if seconds == math.inf:
+            return CostOfGoal(seeds, None, None)
+        return CostOfGoal(seeds, seconds, games)
 
-    def _final(self, arm: str, column: str) -> float | None:
-        """The median over seeds of a log column at the end; for staleness, of its mean."""
-        series = [trial.history.column(column) for trial in self.begun[arm]]
-        known = [values[~np.isnan(values)] for values in series]
-        ends = [v.mean() if column == "staleness" else v[-1] for v in known if v.size]
-        return float(median(ends)) if ends else None
+    def _final_values(self, arm: str) -> dict[str, float]:
+        """The median over the seeds of each log column's last value, or of the mean staleness."""
+        medians = {}
+        for column in COLUMNS:
+            by_seed = []
+            for trial in self.begun[arm]:
+                values = trial.history.column(column)
+                values = values[~np.isnan(values)]
+                if values.size:
+                    by_seed.append(values.mean() if column == "staleness" else values[-1])
+            if by_seed:
+                medians[column] = float(median(by_seed))
+        return medians
+
+    def _summary_of(self, arm: str, figures: dict[str, dict[str, NDArray]]) -> dict[str, object]:
+        strength = self.curve(arm)._asdict()
+        return {
+            "arm": arm,
+            "seeds": len(self.begun[arm]),
+            **{goal: self.cost_of_goal(arm, goal)._asdict() for goal in GOALS},
+            "final": self._final_values(arm),
+            "strength": {name: values.tolist() for name, values in strength.items()},
+            "figures": {
+                name: by_arm[arm].tolist() for name, by_arm in figures.items() if arm in by_arm
+            },
+        }
 
     def summary(self) -> dict[str, object]:
         """What `compare --json` prints."""
         figures = {name: self.figures(name) for name in self.about}
-        arms = [
-            {"arm": arm, "seeds": len(trials)}
-            | {goal: self.arrival(arm, goal)._asdict() for goal in GOALS}
-            | {"final": {c: x for c in COLUMNS if (x := self._final(arm, c)) is not None}}
-            | {"strength": {name: x.tolist() for name, x in self.curve(arm)._asdict().items()}}
-            | {"figures": {name: x[arm].tolist() for name, x in figures.items() if arm in x}}
-            for arm, trials in self.begun.items()
-        ]
         return {
             "unit": self.unit,
             "budget": self.budget,
-            "arms": arms,
+            "arms": [self._summary_of(arm, figures) for arm in self.begun],
             "finding": self.finding,
             "differences": self.differences,
         }
@@ -216,5 +249,6 @@ def trials_as_csv(trials: Sequence[Trial], heading: bool = True) -> str:
     if heading:
         writer.writeheader()
     for trial in trials:
-        writer.writerows({"arm": trial.arm, "seed": trial.seed} | x for x in trial.history.rows)
+        for row in trial.history.rows:
+            writer.writerow({"arm": trial.arm, "seed": trial.seed} | row)
     return text.getvalue()

@@ -1,4 +1,4 @@
-"""The figures themselves. Importing this imports matplotlib."""
+"""Drawing learning curves, comparisons and estimators. This module imports matplotlib."""
 
 import io
 import textwrap
@@ -15,25 +15,27 @@ from tttac.experiments.comparison import Comparison
 from tttac.experiments.quantities import VS_LINES, Quantity, quantity_named
 from tttac.storage.history import History
 from tttac.support.errors import UserError
+from tttac.support.tables import short_count
 
-# Okabe and Ito's hues stay apart for colour-blind readers, and the dashes do in grey print.
+# Colour-blind readers can tell Okabe and Ito's colours apart. The dashes are for grey print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c")
 _DASHES = ("-", "--", "-.", ":")
 _PANEL_WIDTH = 4.4  # inches
 _CHARACTERS_AN_INCH = 11.5
 
 
-class Slide(Figure):
+class CaptionedFigure(Figure):
     """Panels under a title, with a caption. It needs no pyplot, and so works on any thread."""
 
     def arrange(self, title: str, caption: Sequence[str], panels: int) -> list[Axes]:
-        rows, columns = (2, 2) if panels == 4 else (1, panels)
+        rows = 2 if panels == 4 else 1
+        columns = panels // rows
         width = max(_PANEL_WIDTH * columns, 7)
         characters = int(width * _CHARACTERS_AN_INCH)
-        lines = [line for text in caption for line in textwrap.wrap(_plain(text), characters)]
+        lines = [line for text in caption for line in textwrap.wrap(_escaped(text), characters)]
         self.set_size_inches(width, 1 + 3.1 * rows + 0.2 * len(lines))
         self.set_layout_engine("constrained", w_pad=0.1, h_pad=0.08)
-        heading = textwrap.fill(_plain(title), characters * 2 // 3)
+        heading = textwrap.fill(_escaped(title), characters * 2 // 3)
         self.suptitle(heading, fontsize=14, fontweight="bold", x=0.012, ha="left")
         if lines:
             self.supxlabel("\n".join(lines), fontsize=10, x=0.012, ha="left", linespacing=1.4)
@@ -54,16 +56,15 @@ class Slide(Figure):
         return self.as_bytes("png"), {"width": int(80 * self.get_figwidth())}
 
 
-def _plain(text: object) -> str:
-    """A user's words, which matplotlib must not take for mathematics."""
+def _escaped(text: object) -> str:
+    """Without this, matplotlib would take text between two dollar signs for mathematics."""
     return str(text).replace("$", r"\$")
 
 
-def _tick(count: float) -> str:
-    for size, suffix in ((1e6, "M"), (1e3, "k")):
-        if count >= size:
-            return f"{count / size:g}{suffix}"
-    return f"{count:g}"
+def _tick_label(count: float) -> str:
+    """Ticks such as 12,500 and 0.125 would be wrong if `short_count` rounded them."""
+    is_round = float(f"{count:.2g}") == count
+    return short_count(count) if is_round else f"{count:,.10g}"
 
 
 def _style(index: int) -> dict[str, Any]:
@@ -74,14 +75,14 @@ def _label_curves(panel: Axes, quantity: Quantity, x_label: str) -> None:
     heading = quantity.axis[0].upper() + quantity.axis[1:].replace("V^π", r"V$^\pi$")
     panel.set_title(heading, loc="left", fontsize=11)
     panel.set_xlabel(x_label)
-    panel.xaxis.set_major_formatter(FuncFormatter(lambda x, _: _tick(x)))
+    panel.xaxis.set_major_formatter(FuncFormatter(lambda count, _: _tick_label(count)))
     panel.margins(x=0)
     if quantity.from_zero:
         panel.set_ylim(bottom=-0.02 * panel.get_ylim()[1])
 
 
 def _legend(panel: Axes, lines: Sequence[Any], labels: Sequence[str]) -> None:
-    wrapped = [textwrap.fill(_plain(label), 36) for label in labels]
+    wrapped = [textwrap.fill(_escaped(label), 36) for label in labels]
     panel.legend(lines, wrapped, fontsize=9.5, framealpha=0.85, edgecolor="none")
 
 
@@ -95,7 +96,7 @@ def _checked(quantities: Sequence[Quantity], measured: Sequence[Quantity]) -> li
 
 def learning_curves(
     runs: Sequence[tuple[str, History]], names: Sequence[str], title: str | None
-) -> Slide:
+) -> CaptionedFigure:
     histories = [history for _, history in runs]
     wanted = [
         quantity_named(x, histories) for x in names or ("strength", "critic_error", "entropy")
@@ -107,8 +108,9 @@ def learning_curves(
         raise UserError("these runs' boards measure strength in different ways: plot them apart")
     games = np.concatenate([history.column("games") for history in histories])
     first = games[games > 0].min(initial=games.max())
-    logarithmic = games.max() > 100 * first  # or the climb would be squashed against the axis
-    figure, caption = Slide(), []
+    logarithmic = games.max() > 100 * first  # Otherwise the early rise is not visible.
+    figure = CaptionedFigure()
+    caption = []
     if VS_LINES in quantities:
         caption.append("The shade is each match's 95% interval.")
     if strength_is_shown and any(history.milestones for history in histories):
@@ -130,11 +132,13 @@ def learning_curves(
 def _draw_run(panel: Axes, quantity: Quantity, history: History, index: int) -> Any:
     values = quantity.series(history)
     known = np.isfinite(values)
-    games, values = history.column("games")[known], values[known]
+    games = history.column("games")[known]
+    values = values[known]
     (line,) = panel.plot(games, values, **_style(index))
     if quantity.column == "strength" and known.any():
         margin = 100 * np.nan_to_num(history.column("score_margin"))[known]  # a match's interval
-        low, high = (values - margin).clip(0), (values + margin).clip(max=100)
+        low = (values - margin).clip(min=0)
+        high = (values + margin).clip(max=100)
         panel.fill_between(games, low, high, color=_COLOURS[index], alpha=0.15, linewidth=0)
         for goal, when in history.milestones.items():
             mark = {"marker": "*", "ms": 13} if goal == "perfect" else {"marker": "o", "mfc": "w"}
@@ -142,19 +146,18 @@ def _draw_run(panel: Axes, quantity: Quantity, history: History, index: int) -> 
     return line
 
 
-def comparison(result: Comparison, names: Sequence[str], title: str | None) -> Slide:
+def comparison(result: Comparison, names: Sequence[str], title: str | None) -> CaptionedFigure:
     if not result.trials:
         raise UserError("there are no results to plot yet")
     wanted = [result.quantity(name) for name in names or result.about]
     measured = [quantity for quantity in wanted if result.figures(quantity.column)]
     quantities = _checked(wanted if names else measured, measured)
     method = f"{result.extent}: the median seed, shaded from the lowest to the highest."
-    if averaged := [quantity.heading for quantity in quantities if quantity.of_one_update]:
+    if averaged := [quantity.heading for quantity in quantities if quantity.is_noisy]:
         method += f" The figures for {' and '.join(averaged)} are means over the run."
-    figure = Slide()
+    figure = CaptionedFigure()
     caption = [*(result.finding_about(quantity.column) for quantity in quantities), method]
-    if result.shared:
-        caption.append(f"Every arm: {result.shared}")
+    caption += result.settings_in_words
     panels = figure.arrange(title or result.title or "Comparison", caption, len(quantities))
     for panel, quantity in zip(panels, quantities, strict=True):
         lines = []
@@ -176,42 +179,45 @@ def comparison(result: Comparison, names: Sequence[str], title: str | None) -> S
     return figure
 
 
-def estimators(report: dict[str, Any], title: str | None) -> Slide:
-    gamma, steps = report["gamma"], report["overall"]["gamma"][0]["steps"]
-    whole = steps == len(report["overall"]["steps"])
+def estimators(report: dict[str, Any], title: str | None) -> CaptionedFigure:
+    gamma = report["gamma"]
+    steps = report["overall"]["gamma"][0]["steps"]
+    is_monte_carlo = steps == len(report["overall"]["steps"])
+    return_name = "Monte Carlo" if is_monte_carlo else f"{steps}-step"
     caption = [
         f"Exact, from {report['position']}, averaged over the first moves that the agent draws. "
         "Bias is against the true return at the same γ, unless it says otherwise.",
         why_a_baseline_hurts(report) or "",
     ]
-    figure = Slide()
+    figure = CaptionedFigure()
     *curves, bars = figure.arrange(title or "Bias and variance of the estimators", caption, 4)
     words = {
         "steps": (f"n-step return, γ = {gamma:g}", "n: from TD to Monte Carlo"),
         "lambda": (f"λ-return, γ = {gamma:g}", "λ: from TD to Monte Carlo"),
-        "gamma": (f"{'Monte Carlo' if whole else f'{steps}-step'} return, by discount", "γ"),
+        "gamma": (f"{return_name} return, by discount", "γ"),
     }
-    for panel, (dial, (heading, axis)) in zip(curves, words.items(), strict=True):
-        rows = report["overall"][dial]
+    for panel, (parameter, (heading, axis)) in zip(curves, words.items(), strict=True):
+        rows = report["overall"][parameter]
         labels = {"variance": "variance", "bias_squared": "bias²"}
-        if dial == "gamma":
+        if parameter == "gamma":
             labels["undiscounted_bias_squared"] = "bias² against γ = 1"
         for index, (key, label) in enumerate(labels.items()):
-            x, y = ([row[name] for row in rows] for name in (dial, key))
+            x = [row[parameter] for row in rows]
+            y = [row[key] for row in rows]
             panel.plot(x, y, label=label, marker="o", markersize=3.5, **_style(index))
         panel.set_title(heading, loc="left", fontsize=11)
         panel.set_xlabel(axis)
-        panel.set_ylim(top=max(panel.get_ylim()[1], 0.001))  # rounding error is not a curve
+        panel.set_ylim(top=max(panel.get_ylim()[1], 0.001))  # This hides rounding errors.
         panel.set_ylim(bottom=-0.03 * panel.get_ylim()[1])
         panel.legend(fontsize=9.5, framealpha=0.85, edgecolor="none")
     curves[0].xaxis.set_major_locator(MaxNLocator(integer=True))
     noises = report["gradients"]
-    drawn = bars.bar(
-        [x["weight"] for x in noises], [x["variance"] for x in noises], color=_COLOURS[0]
-    )
+    weights = [noise["weight"] for noise in noises]
+    variances = [noise["variance"] for noise in noises]
+    drawn = bars.bar(weights, variances, color=_COLOURS[0])
     bars.bar_label(drawn, fmt="%.3f", padding=2)
     bars.set_title("Variance of w · ∇log π", loc="left", fontsize=11)
     bars.set_xlabel(f"the weight w; only δ is biased, by {noises[-1]['bias']:.3f}")
-    bars.set_ylim(0, max(1.12 * max(x["variance"] for x in noises), 0.001))
+    bars.set_ylim(0, max(1.12 * max(variances), 0.001))
     bars.grid(False, axis="x")
     return figure

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_RUNS = 8  # one for each colour
-Run = str | os.PathLike[str] | Agent | Trained
-Subject = Run | Sequence[Run] | Comparison | dict[str, Any]
+RunToPlot = str | os.PathLike[str] | Agent | Trained
+Subject = RunToPlot | Sequence[RunToPlot] | Comparison | dict[str, Any]
 
 
 def figure_path(typed: object, overwrite: bool) -> Path:
@@ -51,18 +51,21 @@ def _read_run(run: object) -> tuple[str, Checkpoint]:
 
 
 def _labelled(runs: Sequence[tuple[str, Checkpoint]]) -> list[tuple[str, History]]:
-    """Runs of one name, as unsaved ones are, go by the choices that set them apart."""
+    """If runs share a name, as unsaved ones do, each label adds the settings that differ."""
     if len({name for name, _ in runs}) == len(runs):
         return [(name, run.history) for name, run in runs]
-    choices = [{"board": str(x.settings.board)} | non_default_settings(x.settings) for _, x in runs]
-    labels = [
-        " ".join(f"{flag(x)}={y}" for x, y in own.items() if any(z.get(x) != y for z in choices))
-        for own in choices
+    all_choices = [
+        {"board": str(run.settings.board)} | non_default_settings(run.settings) for _, run in runs
     ]
-    return [
-        (f"{name}: {label or run.settings.method}", run.history)
-        for (name, run), label in zip(runs, labels, strict=True)
-    ]
+    labelled = []
+    for (name, run), choices in zip(runs, all_choices, strict=True):
+        words = []
+        for setting, value in choices.items():
+            if any(other.get(setting) != value for other in all_choices):
+                words.append(f"{flag(setting)}={value}")
+        label = " ".join(words) or run.settings.method
+        labelled.append((f"{name}: {label}", run.history))
+    return labelled
 
 
 def plot(

@@ -11,14 +11,16 @@ from tttac.game.arrays import NDArray
 
 
 def short_labels(arms: Sequence[str]) -> tuple[dict[str, str], str]:
-    """What sets each arm apart, and the words that all of them share."""
-    words = {arm: re.findall(r"""\S+?=(?:"[^"]*"|'[^']*')|\S+""", arm) for arm in arms}
-    first = words[arms[0]]
-    shared = [word for word in first if all(word in own for own in words.values())]
-    if any(len(own) == len(shared) for own in words.values()):
-        shared.remove(first[0])  # an arm that has nothing of its own goes by its method
-    labels = {arm: " ".join(x for x in own if x not in shared) for arm, own in words.items()}
-    if len(set(labels.values())) < len(arms):  # the same words in another order
+    """A label for each arm without the words that all arms share, and those words."""
+    words_of = {arm: re.findall(r"""\S+?=(?:"[^"]*"|'[^']*')|\S+""", arm) for arm in arms}
+    first_arm = words_of[arms[0]]
+    shared = [word for word in first_arm if all(word in words for words in words_of.values())]
+    if any(len(words) == len(shared) for words in words_of.values()):
+        shared.remove(first_arm[0])  # One label would be empty, so all keep the method's name.
+    labels = {}
+    for arm, words in words_of.items():
+        labels[arm] = " ".join(word for word in words if word not in shared)
+    if len(set(labels.values())) < len(arms):  # Two arms have the same words in another order.
         return {arm: arm for arm in arms}, ""
     return labels, " ".join(shared)
 
@@ -28,26 +30,38 @@ def likely_range(figures: NDArray) -> tuple[float, float]:
 
     The whole range only widens with more seeds, and would hide a difference that they establish.
     """
-    count, dropped = len(figures), 0
-    while 2 * sum(math.comb(count, below) for below in range(dropped + 2)) <= 2**count // 20:
+    count = len(figures)
+
+    def chance_of_missing(dropped: int) -> float:
+        """That the true median is outside the range without `dropped` seeds at each end."""
+        ways = sum(math.comb(count, below) for below in range(dropped + 1))
+        return float(2 * ways / 2**count)
+
+    dropped = 0
+    while chance_of_missing(dropped + 1) <= 0.05:
         dropped += 1
     ordered = np.sort(figures)
     return float(ordered[dropped]), float(ordered[-1 - dropped])
 
 
-def _tiers(ranges: Mapping[str, tuple[float, float]]) -> list[list[str]]:
-    """Arms, given highest first, in groups that are each wholly above the next."""
+def _separate_groups(ranges: Mapping[str, tuple[float, float]]) -> list[list[str]]:
+    """Split the arms, given highest first, into groups that are each wholly above the next."""
     arms = list(ranges)
-    cuts = [
-        cut
-        for cut in range(1, len(arms))
-        if min(ranges[x][0] for x in arms[:cut]) > max(ranges[x][1] for x in arms[cut:])
-    ]
-    if cuts:
-        return [arms[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-    # An arm in the middle may overlap two that do not overlap each other.
-    pairs = ([[x], [y]] for x in arms for y in reversed(arms) if ranges[x][0] > ranges[y][1])
-    return next(pairs, [arms])
+    lows = [low for low, _ in ranges.values()]
+    highs = [high for _, high in ranges.values()]
+    groups = [[arms[0]]]
+    for index in range(1, len(arms)):
+        if min(lows[:index]) > max(highs[index:]):
+            groups.append([])
+        groups[-1].append(arms[index])
+    if len(groups) > 1:
+        return groups
+    # An arm in the middle may overlap two arms that do not overlap each other.
+    for upper in range(len(arms)):
+        for lower in reversed(range(len(arms))):
+            if lows[upper] > highs[lower]:
+                return [[arms[upper]], [arms[lower]]]
+    return groups
 
 
 def finding_of(quantity: Quantity, figures: Mapping[str, NDArray]) -> str:
@@ -59,12 +73,15 @@ def finding_of(quantity: Quantity, figures: Mapping[str, NDArray]) -> str:
     if seeds < 2:
         return f"{subject}: no clear difference; one seed cannot show one."
     medians = {arm: float(np.median(values)) for arm, values in figures.items()}
-    ranked = sorted(figures, key=medians.__getitem__, reverse=True)
-    tiers = _tiers({arm: likely_range(figures[arm].round(quantity.digits)) for arm in ranked})
-    if len(tiers) == 1:
+    ranked = sorted(figures, key=lambda arm: medians[arm], reverse=True)
+    ranges = {arm: likely_range(figures[arm].round(quantity.digits)) for arm in ranked}
+    groups = _separate_groups(ranges)
+    if len(groups) == 1:
         return f"{subject}: no clear difference; the seeds overlap."
-    named = [" and ".join(f"{x} ({quantity.format(medians[x])})" for x in tier) for tier in tiers]
+    named = []
+    for group in groups:
+        named.append(" and ".join(f"{arm} ({quantity.format(medians[arm])})" for arm in group))
     doubt = "; two seeds may differ by chance" if seeds == 2 else ""
-    if len(tiers) == 2:
+    if len(groups) == 2:
         return f"{subject}: higher with {named[0]} than with {named[1]}{doubt}."
     return f"{subject}: highest with {', then '.join(named)}{doubt}."

@@ -13,17 +13,17 @@ from tttac.support.processes import follow_parent, spawning
 
 Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
-_MOST_PROCESSES = 8  # each holds its own torch
+_MOST_PROCESSES = 8  # Each one imports torch, which takes much memory.
 
 
 def _as_they_finish(futures: dict[Future[Result], Key]) -> Generator[dict[Key, Result], None, None]:
-    """The results since the last time, ten times a second, so that the caller can give up."""
+    """Yield the new results at least ten times a second, so that the caller can cancel."""
     waiting = set(futures)
     while waiting:
         done, waiting = wait(waiting, 0.1, FIRST_COMPLETED)
         yield {futures[future]: future.result() for future in done if not future.exception()}
         for future in done:
-            future.result()  # a failure is raised only once its neighbours are handed over
+            future.result()  # An error is raised only after the other results were yielded.
 
 
 def on_executor(
@@ -42,24 +42,26 @@ def on_own_cores(
     jobs: Mapping[Key, Callable[[], Result]], cores_each: int
 ) -> Generator[dict[Key, Result], None, None]:
     """Closing the iterator kills the processes. Jobs lost with a killed one are run again."""
-    left, deaths_in_a_row = dict(jobs), 0
-    while left:
+    remaining = dict(jobs)
+    deaths_in_a_row = 0
+    while remaining:
         # loky's count respects CPU affinity and a container's quota.
-        processes = min(len(left), max(loky.cpu_count() // cores_each, 1), _MOST_PROCESSES)
-        lifeline, held_end = multiprocessing.Pipe(duplex=False)
+        processes = min(len(remaining), max(loky.cpu_count() // cores_each, 1), _MOST_PROCESSES)
+        # A worker exits when this pipe closes. Without it, workers would outlive a killed parent.
+        worker_end, parent_end = multiprocessing.Pipe(duplex=False)
         with spawning():
             pool = loky.ProcessPoolExecutor(
                 processes,
                 initializer=follow_parent,
-                initargs=(lifeline,),
+                initargs=(worker_end,),
                 env={"OPENBLAS_NUM_THREADS": "1"} | child_variables(),
             )
         try:
             with spawning():
-                futures = {pool.submit(job): key for key, job in left.items()}
+                futures = {pool.submit(job): key for key, job in remaining.items()}
             for results in _as_they_finish(futures):
                 for key in results:
-                    del left[key]
+                    del remaining[key]
                     deaths_in_a_row = 0
                 yield results
         except BrokenExecutor:
@@ -70,5 +72,5 @@ def on_own_cores(
                 ) from None
         finally:
             pool.shutdown(kill_workers=True)
-            lifeline.close()
-            held_end.close()
+            worker_end.close()
+            parent_end.close()

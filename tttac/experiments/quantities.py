@@ -16,7 +16,7 @@ class Quantity(NamedTuple):
     heading: str  # short enough for a table at 80 columns
     axis: str
     digits: int
-    of_one_update: bool = False  # so it is noisy: smoothed in a chart, and summed up by its mean
+    is_noisy: bool = False  # If so, its curve is smoothed, and a seed's figure is its mean.
     unit: str = ""
     if_unmeasured: float = np.nan
     from_zero: bool = True  # whether its axis begins there
@@ -36,16 +36,18 @@ VS_LINES = Quantity("strength", "vs lines", "score against lines, %", 1, unit="%
 _OTHERS = {
     quantity.column: quantity
     for quantity in (
-        Quantity("gradient_variance", "gradient variance", "gradient variance", 3, True),
-        # Only a run with workers measures staleness. Any other's gradients are always fresh.
-        Quantity("staleness", "staleness", "staleness, in updates", 1, True, if_unmeasured=0),
+        Quantity("gradient_variance", "gradient variance", "gradient variance", 3, is_noisy=True),
+        # Only a run with workers measures staleness. In any other run it is 0.
+        Quantity(
+            "staleness", "staleness", "staleness, in updates", 1, is_noisy=True, if_unmeasured=0
+        ),
         Quantity("critic_error", "critic error", "critic error, mean |V − V^π|", 3),
         Quantity(
             "return_vs_random_as_x", "X vs random", "return as X against random", 3, from_zero=False
         ),
-        Quantity("entropy", "entropy", "entropy of the policy", 2, True),
-        Quantity("actor_loss", "actor loss", "actor loss", 3, True, from_zero=False),
-        Quantity("critic_loss", "critic loss", "critic loss", 3, True),
+        Quantity("entropy", "entropy", "entropy of the policy", 2, is_noisy=True),
+        Quantity("actor_loss", "actor loss", "actor loss", 3, is_noisy=True, from_zero=False),
+        Quantity("critic_loss", "critic loss", "critic loss", 3, is_noisy=True),
     )
 }
 NAMES = ("strength", *_OTHERS)

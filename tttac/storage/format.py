@@ -1,4 +1,4 @@
-"""The profile file: a run or a table as safetensors, checked before anything in it is believed."""
+"""The profile file: a run or a table as safetensors. Everything in it is checked on reading."""
 
 import json
 import math
@@ -31,9 +31,19 @@ TABLE = "table"
 
 Stored = Checkpoint | TablePlayer
 
+# What Python raises when JSON does not have the expected structure.
+_METADATA_ERRORS = (
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    RecursionError,
+    TypeError,
+    ValueError,
+)
+
 
 class Summary(NamedTuple):
-    """What a list shows; read from the header alone."""
+    """What a list of profiles shows. It is read from the file's header alone."""
 
     path: Path
     board: str
@@ -53,51 +63,53 @@ class Summary(NamedTuple):
 
 def encode(agent: Stored, figures: Mapping[str, float] | None = None) -> bytes:
     """A table has no history, so `figures` gives the strength that a list shows for it."""
-    metadata, tensors = _taken_apart(agent)
+    metadata, tensors = _serialise(agent)
     if isinstance(agent, TablePlayer):
         metadata["latest"] = text.as_json(text.read_row(dict(figures or {})))
     metadata["layout"] = text.as_json({name: x.shape for name, x in tensors.items()})
-    whole = {name: np.asarray(x, order="C") for name, x in tensors.items()}
-    data = save(whole, metadata | {"format": "tttac", "version": str(VERSION)})
-    if len(data) > LARGEST_FILE:  # it could not be read again
+    contiguous = {name: np.asarray(x, order="C") for name, x in tensors.items()}
+    data = save(contiguous, metadata | {"format": "tttac", "version": str(VERSION)})
+    if len(data) > LARGEST_FILE:  # Such a file would be refused on loading.
         raise UserError(f"cannot save: a profile holds at most {LARGEST_FILE >> 20} MB")
     return data
 
 
-def _taken_apart(agent: Stored) -> tuple[dict[str, str], dict[str, NDArray]]:
+def _serialise(agent: Stored) -> tuple[dict[str, str], dict[str, NDArray]]:
     if isinstance(agent, TablePlayer):
         about = {"board": str(agent.board), "gamma": agent.gamma}
         about |= {"samples": agent.samples, "critic": agent.critic}
-        return {"table": text.as_json(about)}, _under("table/", agent.table._asdict())
+        return {"table": text.as_json(about)}, _add_prefix("table/", agent.table._asdict())
     agent = agent.complete()
-    metadata = text.described(agent)
-    tensors = _under("weights/", agent.weights) | _under("state/", agent.state)
+    metadata = text.metadata_of(agent)
+    tensors = _add_prefix("weights/", agent.weights) | _add_prefix("state/", agent.state)
     if agent.table:
-        tensors |= _under("table/", agent.table.table._asdict())
+        tensors |= _add_prefix("table/", agent.table.table._asdict())
     if agent.opponent:
-        its_metadata, its_tensors = _taken_apart(agent.opponent)
-        metadata["opponent"] = text.as_json(its_metadata)
-        tensors |= _under("opponent/", its_tensors)
+        opponent_metadata, opponent_tensors = _serialise(agent.opponent)
+        metadata["opponent"] = text.as_json(opponent_metadata)
+        tensors |= _add_prefix("opponent/", opponent_tensors)
     return metadata, tensors
 
 
-def _under(prefix: str, tensors: Mapping[str, NDArray]) -> dict[str, NDArray]:
+def _add_prefix(prefix: str, tensors: Mapping[str, NDArray]) -> dict[str, NDArray]:
     return {prefix + name: x for name, x in tensors.items()}
 
 
-def _within(prefix: str, tensors: Mapping[str, NDArray]) -> dict[str, NDArray]:
+def _select_prefix(prefix: str, tensors: Mapping[str, NDArray]) -> dict[str, NDArray]:
     return {name.removeprefix(prefix): x for name, x in tensors.items() if name.startswith(prefix)}
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
-    """The file and its metadata. Whatever goes wrong while it is open is blamed on the file."""
+    """The file and its metadata. Any error while it is open is reported as a damaged file."""
     with explained("read", path):
         size = path.stat().st_size
     try:
         if not path.is_file():
             raise UserError("it is not a file")
-        path.open("rb").close()  # safetensors would call an unreadable file missing
+        path.open(
+            "rb"
+        ).close()  # Without this, safetensors says that an unreadable file is missing.
         if size > LARGEST_FILE:
             raise UserError(f"it is larger than {LARGEST_FILE >> 20} MB")
         with safe_open(path, "numpy") as file:
@@ -106,36 +118,33 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, str]]]:
                 raise UserError("it is a safetensors file, but not a tttac profile")
             if sum(map(len, metadata.values())) > LONGEST_METADATA:
                 raise UserError("its metadata is too large")
-            if not 1 <= (version := int(metadata["version"])) <= VERSION:
+            version = int(metadata["version"])
+            if not 1 <= version <= VERSION:
                 advice = "a newer format: upgrade tttac" if version > VERSION else "unknown"
                 raise UserError(f"its format version, {quoted(version)}, is {advice}")
-            yield file, metadata if version == VERSION else migrated_metadata(metadata)
+            if version < VERSION:
+                metadata = migrated_metadata(metadata)
+            yield file, metadata
     except (UserError, OSError) as error:
         why = getattr(error, "strerror", None) or error
         raise UserError(f"cannot load {quoted(path)}: {why}") from None
     except SafetensorError as error:
         why = f"it is damaged, truncated or not a profile ({quoted(error)})"
         raise UserError(f"cannot load {quoted(path)}: {why}") from None
-    except (
-        ArithmeticError,
-        AttributeError,
-        LookupError,
-        RecursionError,
-        TypeError,
-        ValueError,
-    ) as e:
-        raise UserError(
-            f"cannot load {quoted(path)}: its metadata is damaged ({quoted(e)})"
-        ) from None
+    except _METADATA_ERRORS as error:
+        why = f"its metadata is damaged ({quoted(error)})"
+        raise UserError(f"cannot load {quoted(path)}: {why}") from None
 
 
-def _tensors(file: Any, layout: Mapping[str, Any]) -> dict[str, NDArray]:
+def _read_tensors(file: Any, layout: Mapping[str, Any]) -> dict[str, NDArray]:
     names = set(file.keys())
     if missing := layout.keys() - names:
         raise UserError(f"tensor {quoted(min(missing))} is missing")
     for name in sorted(names):
-        stored, kind = file.get_slice(name), "I8" if name == "state/games" else "F32"
-        if (stored.get_shape(), stored.get_dtype()) != (list(layout.get(name, [-1])), kind):
+        stored = file.get_slice(name)
+        dtype = "I8" if name == "state/games" else "F32"
+        has_its_shape = name in layout and stored.get_shape() == list(layout[name])
+        if not has_its_shape or stored.get_dtype() != dtype:
             raise UserError(f"tensor {quoted(name)} does not fit its network")
     return {name: file.get_tensor(name) for name in sorted(names)}
 
@@ -147,8 +156,9 @@ def _check_range(name: str, tensor: NDArray, limit: float) -> None:
         raise UserError(f"tensor {quoted(name)} holds values out of range")
 
 
-def _table(board: Board, tensors: Mapping[str, NDArray]) -> TablePlayer:
-    policy, value = tensors["table/policy"], tensors["table/value"]
+def _read_table(board: Board, tensors: Mapping[str, NDArray]) -> TablePlayer:
+    policy = tensors["table/policy"]
+    value = tensors["table/value"]
     free = positions_in_table(board).played
     if policy.shape != free.shape or value.shape != free.shape[1:]:
         raise UserError(f"its table does not fit board {board}")
@@ -160,7 +170,7 @@ def _table(board: Board, tensors: Mapping[str, NDArray]) -> TablePlayer:
 
 
 def _check_run(settings: Settings, tensors: Mapping[str, NDArray]) -> None:
-    if not _within("weights/", tensors):
+    if not _select_prefix("weights/", tensors):
         raise UserError("its weights are missing")
     games = tensors.get("state/games")
     if games is not None and games.shape != (settings.board.cells, settings.batch):
@@ -170,31 +180,34 @@ def _check_run(settings: Settings, tensors: Mapping[str, NDArray]) -> None:
             _check_range(name, tensor, 1 if tensor is games else math.inf)
         elif name.startswith("weights/") and not settings.own_model:
             _check_range(name, tensor, LARGEST_WEIGHT)
-        elif np.isnan(tensor).any():  # a user's model may keep large counts, or a mask of −∞
+        elif np.isnan(tensor).any():  # A user's model may keep large counts, or a mask of −∞.
             raise UserError(f"tensor {quoted(name)} holds NaN")
 
 
-def _put_together(metadata: dict[str, str], tensors: dict[str, NDArray]) -> Stored:
+def _deserialise(metadata: dict[str, str], tensors: dict[str, NDArray]) -> Stored:
     if "table" in metadata:
         about = json.loads(metadata["table"])
         return replace(
-            _table(Board.parse(about["board"]), tensors),
+            _read_table(Board.parse(about["board"]), tensors),
             critic=bool(about["critic"]),
             samples=bool(about["samples"]),
             gamma=SPECS["gamma"].read("gamma", about["gamma"]),
         )
-    settings, opponent = text.read_settings(metadata), None
+    settings = text.read_settings(metadata)
     _check_run(settings, tensors)
+    opponent = None
     if "opponent" in metadata:
-        opponent = _put_together(json.loads(metadata["opponent"]), _within("opponent/", tensors))
+        opponent = _deserialise(
+            json.loads(metadata["opponent"]), _select_prefix("opponent/", tensors)
+        )
     return Checkpoint(
         settings,
-        _within("weights/", tensors),
+        _select_prefix("weights/", tensors),
         text.read_counters(metadata),
-        _within("state/", tensors),
+        _select_prefix("state/", tensors),
         text.read_history(metadata),
         text.read_changes(metadata),
-        _table(settings.board, tensors) if _within("table/", tensors) else None,
+        _read_table(settings.board, tensors) if _select_prefix("table/", tensors) else None,
         opponent,
         text.read_run_id(metadata),
     )
@@ -206,8 +219,10 @@ def read_summary(path: Path) -> Summary:
         if "table" in metadata:
             board = Board.parse(json.loads(metadata["table"])["board"])
             return Summary(path, str(board), TABLE, Counters(), latest)
-        settings, code = json.loads(metadata["settings"]), text.read_code(metadata)
-        board, method = (SPECS[name].read(name, settings[name]) for name in ("board", "method"))
+        settings = json.loads(metadata["settings"])
+        board = SPECS["board"].read("board", settings["board"])
+        method = SPECS["method"].read("method", settings["method"])
+        code = text.read_code(metadata)
         counters = text.read_counters(metadata)
         return Summary(path, str(board), method, counters, latest, code.name if code else None)
 
@@ -216,13 +231,14 @@ def read_agent(path: Path) -> Stored:
     """A run, or a table."""
     with _opened(path) as (file, metadata):
         if int(metadata["version"]) >= 3:
-            return _put_together(metadata, _tensors(file, json.loads(metadata["layout"])))
+            return _deserialise(metadata, _read_tensors(file, json.loads(metadata["layout"])))
         settings = text.read_settings(metadata)
-        old = _tensors(file, old_layout(settings, set(file.keys())))
-        return _put_together(metadata, migrated_tensors(settings, old))
+        old = _read_tensors(file, old_layout(settings, set(file.keys())))
+        return _deserialise(metadata, migrated_tensors(settings, old))
 
 
 def read(path: Path) -> Checkpoint:
-    if isinstance(stored := read_agent(path), TablePlayer):
+    stored = read_agent(path)
+    if isinstance(stored, TablePlayer):
         raise UserError(f"{quoted(path.stem)} is a table of moves, and has no network or run")
     return stored

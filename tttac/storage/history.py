@@ -9,6 +9,8 @@ import numpy as np
 from tttac.game.arrays import NDArray
 
 MOST_ROWS = 320
+TOTALS = ("updates", "games", "seconds")
+"""The columns that every row has."""
 # fmt: off
 COLUMNS = (
     "updates", "games", "seconds", "loss", "actor_loss", "critic_loss", "entropy", "kl",
@@ -32,12 +34,14 @@ class Milestone(NamedTuple):
 
 
 def thinned(items: Sequence[T], updates: Sequence[float], most: int) -> tuple[T, ...]:
-    """At most `most` items that still span the run, with extra detail at its eventful start."""
+    """At most `most` items that still span the run, with more of them near its start."""
     if len(items) <= most:
         return tuple(items)
     last = updates[-1]
-    wanted = np.append(np.linspace(0, last, most // 2), np.geomspace(1, max(last, 1), most // 4))
-    kept = np.unique(np.interp(wanted, updates, range(len(items))).round().astype(int))
+    evenly_spaced = np.linspace(0, last, most // 2)
+    log_spaced = np.geomspace(1, max(last, 1), most // 4)
+    indexes = np.interp(np.append(evenly_spaced, log_spaced), updates, range(len(items)))
+    kept = np.unique(indexes.round().astype(int))
     return tuple(items[index] for index in kept)
 
 
@@ -52,15 +56,18 @@ class History:
 
     def with_row(self, row: dict[str, float]) -> "History":
         """A second row for the same update is merged into the first."""
-        again = self.latest.get("updates") == row["updates"]
-        rows = (*self.rows[:-1], self.latest | row) if again else (*self.rows, row)
+        if self.latest.get("updates") == row["updates"]:
+            rows = (*self.rows[:-1], self.latest | row)
+        else:
+            rows = (*self.rows, row)
         return replace(self, rows=thinned(rows, [row["updates"] for row in rows], MOST_ROWS))
 
     def with_milestone(self, name: str, milestone: Milestone) -> "History":
+        """Only the first time that a goal is reached counts."""
         return replace(self, milestones={name: milestone} | self.milestones)
 
     def column(self, name: str) -> NDArray:
-        """NaN where a row lacks it."""
+        """A value for each row, or NaN where the row has none."""
         return np.array([row.get(name, np.nan) for row in self.rows], float)
 
     def columns(self) -> dict[str, NDArray]:

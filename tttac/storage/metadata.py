@@ -1,4 +1,4 @@
-"""The text part of a profile: writing it, and reading it without believing it."""
+"""The text part of a profile: writing it, and checking every value that is read from it."""
 
 import json
 import math
@@ -8,15 +8,16 @@ from typing import Any
 from tttac.learning.code import PARTS, Code
 from tttac.learning.settings import GOALS, METHODS, SPECS, Settings
 from tttac.storage.checkpoint import Change, Checkpoint, Counters
-from tttac.storage.history import COLUMNS, MOST_ROWS, History, Milestone
+from tttac.storage.history import COLUMNS, MOST_ROWS, TOTALS, History, Milestone
 
 
 def as_json(part: object) -> str:
     return json.dumps(part, separators=(",", ":"))
 
 
-def described(checkpoint: Checkpoint) -> dict[str, str]:
-    history, code = checkpoint.history, checkpoint.settings.code
+def metadata_of(checkpoint: Checkpoint) -> dict[str, str]:
+    history = checkpoint.history
+    code = checkpoint.settings.code
     parts: dict[str, object] = {
         "settings": checkpoint.settings.formatted(),
         "changes": [change._asdict() for change in checkpoint.changes],
@@ -35,18 +36,19 @@ def described(checkpoint: Checkpoint) -> dict[str, str]:
 
 
 def _number(value: object, kind: type = float) -> Any:
-    if not isinstance(value, int | kind) or not math.isfinite(number := kind(value)):
+    if not isinstance(value, int | kind) or not math.isfinite(kind(value)):
         raise ValueError(f"{value} is not a number")
-    return number
+    return kind(value)
 
 
-def _counts(kind: Any, stored: dict[str, object]) -> Any:
-    counts = kind._make(
-        _number(stored[name], type_) for name, type_ in kind.__annotations__.items()
-    )
-    if not 0 <= min(counts) <= max(counts) < 2**63:
-        raise ValueError("a count is out of range")
-    return counts
+def _counts(named_tuple: Any, stored: dict[str, object]) -> Any:
+    """Read `Counters` or a `Milestone`."""
+    counts = {}
+    for name, kind in named_tuple.__annotations__.items():
+        counts[name] = _number(stored[name], kind)
+        if not 0 <= counts[name] < 2**63:
+            raise ValueError("a count is out of range")
+    return named_tuple(**counts)
 
 
 def read_row(stored: dict[str, object]) -> dict[str, float]:
@@ -55,15 +57,17 @@ def read_row(stored: dict[str, object]) -> dict[str, float]:
 
 def read_history(metadata: dict[str, str]) -> History:
     columns = json.loads(metadata["history"])
-    rows = [
-        read_row(dict(zip(columns, row, strict=True)))
-        for row in zip(*columns.values(), strict=True)
-    ]
-    if len(rows) > MOST_ROWS or not all({"updates", "games", "seconds"} <= set(r) for r in rows):
-        raise ValueError("bad history")
+    rows = []
+    for values in zip(*columns.values(), strict=True):
+        row = read_row(dict(zip(columns, values, strict=True)))
+        if not all(name in row for name in TOTALS):
+            raise ValueError("a row of the history is incomplete")
+        rows.append(row)
+    if len(rows) > MOST_ROWS:
+        raise ValueError("the history is too long")
     stored = json.loads(metadata["milestones"])
-    goals = [goal for goal in GOALS if goal in stored]
-    return History(tuple(rows), {goal: _counts(Milestone, stored[goal]) for goal in goals})
+    milestones = {goal: _counts(Milestone, stored[goal]) for goal in GOALS if goal in stored}
+    return History(tuple(rows), milestones)
 
 
 def read_counters(metadata: dict[str, str]) -> Counters:
@@ -72,14 +76,29 @@ def read_counters(metadata: dict[str, str]) -> Counters:
 
 
 def read_code(metadata: dict[str, str]) -> Code | None:
-    """Its name alone. Nothing is looked for, and nothing is run."""
+    """Only the names of a user's code. No file is looked for, and nothing is run."""
     if "code" not in metadata:
         return None
     stored = json.loads(metadata["code"])
-    parts = tuple(part for part in PARTS if part in stored["parts"])
-    if not (stored["name"].isprintable() and parts):
-        raise ValueError("bad code")
-    return Code(stored["name"][:100], parts)
+    name = stored["name"]
+    parts = stored["parts"]
+    if not isinstance(name, str) or not name.isprintable():
+        raise ValueError("the name of its code is not printable text")
+    if not isinstance(parts, list) or not parts or not set(parts) <= set(PARTS):
+        raise ValueError("the parts of its code are unknown")
+    return Code(name[:100], tuple(part for part in PARTS if part in parts))
+
+
+def _read_settings_of_code(metadata: dict[str, str]) -> dict[str, Any]:
+    """The settings that a user's method declares. Only that file knows their ranges."""
+    if "code" not in metadata:
+        return {}
+    settings = json.loads(metadata["code"])["settings"]
+    if not isinstance(settings, dict):
+        raise ValueError("the settings of its code have no names")
+    if any(name in SPECS or not name.isprintable() for name in settings):
+        raise ValueError("a setting of its code has a name that is not allowed")
+    return settings
 
 
 def read_settings(metadata: dict[str, str]) -> Settings:
@@ -89,24 +108,24 @@ def read_settings(metadata: dict[str, str]) -> Settings:
     optional = Settings().of_methods.keys() - method.settings.keys()
     names = [name for name in SPECS if name in stored or name not in optional]
     values = {name: SPECS[name].read(name, stored[name]) for name in names}
-    # A user's method may declare settings of its own.
-    declared = json.loads(metadata["code"])["settings"] if "code" in metadata else {}
-    of_methods = {**Settings().of_methods, **declared}
+    of_methods = {**Settings().of_methods, **_read_settings_of_code(metadata)}
     return Settings(of_methods=of_methods, code=read_code(metadata)).changed(values)
 
 
 def read_changes(metadata: dict[str, str]) -> tuple[Change, ...]:
     changes = []
     for stored in json.loads(metadata["changes"]):
-        name, spec = stored["name"], SPECS[stored["name"]]
+        name = stored["name"]
+        spec = SPECS[name]
         if spec.fixed:
             raise ValueError(f"{name} cannot have changed")
-        before, after = (spec.format(spec.read(name, stored[x])) for x in ("before", "after"))
+        before = spec.format(spec.read(name, stored["before"]))
+        after = spec.format(spec.read(name, stored["after"]))
         changes.append(Change(_number(stored["updates"], int), name, before, after))
     return tuple(changes)
 
 
 def read_run_id(metadata: dict[str, str]) -> str:
     if not re.fullmatch(r"[0-9a-f]{1,32}", metadata["run"]):
-        raise ValueError("bad run")
+        raise ValueError("the id of its run is not hexadecimal")
     return metadata["run"]

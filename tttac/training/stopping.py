@@ -1,4 +1,4 @@
-"""Stepping a session until a stop rule says to stop."""
+"""When a run stops, and the loop that trains until then."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -21,8 +21,11 @@ class StopRule:
 
     @classmethod
     def read(cls, games: object, seconds: object, until: object) -> "StopRule":
-        given = {"games": (GAMES, games), "seconds": (SECONDS, seconds), "until": (UNTIL, until)}
-        return cls(**{n: spec.read(n, x) for n, (spec, x) in given.items() if x is not None})
+        return cls(
+            games=None if games is None else GAMES.read("games", games),
+            seconds=None if seconds is None else SECONDS.read("seconds", seconds),
+            until=None if until is None else UNTIL.read("until", until),
+        )
 
     def check(self, board: Board) -> None:
         if self.until and self.until not in measurement_on(board).goals:
@@ -32,8 +35,9 @@ class StopRule:
             )
 
     def progress(self, session: Session, seconds_before: float) -> float:
-        """The share of the budget that is spent; 1 or more means stop."""
-        counters, shares = session.run.counters, []
+        """The share of the budget that is spent. The run stops when this reaches 1."""
+        counters = session.run.counters
+        shares = []
         if self.games:
             shares.append(counters.games / self.games)
         if self.updates is not None:
@@ -42,7 +46,7 @@ class StopRule:
             shares.append((counters.seconds - seconds_before) / self.seconds)
         return max(shares, default=counters.updates / session.settings.schedule)
 
-    def met(self, session: Session) -> bool:
+    def goal_is_reached(self, session: Session) -> bool:
         if not self.until or session.run.counters.updates % session.judge_every:
             return False
         return session.note_milestones() in (self.until, "perfect")
@@ -52,13 +56,13 @@ Watcher = Callable[[Session, float], bool]
 """Called before each update with the share of the budget spent. False stops the run."""
 
 
-def drive(session: Session, stop: StopRule, watch: Watcher) -> float:
-    """Step until told to stop, and save whatever happens. Returns the seconds of learning."""
+def train_until(session: Session, stop: StopRule, watch: Watcher) -> float:
+    """Update until the run should stop, and return the seconds spent. It saves on errors too."""
     before = session.run.counters.seconds
     try:
         session.measure()
         while (spent := stop.progress(session, before)) < 1:
-            if stop.met(session) or not watch(session, spent):
+            if stop.goal_is_reached(session) or not watch(session, spent):
                 break
             session.step()
         session.measure()
@@ -80,10 +84,10 @@ def _what_is_kept(session: Session) -> str:
     return f"the run is kept as it was at update {session.saved_updates:,}"
 
 
-def fitting_the_schedule(watch: Watcher, seconds: float) -> Watcher:
-    """Makes the schedule end when the seconds do, from the pace of the first updates.
+def with_schedule_fitted(watch: Watcher, seconds: float) -> Watcher:
+    """Make the schedule last `seconds`, using the speed of the first updates.
 
-    Nothing decays that early, so the run is the one that its final `schedule` would have given.
+    Nothing decays during those updates, so giving the final `schedule` would repeat the run.
     """
 
     def fit(session: Session, spent: float) -> bool:

@@ -1,13 +1,18 @@
 """Training as the command line and Python do it: a new, resumed or repeated run."""
 
 import os
+import textwrap
 import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
 
 from tttac.evaluation.agents import Agent, load_stored
+from tttac.evaluation.strength_summary import strength_in_words
 from tttac.game.arrays import NDArray
 from tttac.learning.settings import flag
 from tttac.storage import store
@@ -22,12 +27,13 @@ from tttac.training.logs import Logs
 from tttac.training.opponent import with_opponent
 from tttac.training.saving import ProfileWriter
 from tttac.training.session import Listener, Session
-from tttac.training.stopping import StopRule, Watcher, drive, fitting_the_schedule
+from tttac.training.stopping import StopRule, Watcher, train_until, with_schedule_fitted
 
-_NAMED_AGAIN = ("code", "opponent")  # code runs only when it is named, so `like` takes these
+# A user's code runs only when they name it, so `like` allows these two to be given again.
+_ALLOWED_WITH_LIKE = ("code", "opponent")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Trained:
     """What `tttac.train` returns."""
 
@@ -42,22 +48,51 @@ class Trained:
     reached: str | None
     """"perfect", "unbeatable" or None."""
 
+    def __repr__(self) -> str:
+        columns = textwrap.fill(f"history has the columns {', '.join(self.history)}", 100)
+        return "\n".join([f"Trained {self.agent.name}: {self.summary()}", columns])
 
-def _repeating(
+    def summary(self) -> str:
+        """A few lines: the strength reached, what was trained, and what it cost."""
+        run = self.agent.checkpoint
+        assert run is not None
+        settings = run.settings
+        method = settings.method
+        if settings.code:
+            method += f" with the {settings.code.description} of {settings.code.name}"
+        lines = [
+            strength_in_words(run.history.latest),
+            f"{method} on {settings.board}, seed {settings.seed}, on {self.device}",
+            f"{self.games:,} games, {self.updates:,} updates, {self.train_seconds:.2f} s",
+        ]
+        if not settings.self_play:
+            counters = run.counters
+            results = f"{counters.wins:,} won, {counters.draws:,} drawn, {counters.losses:,} lost"
+            lines.append(f"Training games against {settings.opponent}: {results}")
+        if "staleness" in self.history:
+            staleness = np.nanmean(self.history["staleness"])
+            lines.append(f"Gradients were {staleness:.1f} updates stale (A2C's are always 0)")
+        return "\n".join(lines)
+
+
+def _repeat_of(
     name: str | os.PathLike[str], given: Mapping[str, object], stop: StopRule
 ) -> tuple[Checkpoint, StopRule]:
-    """The start of a run like a stored one; and by default, its end."""
+    """The start of a run that repeats a stored one. By default it stops at the same update."""
     original = load_stored(name).checkpoint
     if original is None:
         raise UserError(f"like {quoted(name)}: it has no run to repeat")
-    if changed := [x for x, value in given.items() if value is not None and x not in _NAMED_AGAIN]:
-        raise UserError(f"like repeats a run as it was, so {flag(changed[0])} cannot be given too")
+    for setting, value in given.items():
+        if value is not None and setting not in _ALLOWED_WITH_LIKE:
+            raise UserError(f"like repeats a run as it was, so {flag(setting)} cannot be given too")
     start = original.from_the_start()
     start = replace(start, settings=change_settings(start.settings, given))
-    return start, stop if stop != StopRule() else StopRule(updates=original.counters.updates)
+    if stop == StopRule():
+        stop = StopRule(updates=original.counters.updates)
+    return start, stop
 
 
-def _where_the_new_work_is(profile: ProfileWriter | None, logs: Logs) -> list[str]:
+def _temporary_files_in_words(profile: ProfileWriter | None, logs: Logs) -> list[str]:
     """A phrase for each profile or log that the run has not replaced yet."""
     phrases = []
     if profile and profile.temporary_path:
@@ -69,7 +104,7 @@ def _where_the_new_work_is(profile: ProfileWriter | None, logs: Logs) -> list[st
     return phrases
 
 
-def _drive_and_replace(
+def _train_and_replace(
     session: Session,
     stop: StopRule,
     watch: Watcher,
@@ -84,7 +119,7 @@ def _drive_and_replace(
         nonlocal inform, update_began
         update_began = time.monotonic()
         if inform and session.saved_updates:
-            if phrases := _where_the_new_work_is(profile, logs):
+            if phrases := _temporary_files_in_words(profile, logs):
                 inform(f"until this run ends, {'; '.join(phrases)}")
             inform = None
         return watch(session, spent)
@@ -97,7 +132,7 @@ def _drive_and_replace(
 
     try:
         try:
-            seconds = drive(session, stop, watch_and_inform)
+            seconds = train_until(session, stop, watch_and_inform)
         except KeyboardInterrupt:
             is_stuck = session.runs_user_code and time.monotonic() - update_began > GRACE_SECONDS
             if not is_stuck:
@@ -105,7 +140,7 @@ def _drive_and_replace(
             raise
         replace_the_old_files()
     except BaseException as error:
-        for phrase in _where_the_new_work_is(profile, logs):
+        for phrase in _temporary_files_in_words(profile, logs):
             if isinstance(error, UserError):
                 error.args = (f"{error}; {phrase}",)
             else:
@@ -126,51 +161,64 @@ def train_watched(
     logs: Sequence[str | os.PathLike[str]],
     like: str | os.PathLike[str] | None = None,
     listeners: Sequence[Listener] = (),
-    tell: Callable[[str], object] = warnings.warn,
+    warn: Callable[[str], object],
     inform: Callable[[str], object] | None = None,
 ) -> Trained:
+    """Train, and call `watch` before each update.
+
+    `warn` gets a sentence about each choice that has no effect. `inform` is told where the run is
+    kept while it must not yet replace a profile or a log.
+    """
     if resume and (overwrite or like is not None):
         raise UserError(f"choose either resume or {'overwrite' if overwrite else 'like'}")
     if resume and name is None:
         raise UserError("resume needs the name of a profile")
-    settings, chosen_device = with_code_loaded(settings), device
+    settings = with_code_loaded(settings)
+    chosen_device = device
     stored = store.existing(name) if resume and name is not None else None
     if stored:
         start = read(stored)
         start = start.resumed_with(change_settings(start.settings, settings))
     elif like is not None:
-        start, stop = _repeating(like, settings, stop)
+        start, stop = _repeat_of(like, settings, stop)
     else:
-        stop.check(choose_settings(settings).board)  # choosing a device takes seconds
+        stop.check(choose_settings(settings).board)  # Choosing a device takes seconds.
         start, chosen_device = new_run(settings, device)
-        by_the_clock = stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
-        if stop.seconds and by_the_clock and not start.settings.tabulated:
-            watch = fitting_the_schedule(watch, stop.seconds)
+        only_time_is_given = (
+            stop == StopRule(seconds=stop.seconds) and settings.get("schedule") is None
+        )
+        if stop.seconds and only_time_is_given and not start.settings.tabulated:
+            watch = with_schedule_fitted(watch, stop.seconds)
     # Whatever can be refused is refused before any file, even a lock, is made.
     stop.check(start.settings.board)
     start, _ = with_opponent(start)
     label = "unsaved" if name is None else store.place_for(name, resume or overwrite).stem
-    opened = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
+    run_logs = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
     with ExitStack() as stack:
-        path = (
-            None if name is None else stack.enter_context(store.claimed(name, resume or overwrite))
-        )
+        path = None
+        if name is not None:
+            path = stack.enter_context(store.claimed(name, resume or overwrite))
         if stored and read_summary(stored).counters != start.counters:
             raise UserError(f"{quoted(label)} has just been changed by another tttac: try again")
-        stack.enter_context(opened)
+        stack.enter_context(run_logs)
         profile = stack.enter_context(ProfileWriter(path, overwrite)) if path else None
         session = Session(start, chosen_device, profile.write if profile else None)
         stack.callback(session.close)
-        session.listeners = [*listeners, opened.write]
+        session.listeners = [*listeners, run_logs.write]
         if reason := why_the_cpu(device, start.settings):
-            tell(reason)
+            warn(reason)
         for note in ignored_choices(start.settings):
-            tell(note)
-        seconds = _drive_and_replace(session, stop, watch, profile, opened, inform)
-        agent, counters = Agent.of(label, session.checkpoint()), session.run.counters
-        history, reached = session.history.columns(), session.moment.reached
-        counts = counters.games, counters.updates
-        return Trained(agent, history, session.run.device, *counts, seconds, reached)
+            warn(note)
+        seconds = _train_and_replace(session, stop, watch, profile, run_logs, inform)
+        return Trained(
+            agent=Agent.of(label, session.checkpoint()),
+            history=session.history.columns(),
+            device=session.run.device,
+            games=session.run.counters.games,
+            updates=session.run.counters.updates,
+            train_seconds=seconds,
+            reached=session.moment.reached,
+        )
 
 
 def train(
@@ -209,22 +257,26 @@ def train(
     check_type("overwrite", overwrite, int, "True or False")
     if callback is not None and not callable(callback):
         raise UserError(f"callback must be a function, not {quoted(callback)}")
-    going = True
+    keep_training = True
 
-    def consult(row: dict[str, float]) -> None:
-        nonlocal going
-        if callback and (answer := callback(dict(row))) is not None and not answer:
-            going = False
+    def call_back(row: dict[str, float]) -> None:
+        nonlocal keep_training
+        answer = callback(dict(row)) if callback else None
+        if answer is not None and not answer:
+            keep_training = False
 
+    if log is None:
+        log = []
     return train_watched(
         name,
         settings | {"loss": loss, "model": model, "code": code},
         StopRule.read(games, seconds, until),
-        lambda _session, _spent: going,
+        lambda _session, _spent: keep_training,
         device=device,
         resume=resume,
         overwrite=overwrite,
         like=like,
-        logs=log if isinstance(log, list | tuple) else [] if log is None else [log],
-        listeners=[consult],
+        logs=log if isinstance(log, list | tuple) else [log],
+        listeners=[call_back],
+        warn=partial(warnings.warn, stacklevel=3),  # The warning names the user's own line.
     )
