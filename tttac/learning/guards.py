@@ -14,6 +14,7 @@ from tttac.agent.networks.layers import NetworkOutput, Wrapper
 from tttac.game.board import Board
 from tttac.learning.batch import Batch
 from tttac.learning.code import FUNCTIONS, PARTS, Code, accepts_arguments_of
+from tttac.learning.mistakes import advice_on_lost_gradient, with_fix, with_fix_for_loss
 from tttac.learning.settings import Settings
 from tttac.support.errors import UserCodeError
 from tttac.usercode import UserCode
@@ -50,9 +51,12 @@ def guarded_loss(code: Code) -> Callable[[Batch, Settings], Tensor]:
     def loss(batch: Batch, settings: Settings) -> Tensor:
         # The run still needs these after the loss, which may change its batch in place.
         copy = replace(batch, reward=batch.reward.clone(), done=batch.done.clone())
-        with UserCode("loss", users_loss):
-            result: Tensor = users_loss(copy, settings)
-        problem = _problem_with_loss(result)
+        try:
+            with UserCode("loss", users_loss):
+                result: Tensor = users_loss(copy, settings)
+        except UserCodeError as error:
+            raise with_fix_for_loss(error, users_loss, settings) from error.__cause__
+        problem = _problem_with_loss(result, users_loss, len(batch.reward))
         if problem:
             raise error_in(code, users_loss, problem)
         return result
@@ -60,16 +64,19 @@ def guarded_loss(code: Code) -> Callable[[Batch, Settings], Tensor]:
     return loss
 
 
-def _problem_with_loss(loss: object) -> str | None:
+def _problem_with_loss(loss: object, function: Callable[..., Any], moves: int) -> str | None:
+    if isinstance(loss, tuple):
+        return "add the terms up, as in return actor_loss + critic_loss. This returns a tuple"
     if not isinstance(loss, Tensor):
         return f"loss must return a tensor with one number, not {describe(loss)}"
     if loss.numel() != 1:
         return f"loss must return a scalar, not {describe(loss)}: take its .mean()"
     if not loss.requires_grad:
-        return (
-            "the loss has no gradient: build it from batch.log_prob and batch.value, "
-            "without .item() or a .detach() on all of it"
-        )
+        advice = advice_on_lost_gradient(function)
+        advice = advice or "build it from batch.log_prob and batch.value, and do not detach those"
+        return f"the loss has no gradient: {advice}"
+    if loss.isnan() and moves == 1:
+        return "the loss is NaN: do not normalise here, because a batch of one move has no std()"
     if not loss.isfinite():
         return "the loss is NaN" if loss.isnan() else "the loss is infinite"
     return None
@@ -138,8 +145,13 @@ class GuardedModel(Wrapper):
         self.train()
 
     def forward(self, boards: Tensor) -> NetworkOutput:
-        with UserCode("Model.forward", self.wrapped):
-            outputs = self.wrapped(boards.clone(memory_format=torch.contiguous_format))
+        try:
+            with UserCode("Model.forward", self.wrapped):
+                outputs = self.wrapped(boards.clone(memory_format=torch.contiguous_format))
+        except UserCodeError as error:
+            raise with_fix(error) from error.__cause__
+        if len(boards) == 1 and isinstance(outputs, tuple | list):
+            outputs = [_with_games_axis(x, self._board.cells) for x in outputs]
         problem = self._problem(outputs, len(boards))
         if problem:
             raise error_in(self._code, self.wrapped.forward, problem)
@@ -164,6 +176,12 @@ class GuardedModel(Wrapper):
         if torch.is_grad_enabled() and not (logits.requires_grad or values.requires_grad):
             return "forward's outputs have no gradient: leave out .detach() and torch.no_grad()"
         return None
+
+
+def _with_games_axis(output: Any, cells: int) -> Any:
+    """With a single board, a plain `.squeeze()` also removes the axis of the games."""
+    was_squeezed = isinstance(output, Tensor) and output.shape in ((), (cells,))
+    return output.unsqueeze(0) if was_squeezed else output
 
 
 def _problem_with_shape(name: str, output: object, shape: tuple[int, ...]) -> str | None:
