@@ -3,6 +3,7 @@
 import asyncio
 import os
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -12,33 +13,58 @@ from tttac.ui.app import make_app
 ASSETS = Path(__file__).parents[1] / "assets"
 WIDTH, HEIGHT = 12, 24  # of a character
 FONTS = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 20) for weight in ("", "-Bold")]
-BLOCKS = {"▀": (0, 0.5), "█": (0, 1)} | {
-    char: (1 - n / 8, 1) for n, char in enumerate("▁▂▃▄▅▆▇", 1)
+BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
+
+# Terminals draw these characters themselves, because fonts leave seams between them. Each is a
+# rectangle: left, top, right and bottom, as shares of a character.
+RECTANGLES = {
+    "▀": (0, 0, 1, 0.5),
+    "▐": (0.5, 0, 1, 1),
+    "▕": (0.875, 0, 1, 1),
+    "▘": (0, 0, 0.5, 0.5),
+    "▝": (0.5, 0, 1, 0.5),
+    "▖": (0, 0.5, 0.5, 1),
+    "▗": (0.5, 0.5, 1, 1),
 }
-BRAILLE = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
+for eighths, char in enumerate("▁▂▃▄▅▆▇█", 1):
+    RECTANGLES[char] = (0, 1 - eighths / 8, 1, 1)
+for eighths, char in enumerate("▏▎▍▌▋▊▉", 1):
+    RECTANGLES[char] = (0, 0, eighths / 8, 1)
 
 
-def draw_character(pen, x, y, char, style):
-    ink, paper = (tuple(colour.get_truecolor()) for colour in (style.color, style.bgcolor))
-    pen.rectangle([x, y, x + WIDTH - 1, y + HEIGHT - 1], paper)
-    if char in BLOCKS:  # fonts leave seams between these, and this one lacks braille
-        top, bottom = BLOCKS[char]
-        pen.rectangle([x, y + top * HEIGHT, x + WIDTH - 1, y + bottom * HEIGHT - 1], ink)
-    elif "⠀" <= char <= "⣿":
-        for bit, (column, row) in enumerate(BRAILLE):
+@cache
+def draw_character(char, style):
+    foreground = tuple(style.color.get_truecolor())
+    background = tuple(style.bgcolor.get_truecolor())
+    if style.reverse:
+        foreground, background = background, foreground
+    image = Image.new("RGB", (WIDTH, HEIGHT), background)
+    pen = ImageDraw.Draw(image)
+    if char in RECTANGLES:
+        left, top, right, bottom = RECTANGLES[char]
+        box = [left * WIDTH, top * HEIGHT, right * WIDTH - 1, bottom * HEIGHT - 1]
+        pen.rectangle([round(edge) for edge in box], foreground)
+    elif "⠀" <= char <= "⣿":  # The font has no braille.
+        for bit, (column, row) in enumerate(BRAILLE_DOTS):
             if ord(char) >> bit & 1:
-                pen.circle((x + 3 + 6 * column, y + 3 + 6 * row), 2, ink)
+                pen.circle((3 + 6 * column, 3 + 6 * row), 2, foreground)
     else:
-        pen.text((x, y), char, ink, FONTS[bool(style.bold)])
+        pen.text((0, 0), char, foreground, FONTS[bool(style.bold)])
+    if style.underline:
+        pen.line([0, HEIGHT - 3, WIDTH, HEIGHT - 3], foreground, 2)
+    return image
 
 
 def picture(app):
+    """Return an image of the screen of an app that is running under `run_test`."""
     image = Image.new("RGB", (app.size.width * WIDTH, app.size.height * HEIGHT))
-    pen = ImageDraw.Draw(image)
     for row, strip in enumerate(app.screen._compositor.render_strips()):
-        cells = [(char, app.screen.rich_style + part.style) for part in strip for char in part.text]
-        for column, (char, style) in enumerate(cells):
-            draw_character(pen, column * WIDTH, row * HEIGHT, char, style)
+        column = 0
+        for segment in strip:
+            style = app.screen.rich_style + segment.style
+            for char in segment.text:
+                image.paste(draw_character(char, style), (column * WIDTH, row * HEIGHT))
+                column += 1
     return image
 
 
@@ -69,13 +95,20 @@ async def film():
     )
 
 
-for scene in (
-    lambda: still("play", (80, 24), "1", agent="hard"),
-    lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space f", 0.4, "v u"),
-    lambda: still("lab", (100, 30), "l d"),
-    lambda: still("gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"),
-    film,
-):
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["TTTAC_HOME"] = home
-        asyncio.run(scene())
+def main():
+    for draw in (
+        lambda: still("play", (80, 24), "1", agent="hard"),
+        lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space f", 0.4, "v u"),
+        lambda: still("lab", (100, 30), "l d"),
+        lambda: still(
+            "gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"
+        ),
+        film,
+    ):
+        with tempfile.TemporaryDirectory() as home:
+            os.environ["TTTAC_HOME"] = home
+            asyncio.run(draw())
+
+
+if __name__ == "__main__":
+    main()

@@ -5,9 +5,24 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TypedDict, get_type_hints
 
 from tttac.game.board import Board
 from tttac.storage.files import explained, home, locked, write_atomically
+
+OUTCOMES = ("won", "drew", "lost")
+_ERRORS_OF_A_DAMAGED_FILE = (ValueError, TypeError, AttributeError, RecursionError)
+
+
+class GameResult(TypedDict):
+    """How a game between the user and an agent ended."""
+
+    opponent: str
+    board: str
+    side: str  # the user's
+    outcome: str  # for the user; one of OUTCOMES
+    hints_seen: bool  # whether a hint was visible at any time before the end
+    undo_used: bool
 
 
 @dataclass
@@ -16,20 +31,47 @@ class Preferences:
     side: str = "X"
     theme: str = "tttac-dark"
     numpad: bool = False
+    hints: bool = True
     welcomed: bool = False
-    scores: dict[str, list[int]] = field(default_factory=dict)  # won, drawn, lost; by opponent
+    scores: dict[str, list[int]] = field(default_factory=dict)  # by opponent; counts of OUTCOMES
+    results: list[GameResult] = field(default_factory=list)  # the oldest first
     board: str = "3x3"
     # The game in progress: its file in the games folder, and what SGF has no place for.
     game: str = ""
     undone: int = 0
     game_counts: bool = False
+    # Version 0.4.0 did not record these two, so a game that it left may have had either.
+    game_hints_seen: bool = True
+    game_undo_used: bool = True
 
     def score_against(self, opponent: str, board: Board) -> list[int]:
         return self.scores.get(f"{opponent} on {board}", [0, 0, 0])
 
-    def add_result(self, opponent: str, board: Board, result: int) -> None:
-        self.scores.setdefault(f"{opponent} on {board}", [0, 0, 0])[result] += 1
+    def add_result(self, result: GameResult) -> None:
+        score = self.scores.setdefault(f"{result['opponent']} on {result['board']}", [0, 0, 0])
+        score[OUTCOMES.index(result["outcome"])] += 1
+        self.results.append(result)
         self.welcomed = True
+
+
+def load_preferences() -> Preferences:
+    """Return the defaults if the file is missing or damaged."""
+    with suppress(OSError, *_ERRORS_OF_A_DAMAGED_FILE):
+        return _read()
+    return Preferences()
+
+
+def update_preferences(change: Callable[[Preferences], None]) -> None:
+    """Apply a change to what is on disk now, so that two running apps keep each other's changes."""
+    with locked(_path(), "cannot save preferences: another tttac is holding them", wait=1):
+        preferences = Preferences()
+        with explained("read", _path()), suppress(FileNotFoundError):
+            try:
+                preferences = _read()
+            except _ERRORS_OF_A_DAMAGED_FILE:
+                _path().replace(_path().with_suffix(".damaged.json"))
+        change(preferences)
+        write_atomically(_path(), json.dumps(vars(preferences)).encode())
 
 
 def _path() -> Path:
@@ -37,32 +79,19 @@ def _path() -> Path:
 
 
 def _read() -> Preferences:
-    stored, preferences = json.loads(_path().read_bytes()), Preferences()
+    """A field that is missing, or has the wrong type, keeps its default."""
+    stored = json.loads(_path().read_bytes())
+    preferences = Preferences()
     for name, default in asdict(preferences).items():
         if type(stored.get(name)) is type(default):
             setattr(preferences, name, stored[name])
-    if any(list(map(type, score)) != [int] * 3 for score in preferences.scores.values()):
-        raise ValueError("bad score")
+
+    for score in preferences.scores.values():
+        if [type(count) for count in score] != [int, int, int]:
+            raise ValueError("a score is not three whole numbers")
+    fields = get_type_hints(GameResult).items()
+    for result in preferences.results:
+        is_complete = all(type(result.get(name)) is kind for name, kind in fields)
+        if not is_complete or result["outcome"] not in OUTCOMES:
+            raise ValueError("a game's result is incomplete")
     return preferences
-
-
-_DAMAGE = (ValueError, TypeError, AttributeError, RecursionError)
-
-
-def load_preferences() -> Preferences:
-    with suppress(OSError, *_DAMAGE):
-        return _read()
-    return Preferences()
-
-
-def update_preferences(change: Callable[[Preferences], None]) -> None:
-    """Apply one change to what is on disk now, so that two copies of the app add up."""
-    with locked(_path(), "cannot save preferences: another tttac is holding them", wait=1):
-        preferences = Preferences()
-        with explained("read", _path()), suppress(FileNotFoundError):
-            try:
-                preferences = _read()
-            except _DAMAGE:
-                _path().replace(_path().with_suffix(".damaged.json"))
-        change(preferences)
-        write_atomically(_path(), json.dumps(asdict(preferences), indent=1).encode())

@@ -36,14 +36,14 @@ async def test_a_game_is_on_disk_before_any_quit_and_goes_on_with_its_board_and_
     assert kept() == [played]
 
 
-@pytest.mark.parametrize("stray", ["n", "x", "o", "n n o", "b down enter", "s"])
+@pytest.mark.parametrize("stray", ["n", "x", "o", "n n o", "b down enter", "y"])
 async def test_a_stray_key_never_throws_a_game_away(launch, stray):
     async with launch(agent="easy") as app:
         await app.press("5")
         played = await answered(app)
         await app.burst(*stray.split())
         await app.sees(
-            "This line beats" if stray == "s" else "Your game is kept" * ("n n" not in stray)
+            "This line beats" if stray == "y" else "Your game is kept" * ("n n" not in stray)
         )
         await app.press("u")
         await app.sees("Here is your game again", "board 3x3", "X you")
@@ -66,7 +66,7 @@ async def test_two_apps_that_take_up_one_game_each_keep_their_own(launch):
 async def test_a_finished_game_is_listed_replayed_exported_and_never_written_over(
     launch, monkeypatch
 ):
-    monkeypatch.setattr("tttac.ui.play.controller.WATCHING_PACE", 0.001)
+    monkeypatch.setattr("tttac.ui.play.controller.AUTOPLAY_SECONDS", 0.001)
     async with launch() as app:
         await app.burst(*TWO_PLAYERS, *"5213469")
     async with launch() as app:
@@ -80,9 +80,9 @@ async def test_a_finished_game_is_listed_replayed_exported_and_never_written_ove
         assert moves(app) == [4, 1]
         await app.press("home")
         await app.sees("X wins")
-        await app.burst("w", *"~nobody-here/a.sgf", "enter")
+        await app.burst("s", *"~nobody-here/a.sgf", "enter")
         await app.sees("cannot use the path")
-        await app.burst("ctrl+u", *"a.sgf", "enter", "w", *"a.sgf", "enter")
+        await app.burst("ctrl+u", *"a.sgf", "enter", "s", *"a.sgf", "enter")
         await app.sees("Replace it?")
         await app.burst("n", "left_square_bracket", "8")
     assert open_game(Path("a.sgf")).record.moves == [4, 1, 0, 2, 3, 5, 8]
@@ -125,7 +125,7 @@ async def test_damaged_games_and_the_preferences_of_the_last_release_do_no_harm(
 
 
 def opponent(app):
-    return app.pane("play").game.seats["O"]
+    return app.pane("play").game.agents["O"]
 
 
 async def plays_on(app, played):
@@ -194,11 +194,12 @@ async def test_without_a_copy_the_latest_autosave_plays_for_the_trainee(launch, 
 async def test_any_agent_may_play_on_for_one_that_is_gone(launch, home):
     leave_game(home, "PW[bob]")
     async with launch() as app:
-        await app.sees("bob is not loaded: v picks who plays.")
+        await app.sees("bob is not loaded", "v picks who plays")
         await app.burst("v", *"hard", "enter", "9")
         played = await answered(app)
         assert played[:3] == [4, 0, 8] and len(played) == 4
         assert not app.pane("play").game.counts
+        assert app.pane("play").game.undo_used  # 0.4.0 did not record it.
     async with launch() as app:
         assert opponent(app).name == "hard"
 
@@ -207,9 +208,9 @@ async def test_a_kept_game_between_two_agents_waits_for_space(launch, home):
     leave_game(home, "PB[hard]PW[random]")
     async with launch() as app:
         await app.press("l", "p")
-        assert not app.pane("play").table.running
+        assert not app.pane("play").controller.autoplaying
         await app.press("space")
-        assert app.pane("play").table.running
+        assert app.pane("play").controller.autoplaying
 
 
 @pytest.mark.parametrize("players", ["PB[hard]PW[random]", "PW[hard]", "PB[Ann]PW[Bob]"])
@@ -222,9 +223,9 @@ async def test_the_names_in_an_opened_record_stay_labels_after_a_restart(launch,
     before = path.read_bytes()
     async with launch() as app:
         await app.sees("as you left it")
-        assert (moves(app), app.pane("play").game.seats) == ([4, 1, 0], {})
+        assert (moves(app), app.pane("play").game.agents) == ([4, 1, 0], {})
         await app.burst("n", "g", "enter")
-        assert (moves(app), app.pane("play").game.seats) == ([4, 1, 0], {})
+        assert (moves(app), app.pane("play").game.agents) == ([4, 1, 0], {})
     assert path.read_bytes() == before
 
 

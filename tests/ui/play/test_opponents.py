@@ -8,7 +8,7 @@ from textual import events
 
 from tests.ui.play.playing import answered, moves
 from tttac.storage.preferences import load_preferences
-from tttac.ui.play import predictions as play_thinking
+from tttac.ui.play import predictions
 
 FIRST_FREE = """
 open("mark", "w").close()
@@ -31,7 +31,7 @@ async def test_a_file_typed_into_the_chooser_plays_and_can_be_beaten(launch):
         await app.sees("cannot use the path")
         await app.burst("ctrl+u", *"mine.py", "enter", "5")
         assert await answered(app) == [4, 0]
-        await app.press("s")
+        await app.press("y")
         await app.sees("This line beats it as X")
         await app.press("end")
         await app.sees("You win")
@@ -75,7 +75,7 @@ async def test_an_agent_that_loops_for_ever_is_stopped_by_an_undo(launch):
     loop = "while cells == '....X....': pass"
     write_agent(f"try:\n        {loop}\n    except SystemExit:\n        open('stopped', 'w')")
     async with launch(agent="mine.py") as app:
-        await app.press("h", "h", "h", "h", "h", "5")
+        await app.press("z", "5")
         await app.sees("is thinking")
         Path("stopped").unlink(missing_ok=True)
         await app.press("u")
@@ -84,8 +84,8 @@ async def test_an_agent_that_loops_for_ever_is_stopped_by_an_undo(launch):
 
 
 async def test_the_board_takes_moves_while_the_agent_is_still_loading(launch, monkeypatch):
-    loaded, appraise = threading.Event(), play_thinking.appraise
-    monkeypatch.setattr(play_thinking, "appraise", lambda *x: loaded.wait() and appraise(*x))
+    loaded, predict = threading.Event(), predictions.predict
+    monkeypatch.setattr(predictions, "predict", lambda *x: loaded.wait() and predict(*x))
     async with launch(board="9x9", agent="hard") as app:
         await app.burst("enter", *["up"] * 4, *["left"] * 4, "enter")
         await app.sees("X e5", "hard is thinking")
@@ -103,7 +103,7 @@ async def test_a_search_shows_its_progress_and_moves_now_when_told(launch):
         assert len(moves(app)) == 1
         await app.press("space")
         assert len(await answered(app)) == 2
-        await app.press("h", "h")
+        await app.press("h", "i")
         await app.sees("Last: search chose", "actor alone")
     async with launch() as app:
         await app.sees("O hard+3600s")
@@ -112,10 +112,10 @@ async def test_a_search_shows_its_progress_and_moves_now_when_told(launch):
 async def test_the_screen_says_when_the_reflex_chose(launch):
     async with launch(board="9x9", agent="hard") as app:
         app.app.post_message(events.Paste("a1 i9 b1 i7 c1 g9 d1"))
-        await app.sees("the reflex, not the actor, chooses here")
+        await app.sees("the reflex chooses here")
         await app.press("left_square_bracket")
         await app.sees("policy: how the actor would move")
-        await app.burst("e", "p", *["up"] * 4, "left", "enter")
+        await app.burst("i", "e", "p", *["up"] * 4, "left", "enter")
         await app.sees("Last: reflex chose e1", "O e1 reflex: blocks")
 
 

@@ -6,17 +6,21 @@ from textual import events
 
 from tests.ui.play.playing import TWO_PLAYERS, answered, finish, moves
 from tttac.storage.preferences import load_preferences
-from tttac.ui.play import predictions as play_thinking
+from tttac.ui.play import predictions
 from tttac.ui.widgets.board import fit
 
 
 async def test_a_first_launch_shows_a_heatmap_a_gauge_and_what_to_press(launch):
     async with launch() as app:
-        await app.sees("%  ", "Press 1–9", "Value for X", "critic", "exact", "draw", "medium")
+        await app.sees("%  ", "Press 1–9", "Value for X", "medium")
         assert len(re.findall(r"\d%", app.text)) == 9
+        assert len(re.findall(r"[+−]\d\.\d\d", app.text)) == 1
+        assert not re.search("γ|reflex|Moves|Last|won", app.text)
         await app.press("5")
         assert len(await answered(app)) == 2
-        await app.sees("Last: O chose", "on 4 open lines")
+        await app.sees("on 4 open lines")
+        await app.press("i")
+        await app.sees("Last: O chose", "critic", "exact", "perfect", "γ")
 
 
 async def test_keys_arrows_mouse_and_numpad_all_play(launch):
@@ -31,7 +35,7 @@ async def test_keys_arrows_mouse_and_numpad_all_play(launch):
 
 
 async def test_a_win_lights_up_and_is_reviewed(launch):
-    async with launch() as app:
+    async with launch((120, 36)) as app:
         await app.press(*TWO_PLAYERS, *"5213469")
         await app.sees("X wins", "1 blunder", "?? blunder")
         assert app.pane("game").model.winning == {0, 4, 8}
@@ -43,13 +47,13 @@ async def test_undo_and_redo_go_by_whole_turns(launch):
         played = await answered(app)
         await app.press("u")
         assert moves(app) == []
-        await app.press("r")
+        await app.press("ctrl+y")
         assert moves(app) == played
 
 
 async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkeypatch):
-    spy = Mock(wraps=play_thinking.move_values)
-    monkeypatch.setattr(play_thinking, "move_values", spy)
+    spy = Mock(wraps=predictions.move_values)
+    monkeypatch.setattr(predictions, "move_values", spy)
     async with launch(board="6x7:4", agent="hard") as app:
         await app.press(*TWO_PLAYERS, "h", "left", "up", "right")
         await app.until(lambda: any(x.signed for x in app.pane("game").model.marks.values()))
@@ -69,17 +73,17 @@ async def test_the_overlays(launch):
         await app.press("h")
         await app.sees("perfect play", "win in 1", "lose in 1")
         await app.press("h")
-        await app.sees("Thinking ahead", "value a win", "line  3", "actor 100%")
-        await app.press("h")
-        await app.sees("hints off")
-        assert not re.search(r"\d%|[+−]\d\.\d\d|threatens", app.text)
+        await app.sees("Search", "value a win", "line  3", "actor 100%")
+        await app.press("z")
+        await app.until(lambda: "Search" not in app.text)
+        assert not re.search(r"\d%|[+−]\d\.\d\d|threatens|Value", app.text)
 
 
 async def test_the_score_level_side_and_theme_survive_a_restart(launch):
     async with launch() as app:
         await app.press("v", "down", "enter", "o", "d")
         await finish(app)
-        await app.press("u", "r")
+        await app.press("u", "ctrl+y")
     assert sum(load_preferences().scores["hard on 3x3"]) == 1
     async with launch() as app:
         await app.sees("X hard", "O you", "won 0")
@@ -89,11 +93,12 @@ async def test_the_score_level_side_and_theme_survive_a_restart(launch):
 
 async def test_show_me_how_to_beat_it(launch):
     async with launch() as app:
-        await app.press("s")
+        await app.press("y")
         await app.sees("This line beats it as X")
         await app.press(*"]]]]]]]]]")
-        await app.sees("You win", "won 0")
-        await app.press("v", "down", "enter", "s")
+        await app.sees("You win")
+        assert not app.app.shared.preferences.scores
+        await app.press("v", "down", "enter", "y")
         await app.sees("No line beats it")
 
 
@@ -120,21 +125,21 @@ async def test_a_position_pasted_on_the_board_opens_in_the_editor(launch, text):
         await app.sees("X../.O./...")
 
 
-async def test_a_board_too_large_for_the_screen_scrolls_and_says_what_it_needs(launch):
-    async with launch(board="20x20", agent="lines") as app:
-        await app.sees("80×27 would show it all", "↓")
+async def test_a_board_too_large_for_the_screen_scrolls_and_20x20_fits_80x24(launch):
+    async with launch((80, 20), board="20x20", agent="lines") as app:
+        await app.sees("↓")
         await app.burst(*TWO_PLAYERS, *["down"] * 9)
-        await app.sees("20 ", "4↑")
+        await app.sees("20 ", "↑")
         view = app.pane("game")
         grid = fit(view.model.board, *view.size)
         await app.pilot.click(view, offset=(grid.left, grid.top))
         await app.sees("X a4")
-        await app.pilot.resize_terminal(80, 27)
-        await app.until(lambda: not re.search("[↑↓]|would show", app.text))
+        await app.pilot.resize_terminal(80, 24)
+        await app.until(lambda: not re.search("[↑↓←→]", app.text))
 
 
 async def test_two_agents_play_while_you_watch(launch, monkeypatch):
-    monkeypatch.setattr("tttac.ui.play.controller.WATCHING_PACE", 0.001)
+    monkeypatch.setattr("tttac.ui.play.controller.AUTOPLAY_SECONDS", 0.001)
     async with launch(agent="hard") as app:
         await app.burst("v", "end", "enter", "enter", "enter")
         await app.sees("A draw")
@@ -148,7 +153,11 @@ async def test_gomoku_fits_the_small_screen(launch):
         await app.press("ctrl+u")
         await app.type("15x15")
         await app.press("enter")
-        await app.sees("a  b  c  d  e  f  g  h  i  j  k  l  m  n  o", "15 ", "X h8", "not solved")
+        await app.sees("a b c d e f g h i j k l m n o", "15 ", "X h8", "/h8")
+        await app.press("i")
+        await app.until(lambda: app.pane("play").controller.state.exact)
+        await app.sees("critic")
+        assert not re.search("not solved|perfect|its policy", app.text)
 
 
 @pytest.mark.parametrize("tab", ["play", "train", "lab", "agents"])
@@ -164,3 +173,58 @@ async def test_the_command_palette_runs_a_command(launch):
     async with launch() as app:
         await app.burst("ctrl+p", *"Play as O", "enter")
         await app.sees("Your move, as O")
+
+
+async def test_a_loss_is_told_as_yours_and_a_finished_game_opens_in_the_editor(launch):
+    async with launch(agent="hard") as app:
+        app.app.post_message(events.Paste("OO./OX./.XX"))
+        await app.burst("p", "6")
+        await app.sees("You lost to hard")
+        await app.press("e")
+        await app.sees("OO./OXX/.XX")
+        assert "game is over" not in app.text
+
+
+async def test_a_move_can_be_typed_begun_with_a_capital_or_pasted(launch):
+    async with launch(board="15x15", agent="lines") as app:
+        await app.press(*TWO_PLAYERS)
+        await app.burst("/", *" h8 ", "enter", *"N15", "enter", *"B2", "escape", *"A1", "enter")
+        app.app.post_message(events.Paste("O1\r\n"))
+        await app.until(lambda: moves(app) == [112, 223, 0, 14])
+        for text, message in {"h8": "is taken", "p3": "There is no p3", "[/x]": "a letter"}.items():
+            await app.burst("/", *text, "enter")
+            await app.sees(message)
+        await app.press("u")
+        assert moves(app) == [112, 223, 0]
+
+
+async def test_hidden_hints_let_the_board_grow_and_stay_hidden_after_a_restart(launch):
+    async with launch(board="4x8:4", agent="lines") as app:
+        view = app.pane("game")
+        await app.until(lambda: view.model.marks)
+        before = fit(view.model.board, *view.size)
+        await app.press("z")
+        await app.until(lambda: fit(view.model.board, *view.size).height > before.height)
+    async with launch() as app:
+        await app.sees("Your move")
+        assert not app.pane("game").model.marks
+        await app.press("h")
+        await app.sees("policy: how")
+
+
+@pytest.mark.parametrize(
+    ("keys", "hints_seen", "undo_used"),
+    [("", False, False), ("z z", True, False), ("u ctrl+y", False, True), ("[ ]", False, False)],
+)
+async def test_a_result_records_hints_and_undo_across_a_restart(
+    launch, keys, hints_seen, undo_used
+):
+    async with launch(agent="hard") as app:
+        await app.press("z", "n", "5")
+        await answered(app)
+        await app.press(*keys.split())
+    async with launch() as app:
+        await finish(app)
+    [result] = load_preferences().results
+    assert (result["opponent"], result["board"], result["side"]) == ("hard", "3x3", "X")
+    assert (result["hints_seen"], result["undo_used"]) == (hints_seen, undo_used)

@@ -18,10 +18,11 @@ from tttac.ui.messages import PositionChosen
 from tttac.ui.widgets.board import BoardView, Picture
 
 _PURPOSES = {"analyse": "Analyse (a)", "play": "Play from here (p)", "pin": "Pin in Train (t)"}
+_NEXT_STONE = {0: 1, 1: -1, -1: 0}  # A cell cycles through empty, X and O.
 
 
 class Editor(Dialog[PositionChosen]):
-    """Stones go on by key or click, or as text. `purpose` is what Enter does."""
+    """Stones are placed with keys or clicks, or typed as text. `purpose` is what Enter does."""
 
     BINDINGS = [
         *keys.DIGITS,
@@ -32,10 +33,9 @@ class Editor(Dialog[PositionChosen]):
         Binding("full_stop,backspace,delete", "place(0)", show=False),
         Binding("c", "clear", show=False),
         Binding("enter", "choose", show=False),
-        *(
-            Binding(k, f"choose('{purpose}')", show=False)
-            for k, purpose in zip("apt", _PURPOSES, strict=True)
-        ),
+        Binding("a", "choose('analyse')", show=False),
+        Binding("p", "choose('play')", show=False),
+        Binding("t", "choose('pin')", show=False),
     ]
     AUTO_FOCUS = "BoardView"
     keys_help = "click, Space, x, o or . sets a cell · c clears · Tab types · Esc cancels"
@@ -49,10 +49,13 @@ class Editor(Dialog[PositionChosen]):
         pasted: str = "",
     ) -> None:
         super().__init__("Set up or paste a position")
-        self._board, self._stones, self._numpad = board, switch_view(position), numpad
+        self._board = board
+        self._stones = switch_view(position)
+        self._numpad = numpad
         self._cursor = keys.centre(board)
-        self._purpose, self._pasted = purpose, pasted
-        self._offered = _PURPOSES if purpose in _PURPOSES else {purpose: "Use this position"}
+        self._purpose = purpose
+        self._pasted = pasted
+        self._button_labels = _PURPOSES if purpose in _PURPOSES else {purpose: "Use this position"}
 
     def contents(self) -> ComposeResult:
         view = BoardView()
@@ -60,9 +63,11 @@ class Editor(Dialog[PositionChosen]):
         yield view
         yield Field(self._text())
         with Horizontal(classes="buttons"):
-            for purpose, label in self._offered.items():
-                variant = "primary" if purpose == self._purpose else "default"
-                yield Button(label, variant, id=purpose, compact=True)  # type: ignore[arg-type]
+            for purpose, label in self._button_labels.items():
+                is_default = purpose == self._purpose
+                yield Button(
+                    label, "primary" if is_default else "default", id=purpose, compact=True
+                )
 
     def on_mount(self) -> None:
         self._draw()
@@ -80,7 +85,7 @@ class Editor(Dialog[PositionChosen]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         text = self.query_one(Field).value
-        with suppress(UserError):
+        with suppress(UserError):  # The text may be only half typed.
             self._stones = read_stones(text, self._board)
         self._draw()
         with self.problems_shown():
@@ -90,27 +95,32 @@ class Editor(Dialog[PositionChosen]):
         event.stop()
         with self.problems_shown():
             self._stones = read_stones(event.text, self._board)
-            self.action_place(self._stones[self._cursor])
+            self._show_stones()
             parse_position(self._text(), self._board)
 
     def action_place(self, stone: int) -> None:
         self._stones[self._cursor] = stone
+        self._show_stones()
+
+    def _show_stones(self) -> None:
         self.query_one(Field).value = self._text()
         self._draw()
 
     def action_clear(self) -> None:
         self._stones[:] = 0
-        self.action_place(0)
+        self._show_stones()
 
     def action_cycle(self, cell: int | None = None) -> None:
-        self._cursor = self._cursor if cell is None else cell
-        self.action_place((1, -1, 0)[self._stones[self._cursor]])
+        if cell is not None:
+            self._cursor = cell
+        self.action_place(_NEXT_STONE[self._stones[self._cursor]])
 
     def on_board_view_clicked(self, event: BoardView.Clicked) -> None:
         self.action_cycle(event.cell)
 
     def action_digit(self, digit: int) -> None:
-        if (cell := keys.cell_of_digit(digit, self._board, self._numpad)) is not None:
+        cell = keys.cell_of_digit(digit, self._board, self._numpad)
+        if cell is not None:
             self.action_cycle(cell)
 
     def action_aim(self, down: int, right: int) -> None:

@@ -1,13 +1,13 @@
-"""The course of one game: moves, the agents' answers, and what is worked out about it."""
+"""Runs one game: it makes the moves, asks the agents for theirs, and computes the hints."""
 
 from collections import deque
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event
+from typing import Any
 
 from textual.app import ComposeResult
 from textual.message import Message
-from textual.reactive import var
 from textual.timer import Timer
 
 from tttac.evaluation.review.judging import Review
@@ -15,239 +15,279 @@ from tttac.support.errors import UserError
 from tttac.ui import keys
 from tttac.ui.guard import sentence
 from tttac.ui.panel import Panel
-from tttac.ui.play import predictions as thinking
+from tttac.ui.play import predictions
 from tttac.ui.play.game_store import as_game
-from tttac.ui.play.live_game import Grounds, LiveGame
-from tttac.ui.play.predictions import Appraisal, Exact, Searching
-from tttac.ui.play.scene import Scene
+from tttac.ui.play.live_game import Decision, LiveGame
+from tttac.ui.play.predictions import ExactValues, PositionPrediction, SearchProgress
+from tttac.ui.play.state import PlayState
 from tttac.ui.play.view import PlayView
 from tttac.ui.state import Shared
 
-WATCHING_PACE = 0.8  # seconds between the moves of a game that plays by itself
-_PATIENCE = 0.008  # an answer this quick is drawn together with the move that asked for it
+AUTOPLAY_SECONDS = 0.8  # between the moves of a game that plays by itself
+_SAME_FRAME_SECONDS = 0.008  # A result this quick is drawn together with the move that caused it.
 
 
-class Table(Panel):
+class GameController(Panel):
     @dataclass
     class Changed(Message):
-        """A move has been made or stepped over."""
+        """The game has changed, and should be saved."""
 
         game: LiveGame
 
-    scene: var[Scene] = var(Scene, init=False)  # type: ignore[arg-type]
-
     def __init__(self, shared: Shared, game: LiveGame) -> None:
         super().__init__()
+        self.state = PlayState(game, hints=shared.preferences.hints)
         self._view = PlayView(shared)
-        self.set_reactive(Table.scene, Scene(game))
-        self._timer: Timer | None = None
-        self._hurry = Event()
-        self._early: deque[int] = deque()  # moves made before the agent had answered
+        self._autoplay_timer: Timer | None = None
+        self._move_now = Event()
+        self._premoves: deque[int] = deque()  # the moves made before the agent had answered
 
     @property
     def game(self) -> LiveGame:
-        return self.scene.game
+        return self.state.game
 
     def compose(self) -> ComposeResult:
         yield self._view
 
-    def watch_scene(self, scene: Scene) -> None:
-        self._view.scene = scene
+    def update_state(self, **changes: Any) -> None:
+        """Change some fields of the state, and draw it."""
+        self.state = replace(self.state, **changes)
+        if (self.state.hints or self.state.review) and not self.game.finished:
+            self.game.hints_seen = True
+        self._view.show(self.state)
 
-    def say(self, banner: str) -> None:
-        self.scene = replace(self.scene, banner=banner)
+    def say(self, message: str) -> None:
+        self.update_state(message=message)
 
-    def begin(self, game: LiveGame, banner: str = "", reviewed: bool = False) -> None:
+    def begin(self, game: LiveGame, message: str = "", reviewed: bool = False) -> None:
         cursor = None if keys.plays_by_digits(game.board) else keys.centre(game.board)
-        self.scene = Scene(game, self.scene.overlay, cursor, self.scene.sampling, banner)
-        self._early.clear()
+        self._forget_position(
+            game=game, cursor=cursor, message=message, review=None, showing_refutation=False
+        )
+        self._premoves.clear()
         self.cancel_job("review")
         self.cancel_job("defeat")
-        self.run_by_itself(game.plays_by_itself)
-        if self.app.screen.is_mounted or game.adviser.player.is_tabular:
-            self._arrive()
-        else:  # loading torch would hold up the first frame
-            self.call_after_refresh(self._arrive)
+        self.set_autoplay(game.plays_by_itself)
+        if self.app.screen.is_mounted or game.shown_agent.player.is_tabular:
+            self._start_turn()
+        else:  # Loading torch now would delay the first frame.
+            self.call_after_refresh(self._start_turn)
         if reviewed or game.finished:
             self.review()
 
     # Moves
 
     def play(self, cell: int) -> None:
-        """A person's move. On an agent's turn it prods the agent."""
+        """Make a person's move. On the turn of an agent that has stopped, ask it again instead."""
         record = self.game.record
-        if self.scene.thinking:
-            if not (self.game.adviser.base or self.game.watched):
-                self._early.append(cell)
+        if self.state.thinking:
+            if not (self.game.shown_agent.base or self.game.between_agents):
+                self._premoves.append(cell)
         elif self.game.agent_to_move:
             self._ask_agent()
-        elif not record.over and record.position[cell]:
-            self._early.clear()
+        elif record.over:
+            return
+        elif record.position[cell]:
+            self._premoves.clear()
             self.say("That cell is taken.")
-        elif not record.over:
+        else:
             self.cancel_job("defeat")
             self.say("")
-            self._make(cell)
+            self._make_move(cell)
 
     def move_now(self) -> None:
-        self._hurry.set()
+        """End the agent's search."""
+        self._move_now.set()
 
-    def go_to(self, ply: int, spotlight: bool = False) -> None:
-        self._early.clear()
+    def go_to(self, ply: int, show_refutation: bool = False) -> None:
+        self._premoves.clear()
         self.cancel_job("defeat")
         self.game.record.go_to(ply)
-        banner = self.scene.banner * (self.game.scripted and not self.game.at_end)
-        self.scene = replace(self.scene, spotlight=spotlight, banner=banner)
+        if self.game.at_end or not self.game.is_demonstration:
+            self.say("")
+        self.update_state(showing_refutation=show_refutation)
         self.post_message(self.Changed(self.game))
-        self._arrive()
+        self._start_turn()
 
-    def _make(self, cell: int, grounds: Grounds | None = None) -> None:
-        self.game.play(cell, grounds)
+    def _make_move(self, cell: int, decision: Decision | None = None) -> None:
+        self.game.play(cell, decision)
         self.cancel_job("review")
-        self.scene = replace(self.scene, review=None, spotlight=False)
+        self.update_state(review=None, showing_refutation=False)
         self.post_message(self.Changed(self.game))
         if self.game.record.over:
-            self._early.clear()
+            self._premoves.clear()
             self.review()
-        self._arrive()
+        self._start_turn()
 
-    def _arrive(self) -> None:
-        """The position has changed: forget the last one, and let whoever is next move."""
-        for group in ("move", "appraisal", "exact", "search"):
+    def _forget_position(self, **changes: Any) -> None:
+        for group in ("move", "prediction", "exact", "search"):
             self.cancel_job(group)
-        self.scene = replace(
-            self.scene, appraisal=None, exact=None, searching=None, failure="", thinking=False
+        self.update_state(
+            prediction=None, exact=None, search=None, error="", thinking=False, **changes
         )
-        game, position = self.game, self.game.record.position
-        if game.agent_to_move and game.at_end and not game.watched:
+
+    def _start_turn(self) -> None:
+        """The position has changed, so let whoever is next move."""
+        self._forget_position()
+        game = self.game
+        position = game.record.position
+        if game.agent_to_move and game.at_end and not game.between_agents:
             self._ask_agent()
-        elif self._early:
-            self.play(self._early.popleft())
-        if game.record.position is position:  # or else a quick move has seen to it
-            self._study()
+        elif self._premoves:
+            self.play(self._premoves.popleft())
+        if game.record.position is position:  # Otherwise, a quick move has started another turn.
+            self._compute_hints()
 
     def _ask_agent(self) -> None:
-        agent, position, self._hurry = self.game.adviser, self.game.record.position, Event()
-        self.cancel_job("exact")  # either would take the processor from the agent
+        self._move_now = Event()
+        # These two would take processor time from the agent.
+        self.cancel_job("exact")
         self.cancel_job("search")
-        self.scene = replace(self.scene, thinking=True, searching=None, failure="")
+        self.update_state(thinking=True, search=None, error="")
         work = partial(
-            thinking.choose_move, agent, position, self.scene.sampling, self._hurry.is_set
+            predictions.choose_move,
+            self.game.shown_agent,
+            self.game.record.position,
+            self.state.sampling,
+            self._move_now.is_set,
         )
         self.in_background(
             "move",
             work,
-            lambda choice: self._make(*choice),
-            self._searched,
-            self.fail,
-            patience=_PATIENCE,
+            lambda choice: self._make_move(*choice),
+            progress=self._show_search_progress,
+            failed=self.stop_with_error,
+            patience=_SAME_FRAME_SECONDS,
         )
 
-    def fail(self, error: UserError) -> None:
-        self._early.clear()
-        self.run_by_itself(False)
-        self.scene = replace(self.scene, failure=sentence(error), thinking=False, banner="")
+    def stop_with_error(self, error: UserError) -> None:
+        self._premoves.clear()
+        self.set_autoplay(False)
+        self.update_state(error=sentence(error), thinking=False, message="")
 
     @property
-    def running(self) -> bool:
-        return self._timer is not None
+    def autoplaying(self) -> bool:
+        return self._autoplay_timer is not None
 
-    def run_by_itself(self, running: bool) -> None:
-        """Replay the moves that there are; two agents then play on."""
-        if self._timer:
-            self._timer.stop()
-        self._timer = self.set_interval(WATCHING_PACE, self._next_move) if running else None
+    def set_autoplay(self, on: bool) -> None:
+        """Autoplay replays the recorded moves. Two agents then play on."""
+        if self._autoplay_timer:
+            self._autoplay_timer.stop()
+        self._autoplay_timer = self.set_interval(AUTOPLAY_SECONDS, self._autoplay) if on else None
 
-    def _next_move(self) -> None:
+    def _autoplay(self) -> None:
         if not self.game.at_end:
             self.go_to(self.game.record.ply + 1)
         elif not self.game.agent_to_move:
-            self.run_by_itself(False)
-        elif not self.scene.thinking:
+            self.set_autoplay(False)
+        elif not self.state.thinking:
             self._ask_agent()
 
-    # What is shown beside them
+    # Hints
 
-    def show_overlay(self, overlay: str) -> None:
-        self.scene = replace(self.scene, overlay=overlay, spotlight=False)
-        self._study()
+    def change_hints(self, **changes: Any) -> None:
+        """Change the state's `hints`, `details` or `overlay`, and compute what they need."""
+        self.update_state(showing_refutation=False, **changes)
+        if not self.state.hints:
+            for group in ("prediction", "exact", "search"):
+                self.cancel_job(group)
+            if not self.game.finished:  # The review of an unfinished game is a hint too.
+                self.cancel_job("review")
+                self.update_state(review=None)
+        self._compute_hints()
 
-    def _study(self) -> None:
-        """Work out whatever the overlay still lacks."""
-        scene, agent, position = self.scene, self.game.adviser, self.game.record.position
-        if not scene.hints:
+    def _compute_hints(self) -> None:
+        """Compute whatever the screen still lacks, beginning with the agent's prediction."""
+        if not self.state.hints:
             return
-        self._recall_last_move()
+        self._compute_last_decision()
         if self.game.record.over:
             return
-        each_move = scene.overlay in ("value", "advantage")
-        if scene.appraisal is None or (each_move and scene.appraisal.move_values is None):
-            self.in_background(
-                "appraisal",
-                lambda _: thinking.appraise(agent, position, each_move),
-                self._appraised,
-                failed=self._appraisal_failed,
-                patience=_PATIENCE,
-            )
-        else:
-            self._look_deeper()
-
-    def _appraised(self, appraisal: Appraisal) -> None:
-        self.scene = replace(self.scene, appraisal=appraisal)
-        self.call_after_refresh(self._look_deeper)  # it would slow the frame
-
-    def _appraisal_failed(self, error: UserError) -> None:
-        self.scene = replace(self.scene, failure=sentence(error))
-        self.call_after_refresh(self._look_deeper)
-
-    def _look_deeper(self) -> None:
-        """The search first, and then the exact values, so that they do not compete."""
-        scene, agent, position = self.scene, self.game.adviser, self.game.record.position
-        if scene.thinking or not scene.hints or self.game.record.over:
+        prediction = self.state.prediction
+        each_move = self.state.overlay in ("value", "advantage")
+        if prediction is not None and (prediction.move_values is not None or not each_move):
+            self._compute_slow_hints()
             return
-        wanted = scene.overlay == "search" and agent.player.has_critic and not scene.failure
-        if wanted and not (scene.searching and scene.searching.done == 1):
-            self.cancel_job("exact")
-            work = partial(thinking.think_ahead, agent, position)
-            self.in_background(
-                "search", work, self._search_ended, self._searched, self._appraisal_failed
-            )
-        else:
-            self.cancel_job("search")
-            if scene.exact is None and not self.is_busy("exact"):
-                self.in_background(
-                    "exact", partial(thinking.exact_values, agent, position), self._solved
-                )
-
-    def _searched(self, searching: Searching) -> None:
-        self.scene = replace(
-            self.scene, searching=searching._replace(done=min(searching.done, 0.99))
+        agent = self.game.shown_agent
+        position = self.game.record.position
+        self.in_background(
+            "prediction",
+            lambda _: predictions.predict(agent, position, each_move),
+            self._show_prediction,
+            failed=self._show_hint_error,
+            patience=_SAME_FRAME_SECONDS,
         )
 
-    def _search_ended(self, searching: Searching) -> None:
-        self.scene = replace(self.scene, searching=searching)
-        self._look_deeper()
+    def _show_prediction(self, prediction: PositionPrediction) -> None:
+        self.update_state(prediction=prediction)
+        self.call_after_refresh(self._compute_slow_hints)  # Starting now would delay this frame.
 
-    def _solved(self, exact: Exact) -> None:
-        self.scene = replace(self.scene, exact=exact)
+    def _show_hint_error(self, error: UserError) -> None:
+        self.update_state(error=sentence(error))
+        self.call_after_refresh(self._compute_slow_hints)
 
-    def _recall_last_move(self) -> None:
-        """A move from an earlier launch, or from a line that beats it, has no grounds yet."""
-        if (move := self.game.last_agent_move()) and move.grounds is None:
-            agent = self.game.seats[move.side]
-
-            def recalled(grounds: Grounds) -> None:
-                move.grounds = grounds
-                self.mutate_reactive(Table.scene)
-
+    def _compute_slow_hints(self) -> None:
+        """Run the search first and the solver after it, so that they do not compete."""
+        state = self.state
+        if state.thinking or not state.hints or self.game.record.over:
+            return
+        agent = self.game.shown_agent
+        position = self.game.record.position
+        wants_search = state.overlay == "search" and agent.player.has_critic and not state.error
+        has_searched = state.search is not None and state.search.done == 1
+        if wants_search and not has_searched:
+            self.cancel_job("exact")
             self.in_background(
-                "recall", lambda _: thinking.grounds_for(agent, move.position), recalled, failed=str
+                "search",
+                partial(predictions.search_for_overlay, agent, position),
+                self._show_search_result,
+                progress=self._show_search_progress,
+                failed=self._show_hint_error,
             )
+            return
+
+        self.cancel_job("search")
+        wants_exact = state.details or state.overlay == "perfect"
+        if wants_exact and state.exact is None and not self.is_busy("exact"):
+            work = partial(predictions.exact_values, agent, position)
+            self.in_background("exact", work, self._show_exact_values)
+
+    def _show_search_progress(self, search: SearchProgress) -> None:
+        # Only the final result may say that the search is done.
+        self.update_state(search=search._replace(done=min(search.done, 0.99)))
+
+    def _show_search_result(self, search: SearchProgress) -> None:
+        self.update_state(search=search)
+        self._compute_slow_hints()
+
+    def _show_exact_values(self, exact: ExactValues) -> None:
+        self.update_state(exact=exact)
+
+    def _compute_last_decision(self) -> None:
+        """A move from an earlier launch, or from a demonstration, has no policy stored with it."""
+        move = self.game.last_agent_move()
+        if move is None or move.decision is not None:
+            return
+        agent = self.game.agents[move.side]
+
+        def show(decision: Decision) -> None:
+            move.decision = decision
+            self.update_state()
+
+        self.in_background(
+            "decision",
+            lambda _: predictions.decision_without_search(agent, move.position),
+            show,
+            failed=lambda _: None,  # The panel of the last move is then left out.
+        )
+
+    # The review
 
     def review(self) -> None:
         if self.game.moves:
-            work = partial(thinking.look_back, self.game.adviser, as_game(self.game).record)
-            self.in_background("review", work, self._reviewed, self._reviewed)
+            record = as_game(self.game).record
+            work = partial(predictions.review_game, self.game.shown_agent, record)
+            self.in_background("review", work, self._show_review, progress=self._show_review)
 
-    def _reviewed(self, review: Review) -> None:
-        self.scene = replace(self.scene, review=review)
+    def _show_review(self, review: Review) -> None:
+        self.update_state(review=review)

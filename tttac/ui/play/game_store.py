@@ -1,6 +1,7 @@
-"""Keeping games: on disk after every move, and in hand after a stray key."""
+"""Saves a game and its agents after every move, and opens saved games again."""
 
 import time
+from collections import deque
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
@@ -24,47 +25,48 @@ from tttac.ui.state import Shared
 
 
 @dataclass
-class _Entry:
+class _SavedGame:
     file: GameFile = field(default_factory=GameFile)
     date: str = ""
-    # The newest state only, however slow the disk.
-    unwritten: dict[str, Game] = field(default_factory=dict)
+    # This holds only the newest state, so a slow disk skips the older ones.
+    unwritten: deque[Game] = field(default_factory=lambda: deque(maxlen=1))
     # What was last written about its agents, so that it is not written again after every move.
     written_agents: object = None
 
 
 def as_game(live: LiveGame, date: str = "") -> Game:
-    """A copy, wound to its end, that later moves leave alone."""
+    """Return a copy of the game at its last move. Later moves do not change the copy."""
     record = copy(live.record)
-    record.positions, record.moves = list(record.positions), list(record.moves)
+    record.positions = list(record.positions)
+    record.moves = list(record.moves)
     record.go_to(len(record.moves))
-    x, o = (live.names.get(side, "") for side in "XO")
-    return Game(record, x, o, date or time.strftime("%Y-%m-%d"))
+    date = date or time.strftime("%Y-%m-%d")
+    return Game(record, live.names.get("X", ""), live.names.get("O", ""), date)
 
 
 def _names(game: Game) -> dict[str, str]:
     return {side: name for side, name in zip("XO", (game.x, game.o), strict=True) if name}
 
 
-def _load_again(name: str, board: Board, copy_of_it: Path) -> Agent | None:
-    """A kept game's agent, by its name or else from its copy. A name is never run as code."""
+def _load_again(name: str, board: Board, copy_path: Path) -> Agent | None:
+    """Load a game's agent by its name, or else from its copy. A name is never run as code."""
     with suppress(UserError):
-        bare_name, budget = split_budget(name)
-        if bare_name != "trainee":
-            sources: list[str | Path | None] = [bare_name, copy_of_it]
-        elif copy_of_it.exists():
-            sources = [copy_of_it]
+        base_name, budget = split_budget(name)
+        if base_name != "trainee":
+            sources: list[str | Path | None] = [base_name, copy_path]
+        elif copy_path.exists():
+            sources = [copy_path]
         else:
             sources = [latest_autosave(board)]
         for source in filter(None, sources):
             with suppress(UserError):
-                agent = replace(load_stored(source, board), name=bare_name)
+                agent = replace(load_stored(source, board), name=base_name)
                 return agent.searching(budget) if budget else agent
     return None
 
 
 def _to_copy(agent: Agent) -> Stored | None:
-    """What to keep of an agent that may be gone by the next launch. Code cannot be kept."""
+    """Return what to store of an agent that may be gone by the next launch. Code is not stored."""
     agent = agent.base or agent
     if agent.name in BUILT_IN or agent.from_code:
         return None
@@ -75,16 +77,18 @@ def _to_copy(agent: Agent) -> Stored | None:
     return None
 
 
-def _keep_agents(entry: _Entry, game: Game, seats: dict[str, Agent], missing: list[str]) -> None:
-    """Write what it takes to give a kept game the same players again."""
+def _write_agents(
+    entry: _SavedGame, game: Game, agents: dict[str, Agent], missing: list[str]
+) -> None:
+    """Write what is needed to give a saved game the same players again."""
     path = entry.file.path
-    state = path, game.record.over, [(side, id(agent)) for side, agent in seats.items()]
+    state = path, game.record.over, [(side, id(agent)) for side, agent in agents.items()]
     if path is None or state == entry.written_agents:
         return
-    sides = {*seats, *missing}
+    sides = {*agents, *missing}
     if sides != _names(game).keys() & game_agents.read_agent_sides(path):
         game_agents.write_agent_sides(path, sides)
-    for side, agent in seats.items():
+    for side, agent in agents.items():
         stored = _to_copy(agent)
         if stored is None or game.record.over:
             game_agents.delete_copy(path, side)
@@ -96,67 +100,82 @@ def _keep_agents(entry: _Entry, game: Game, seats: dict[str, Agent], missing: li
 class GameStore:
     def __init__(self, shared: Shared) -> None:
         self._shared = shared
-        self._entries: WeakKeyDictionary[LiveGame, _Entry] = WeakKeyDictionary()
+        self._entries: WeakKeyDictionary[LiveGame, _SavedGame] = WeakKeyDictionary()
 
-    def keep(self, live: LiveGame) -> None:
-        """Write the game, and note it as the one to come back to if it is unfinished."""
-        entry = self._entries.setdefault(live, _Entry())
+    def save(self, live: LiveGame) -> None:
+        """Write the game. If it is unfinished, the next launch resumes it."""
+        entry = self._entries.setdefault(live, _SavedGame())
         game = as_game(live, entry.date)
+        # The writing happens on another thread, so it gets copies of all that may change.
         in_progress = live.begun and not live.finished
-        undone, counts = len(live.moves) - live.record.ply, live.counts
-        seats = dict(live.seats)
+        undone = len(live.moves) - live.record.ply
+        counts = live.counts
+        hints_seen = live.hints_seen
+        undo_used = live.undo_used
+        agents = dict(live.agents)
         missing = list(live.missing)
         if live.begun:
-            entry.unwritten["game"] = game
+            entry.unwritten.append(game)
 
-        def bookmark(preferences: Preferences) -> None:
+        def remember_game(preferences: Preferences) -> None:
             preferences.board = str(live.board)
             preferences.game = entry.file.path.name if in_progress and entry.file.path else ""
-            preferences.undone, preferences.game_counts = undone, counts
+            preferences.undone = undone
+            preferences.game_counts = counts
+            preferences.game_hints_seen = hints_seen
+            preferences.game_undo_used = undo_used
 
         def write() -> None:
-            if newest := entry.unwritten.pop("game", None):
-                entry.file.keep(newest)
-            update_preferences(bookmark)
+            newest = entry.unwritten.pop() if entry.unwritten else None
             if newest:
-                _keep_agents(entry, newest, seats, missing)
+                entry.file.keep(newest)
+            update_preferences(remember_game)
+            if newest:
+                _write_agents(entry, newest, agents, missing)
 
         self._shared.write(write)
 
     def reopen(self, path: Path) -> LiveGame:
-        """A kept game, with those of its agents that can be had without running any code."""
+        """Open a saved game, with those of its agents that load without running any code."""
         file, game = GameFile.open(path)
         board = game.record.board
-        present = self._shared.opponent
+        opponent = self._shared.opponent
         names = _names(game)
         sides = [side for side in game_agents.read_agent_sides(path) if side in names]
-        seats = {}
+        agents = {}
         for side in sides:
             name = names[side]
-            is_trainee = (present.base or present).name == "trainee"  # many agents have that name
-            if name == present.name and board == present.board and not is_trainee:
-                seats[side] = present
+            is_trainee = (
+                opponent.base or opponent
+            ).name == "trainee"  # Many agents have that name.
+            if name == opponent.name and board == opponent.board and not is_trainee:
+                agents[side] = opponent
             elif agent := _load_again(name, board, game_agents.copy_path(path, side)):
-                seats[side] = agent
-        adviser = next(iter(seats.values()), None) or self._shared.opponent_on(board)
-        live = LiveGame(adviser, seats, game.record, names)
-        live.missing = [side for side in sides if side not in seats]
+                agents[side] = agent
+        shown_agent = agents.get("X") or agents.get("O") or self._shared.opponent_on(board)
+        live = LiveGame(shown_agent, agents, game.record, names)
+        live.missing = [side for side in sides if side not in agents]
         live.reopened = True
-        self._entries[live] = _Entry(file, game.date)
+        self._entries[live] = _SavedGame(file, game.date)
         return live
 
-    def from_elsewhere(self, game: Game) -> LiveGame:
-        """The names in someone else's record are only words."""
+    def from_record(self, game: Game) -> LiveGame:
+        """The names in a record from elsewhere are only labels, and no agent is loaded for them."""
         return LiveGame(self._shared.opponent_on(game.record.board), {}, game.record, _names(game))
 
     def in_progress(self) -> LiveGame | None:
-        """The game that the last launch left unfinished, if it is on this board."""
+        """Return the game that the last launch left unfinished, if it is on this board."""
         preferences = self._shared.preferences
-        if preferences.game:
-            with suppress(UserError, ValueError):
-                live = self.reopen(folder() / Path(preferences.game).name)
-                if live.board == self._shared.board and not live.record.over:
-                    live.record.go_to(len(live.moves) - preferences.undone)
-                    live.counts = preferences.game_counts
-                    return live
-        return None
+        if not preferences.game:
+            return None
+        try:
+            live = self.reopen(folder() / Path(preferences.game).name)
+        except (UserError, ValueError):
+            return None
+        if live.board != self._shared.board or live.record.over:
+            return None
+        live.record.go_to(len(live.moves) - preferences.undone)
+        live.counts = preferences.game_counts
+        live.hints_seen = preferences.game_hints_seen
+        live.undo_used = preferences.game_undo_used
+        return live

@@ -1,4 +1,4 @@
-"""A game between people and agents: whose turn it is, and what each move was."""
+"""A game in the Play tab: who plays each side, whose turn it is, and how each move was chosen."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,22 +11,27 @@ from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.game.record import Record, mover
 from tttac.game.rules import rules_of
+from tttac.storage.preferences import GameResult
 
 
-class Grounds(NamedTuple):
+def other_side(side: str) -> str:
+    return "O" if side == "X" else "X"
+
+
+class Decision(NamedTuple):
     """What an agent chose a move from."""
 
     policy: NDArray
     by_reflex: bool
-    thought: SearchResult | None = None
+    search: SearchResult | None = None
 
 
 @dataclass
 class Move:
     board: Board
-    position: NDArray  # before it
+    position: NDArray  # before the move
     cell: int
-    grounds: Grounds | None = None
+    decision: Decision | None = None
 
     @property
     def side(self) -> str:
@@ -38,32 +43,38 @@ class Move:
 
 
 class LiveGame:
-    """`seats` holds the agent that plays "X" or "O"; a person moves for any other side.
+    """`agents` holds the agent that plays "X" or "O". A person moves for any other side.
 
-    `names` says who a side is where no agent is seated: a player in a record that was opened,
-    or an agent that could not be loaded again.
+    `opponent` gives the hints on a person's turn. `names` says who a side is where it has no
+    agent: a player in a record that was opened, or an agent that could not be loaded again.
     """
 
     def __init__(
         self,
-        adviser: Agent,
-        seats: dict[str, Agent],
+        opponent: Agent,
+        agents: dict[str, Agent],
         record: Record | None = None,
         names: dict[str, str] | None = None,
     ) -> None:
-        self._adviser, self.seats = adviser, seats
-        self.names = (names or {}) | {side: agent.name for side, agent in seats.items()}
-        self.record = record or Record(adviser.board)
+        self._opponent = opponent
+        self.agents = agents
+        self.names = dict(names or {})
+        self.names.update({side: agent.name for side, agent in agents.items()})
+        self.record = record or Record(opponent.board)
         played = zip(self.record.positions, self.record.moves, strict=False)
         self.moves = [Move(self.board, position, cell) for position, cell in played]
-        self.counts = record is None and len(seats) == 1
-        """Whether its result is still to go on the score."""
+        self.counts = record is None and len(agents) == 1
+        """Whether its result is still to be added to the score."""
+        self.hints_seen = False
+        """Whether a hint has been visible at any time."""
+        self.undo_used = False
+        """Whether a move has been taken back."""
         self.missing: list[str] = []
         """The sides whose agent could not be loaded again."""
         self.reopened = False
         """Whether it was read from a file."""
-        self.scripted = False
-        """Whether its moves were laid out to be stepped through, and nobody has played one."""
+        self.is_demonstration = False
+        """Whether its moves are a line to step through, and nobody has played a move in it."""
 
     @property
     def board(self) -> Board:
@@ -71,78 +82,106 @@ class LiveGame:
 
     @property
     def agent_to_move(self) -> Agent | None:
-        return None if self.record.over else self.seats.get(self.record.mover)
+        return None if self.record.over else self.agents.get(self.record.mover)
 
     @property
-    def adviser(self) -> Agent:
-        """Whose opinion of the position is shown."""
-        return self.seats.get(self.record.mover, self._adviser)
+    def shown_agent(self) -> Agent:
+        """The agent whose policy and value are shown for the current position."""
+        return self.agents.get(self.record.mover, self._opponent)
+
+    @property
+    def user_side(self) -> str | None:
+        """The user's side in a game against one agent, and None in any other game."""
+        if len(self.agents) != 1:
+            return None
+        return "X" if "O" in self.agents else "O"
 
     @property
     def at_end(self) -> bool:
+        """Whether the last move is on the board, so that there is nothing to redo."""
         return self.record.ply == len(self.moves)
 
     @property
-    def watched(self) -> bool:
-        return len(self.seats) == 2
+    def between_agents(self) -> bool:
+        return len(self.agents) == 2
 
     @property
     def plays_by_itself(self) -> bool:
         """Two agents play on, unless that would change a kept game that was only opened."""
-        return self.watched and self.at_end and not self.reopened
+        return self.between_agents and self.at_end and not self.reopened
 
     @property
     def begun(self) -> bool:
-        """Whether there is anything to keep: more than an agent's first move."""
-        played = len(self.moves) > ("X" in self.seats) or bool(self.record.positions[0].any())
-        return played and not self.scripted
+        """Whether there is anything to keep: a set-up position, or more than an agent's opening."""
+        if self.is_demonstration:
+            return False
+        automatic_moves = 1 if "X" in self.agents else 0
+        return len(self.moves) > automatic_moves or bool(self.record.positions[0].any())
 
     @property
     def finished(self) -> bool:
-        """Whether its last move ends it, however far it is wound back."""
-        return bool(rules_of(self.board).result(self.record.positions[-1][:, None])[1][0])
+        """Whether its last move ends it, whichever move is on the board now."""
+        _, over = rules_of(self.board).result(self.record.positions[-1][:, None])
+        return bool(over[0])
 
     @property
-    def absent(self) -> list[str]:
-        return [name for side, name in self.names.items() if side not in self.seats]
+    def has_name_without_agent(self) -> bool:
+        return any(side not in self.agents for side in self.names)
 
-    def seat(self, agent: Agent) -> None:
-        """Put an agent wherever its name is."""
-        self.seats |= {side: agent for side, name in self.names.items() if name == agent.name}
-        self.missing = [side for side in self.missing if side not in self.seats]
-        self._adviser = agent
+    def assign(self, agent: Agent) -> None:
+        """Let an agent play every side that has its name."""
+        for side, name in self.names.items():
+            if name == agent.name:
+                self.agents[side] = agent
+        self.missing = [side for side in self.missing if side not in self.agents]
+        self._opponent = agent
 
     def replace_missing(self, agent: Agent) -> None:
-        """Let an agent play for one that could not be loaded, unless it is that agent itself."""
-        if agent.name not in [self.names[side] for side in self.missing]:
+        """Let an agent play for one that could not be loaded."""
+        missing_names = [self.names[side] for side in self.missing]
+        if agent.name not in missing_names:
             self.names[self.missing[0]] = agent.name
             self.counts = False
-        self.seat(agent)
+        self.assign(agent)
 
-    def play(self, cell: int, grounds: Grounds | None = None) -> None:
-        position, self.scripted = self.record.position, False
-        self.counts &= not self.absent
+    def play(self, cell: int, decision: Decision | None = None) -> None:
+        position = self.record.position
+        self.is_demonstration = False
+        if self.has_name_without_agent:  # A person may be moving for the agent.
+            self.counts = False
+        if not self.at_end:
+            self.undo_used = True
         self.record.play(cell)
-        self.moves[self.record.ply - 1 :] = [Move(self.board, position, cell, grounds)]
+        self.moves[self.record.ply - 1 :] = [Move(self.board, position, cell, decision)]
 
-    def turn_towards(self, direction: int) -> int | None:
-        """The ply of a person's last or next turn, for undo and redo."""
-        record = self.record
-        for ply in range(
-            record.ply + direction, len(self.moves) + 1 if direction > 0 else -1, direction
-        ):
-            own_turn = self.watched or mover(record.positions[ply]) not in self.seats
-            if own_turn or ply == len(self.moves):
+    def nearest_turn(self, direction: int) -> int | None:
+        """Return the ply of a person's previous turn (−1) or next turn (+1), if there is one."""
+        ply = self.record.ply + direction
+        while 0 <= ply <= len(self.moves):
+            is_persons_turn = mover(self.record.positions[ply]) not in self.agents
+            if is_persons_turn or self.between_agents or ply == len(self.moves):
                 return ply
+            ply += direction
         return None
 
     def last_agent_move(self) -> Move | None:
-        earlier = reversed(self.moves[: self.record.ply])
-        return next((move for move in earlier if move.side in self.seats), None)
+        for move in reversed(self.moves[: self.record.ply]):
+            if move.side in self.agents:
+                return move
+        return None
 
-    def take_result(self) -> int | None:
-        """Once for a finished game: 0 if the person won, 1 for a draw, 2 if they lost."""
-        if not (self.counts and self.record.over):
+    def take_result(self) -> GameResult | None:
+        """Return the result of a finished game that counts for the score, but only once."""
+        side = self.user_side
+        if side is None or not self.counts or not self.record.over:
             return None
-        self.counts, winner = False, self.record.winner
-        return 1 if winner is None else 2 if winner in self.seats else 0
+        self.counts = False
+        outcomes = {side: "won", None: "drew", other_side(side): "lost"}
+        return GameResult(
+            opponent=self.names[other_side(side)],
+            board=str(self.board),
+            side=side,
+            outcome=outcomes[self.record.winner],
+            hints_seen=self.hints_seen,
+            undo_used=self.undo_used,
+        )

@@ -1,4 +1,4 @@
-"""Who plays, and which game is on the table. No game that leaves it is thrown away."""
+"""Chooses who plays and which game is shown. A game that is replaced is never thrown away."""
 
 from pathlib import Path
 
@@ -6,144 +6,161 @@ from tttac.evaluation.agents import Agent
 from tttac.game.arrays import NDArray
 from tttac.game.record import Game, Record, mover
 from tttac.ui.messages import BoardChanged
-from tttac.ui.play.controller import Table
+from tttac.ui.play.controller import GameController
 from tttac.ui.play.game_store import GameStore
-from tttac.ui.play.live_game import LiveGame
+from tttac.ui.play.live_game import LiveGame, other_side
 from tttac.ui.play.predictions import line_that_beats
 from tttac.ui.state import Shared
 from tttac.ui.widgets.text import short_name
 
 
-def _facing(side: str, agent: Agent) -> dict[str, Agent]:
-    return {"X" if side == "O" else "O": agent}
-
-
 class MatchSetup:
-    def __init__(self, shared: Shared, table: Table) -> None:
-        self._shared, self._table, self._keeper = shared, table, GameStore(shared)
-        self._put_aside: LiveGame | None = None
-        self._touched = False
-        self.lineup: dict[str, Agent] | None = None
-        """The seats of the next game; None for you against the opponent."""
+    def __init__(self, shared: Shared, controller: GameController) -> None:
+        self._shared = shared
+        self._controller = controller
+        self._store = GameStore(shared)
+        self._previous_game: LiveGame | None = None
+        self._has_saved = False
+        self.next_agents: dict[str, Agent] | None = None
+        """The agent of each side in the next game. None means the user against the opponent."""
 
     def open_first_game(self) -> None:
-        shared, game = self._shared, self._keeper.in_progress()
+        shared = self._shared
+        game = self._store.in_progress()
         if game and (shared.opponent.name in game.names.values() or not shared.opponent_was_named):
-            self._table.begin(game, self._adopt(game) or "Your game is as you left it.")
+            warning = self._adopt_players(game)
+            self._controller.begin(game, warning or "Your game is as you left it.")
         else:
-            self._table.begin(self._fresh())
+            self._controller.begin(self._create_game())
 
     def new_game(self, start: NDArray | None = None) -> None:
-        self._switch_to(self._fresh(start))
+        self._switch_to(self._create_game(start))
 
     def choose_opponent(self, agent: Agent) -> None:
         """If the game lacks one of its agents, this one plays on in its place."""
-        game = self._table.game
+        game = self._controller.game
         if game.missing and not game.finished:
             game.replace_missing(agent)
-            self._table.begin(game)
-            self._table.post_message(Table.Changed(game))
-            self._prefer(agent)
+            self._controller.begin(game)
+            self._controller.post_message(GameController.Changed(game))
+            self._set_opponent(agent)
         else:
             self.play_against(agent)
 
     def play_against(self, agent: Agent) -> None:
-        """Naming an agent that its game is waiting for, after a restart or an error, goes on."""
-        game = self._table.game
-        self._prefer(agent)
-        waiting = game.absent or self._table.scene.failure
-        if waiting and agent.name in game.names.values() and game.board == agent.board:
-            game.seat(agent)
-            self._table.begin(game)
+        """Start a new game, unless this one waits for that agent after a restart or an error."""
+        game = self._controller.game
+        self._set_opponent(agent)
+        is_waiting = game.has_name_without_agent or self._controller.state.error
+        if is_waiting and agent.name in game.names.values() and game.board == agent.board:
+            game.assign(agent)
+            self._controller.begin(game)
         else:
             self.new_game()
 
-    def _prefer(self, agent: Agent) -> None:
-        """Make it the opponent of the next games."""
+    def _set_opponent(self, agent: Agent) -> None:
         self._shared.opponent = agent
-        self.lineup = None
+        self.next_agents = None
+        # The next launch could not load a user's code or the trainee by its name.
         if not agent.from_code and (agent.base or agent).name != "trainee":
             self._shared.prefer("opponent", agent.name)
 
     def open(self, choice: Path | Game) -> None:
-        """A game kept here, or one from elsewhere."""
+        """Open the file of a kept game, or a game that was read from elsewhere."""
 
         def read(_: object) -> LiveGame:
             if isinstance(choice, Path):
-                return self._keeper.reopen(choice)
-            return self._keeper.from_elsewhere(choice)
+                return self._store.reopen(choice)
+            return self._store.from_record(choice)
 
         def begin(game: LiveGame) -> None:
-            self._switch_to(game, self._adopt(game), reviewed=not isinstance(choice, Path))
+            warning = self._adopt_players(game)
+            self._switch_to(game, warning, reviewed=not isinstance(choice, Path))
 
-        self._table.in_background("open", read, begin, awaited=True)
+        self._controller.in_background("open", read, begin, awaited=True)
 
-    def go_back(self) -> None:
-        if earlier := self._put_aside:
-            self._put_aside = None
-            self._switch_to(earlier, self._adopt(earlier) or "Here is your game again.")
+    def return_to_previous_game(self) -> None:
+        game = self._previous_game
+        if game:
+            self._previous_game = None
+            warning = self._adopt_players(game)
+            self._switch_to(game, warning or "Here is your game again.")
 
     def show_defeat(self) -> None:
-        table, opponent = self._table, self._shared.opponent
-        agent, sides = (
-            opponent.base or opponent,
-            "OX" if self._shared.preferences.side == "O" else "XO",
-        )
+        """Look for a line that beats the opponent, and set it up to be stepped through."""
+        controller = self._controller
+        opponent = self._shared.opponent
+        agent = opponent.base or opponent
+        sides = "OX" if self._shared.preferences.side == "O" else "XO"
         whom = "the bare actor" if opponent.base else "it"
 
-        def found(result: tuple[str, list[int]] | None) -> None:
-            if result is None:
-                proof = f"No line beats {whom}: all were checked."
-                table.say(proof if agent.board.solvable else "No winning line found (not a proof).")
-                return
-            side, cells = result
-            game = LiveGame(agent, _facing(side, agent), Record.of(agent.board, cells))
-            game.record.go_to(0)
-            game.scripted, self.lineup = True, None
-            self._switch_to(game, f"This line beats {whom} as {side}. Press ] to step.")
+        def show(result: tuple[str, list[int]] | None) -> None:
+            if result is None and agent.board.solvable:
+                controller.say(f"No line beats {whom}: all were checked.")
+            elif result is None:
+                controller.say("No winning line was found. That is not a proof.")
+            else:
+                side, cells = result
+                game = LiveGame(agent, {other_side(side): agent}, Record.of(agent.board, cells))
+                game.record.go_to(0)
+                game.is_demonstration = True
+                self.next_agents = None
+                controller.game.hints_seen = True  # The user may go back to it and use the line.
+                self._switch_to(game, f"This line beats {whom} as {side}.\nPress ] to step.")
 
-        table.say("Looking for a way to beat it…")
-        table.in_background(
-            "defeat", lambda _: line_that_beats(agent, sides), found, failed=table.fail
+        controller.say("Looking for a way to beat it…")
+        controller.in_background(
+            "defeat",
+            lambda _: line_that_beats(agent, sides),
+            show,
+            failed=controller.stop_with_error,
         )
 
-    def note_change(self, game: LiveGame) -> None:
-        if (result := game.take_result()) is not None:
-            name = game.adviser.name
-            self._shared.remember(lambda kept: kept.add_result(name, game.board, result))
-        self._touched = True
-        self._keeper.keep(game)
+    def save(self, game: LiveGame) -> None:
+        """Write the game, and its result if it has just ended."""
+        result = game.take_result()
+        if result is not None:
+            self._shared.remember(lambda preferences: preferences.add_result(result))
+        self._has_saved = True
+        self._store.save(game)
 
     def close(self) -> None:
-        """Of two apps, the last to quit with a game of its own says where the next begins."""
-        if self._touched and self._table.game.begun and not self._table.game.finished:
-            self._keeper.keep(self._table.game)
+        """Of two running apps, the last that quits during a game decides which one is resumed."""
+        game = self._controller.game
+        if self._has_saved and game.begun and not game.finished:
+            self._store.save(game)
 
-    def _fresh(self, start: NDArray | None = None) -> LiveGame:
-        agent = self._shared.opponent
-        if self.lineup and self.lineup["O"].board != agent.board:
-            self.lineup = None
-        side = self._shared.preferences.side if start is None else mover(start)
-        seats = _facing(side, agent) if self.lineup is None else dict(self.lineup)
-        return LiveGame(agent, seats, None if start is None else Record(agent.board, start))
+    def _create_game(self, start: NDArray | None = None) -> LiveGame:
+        opponent = self._shared.opponent
+        if self.next_agents and self.next_agents["O"].board != opponent.board:
+            self.next_agents = None
+        if self.next_agents is None:
+            user_side = self._shared.preferences.side if start is None else mover(start)
+            agents = {other_side(user_side): opponent}
+        else:
+            agents = dict(self.next_agents)
+        record = None if start is None else Record(opponent.board, start)
+        return LiveGame(opponent, agents, record)
 
-    def _adopt(self, game: LiveGame) -> str:
-        """Take on a game's board and players, and say if one of them is missing."""
-        self.lineup = game.seats if game.watched or not game.names else None
-        self._shared.opponent, self._shared.board = game.seats.get("X", game.adviser), game.board
-        self._table.post_message(BoardChanged())
+    def _adopt_players(self, game: LiveGame) -> str:
+        """Use a game's board and players from now on. Return a warning if an agent is missing."""
+        is_between_people = not game.names
+        self.next_agents = game.agents if game.between_agents or is_between_people else None
+        self._shared.opponent = game.agents.get("X", game.shown_agent)
+        self._shared.board = game.board
+        self._controller.post_message(BoardChanged())
         if game.missing and not game.finished:
             name = short_name(game.names[game.missing[0]])
-            return f"{name} is not loaded: v picks who plays."
+            return f"{name} is not loaded.\nv picks who plays."
         return ""
 
-    def _switch_to(self, game: LiveGame, banner: str = "", reviewed: bool = False) -> None:
-        """The game that it replaces is on disk already, and is one `u` away."""
-        leaving = self._table.game
-        if leaving.begun:
-            self._put_aside = leaving
-            if not (banner or leaving.finished):
-                where = "g lists it" if game.begun else "u brings it back"
-                banner = f"Your game is kept: {where}."
-        self._table.begin(game, banner, reviewed)
-        self._table.post_message(Table.Changed(game))
+    def _switch_to(self, game: LiveGame, message: str = "", reviewed: bool = False) -> None:
+        """The game that is replaced is on disk already, and `u` brings it back."""
+        replaced = self._controller.game
+        if replaced.begun:
+            self._previous_game = replaced
+            if not message and not replaced.finished:
+                how = "g lists it" if game.begun else "u brings it back"
+                message = f"Your game is kept:\n{how}."
+        self._controller.begin(game, message, reviewed)
+        self._controller.post_message(GameController.Changed(game))

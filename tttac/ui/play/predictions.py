@@ -20,16 +20,16 @@ from tttac.game.rules import x_to_move
 from tttac.game.solvers.proof import Solution
 from tttac.support.errors import UserError
 from tttac.ui.jobs import Job
-from tttac.ui.play.live_game import Grounds
+from tttac.ui.play.live_game import Decision, other_side
 from tttac.ui.preload import preload_torch
 from tttac.ui.truth import solve
 
 OVERLAY_BUDGET = Budget(400)
-"""What the search overlay spends for an agent that has no budget of its own."""
+"""The budget of the search overlay, for an agent that has none of its own."""
 
 
-class Appraisal(NamedTuple):
-    """What the actor and the critic make of a position, without any search."""
+class PositionPrediction(NamedTuple):
+    """The actor's and the critic's outputs for one position, without any search."""
 
     policy: NDArray
     value: float | None
@@ -37,100 +37,113 @@ class Appraisal(NamedTuple):
     move_values: NDArray | None = None
 
 
-class Exact(NamedTuple):
+class ExactValues(NamedTuple):
     own_policy: float | None
     solution: Solution
 
 
-class Searching(NamedTuple):
-    thought: SearchResult
-    done: float  # the share of its budget
+class SearchProgress(NamedTuple):
+    result: SearchResult
+    done: float  # the share of its budget that it has used
 
 
-def bare(agent: Agent) -> Player:
+def without_search(agent: Agent) -> Player:
     return (agent.base or agent).player
 
 
-def _prepare(agent: Agent) -> None:
-    if agent.checkpoint and not bare(agent).is_tabular:
+def _load_torch_if_needed(agent: Agent) -> None:
+    if agent.checkpoint and not without_search(agent).is_tabular:
         preload_torch()
 
 
 def _training_opponent(agent: Agent) -> Player | None:
-    with suppress(UserError):  # it may have been deleted since
+    with suppress(UserError):  # It may have been deleted since.
         return agent.training_opponent
     return None
 
 
-def appraise(agent: Agent, position: NDArray, each_move: bool = False) -> Appraisal:
-    _prepare(agent)
-    player, batch = bare(agent), position[:, None]
+def predict(agent: Agent, position: NDArray, each_move: bool = False) -> PositionPrediction:
+    """With `each_move`, also ask the critic for the value after every legal move."""
+    _load_torch_if_needed(agent)
+    player = without_search(agent)
+    batch = position[:, None]
     policy, value = player.predict(batch)
-    found = Appraisal(policy[:, 0], None, bool(player.by_reflex(batch)[0]))
+    by_reflex = bool(player.by_reflex(batch)[0])
     if not player.has_critic:
-        return found
+        return PositionPrediction(policy[:, 0], None, by_reflex)
     values = move_values(player, position, _training_opponent(agent)) if each_move else None
-    return found._replace(value=float(value[0]), move_values=values)
+    return PositionPrediction(policy[:, 0], float(value[0]), by_reflex, values)
 
 
-def exact_values(agent: Agent, position: NDArray, job: Job) -> Exact:
-    own = None
-    with suppress(UserError):  # no training opponent, or a user's code that fails further on
-        own = own_policy_value(bare(agent), position, agent.training_opponent)
-    return Exact(own, solve(agent.board, position, job))
+def exact_values(agent: Agent, position: NDArray, job: Job) -> ExactValues:
+    own_policy = None
+    # The training opponent may be gone, and a user's code may fail in a later position.
+    with suppress(UserError):
+        own_policy = own_policy_value(without_search(agent), position, agent.training_opponent)
+    return ExactValues(own_policy, solve(agent.board, position, job))
 
 
-def grounds_for(agent: Agent, position: NDArray) -> Grounds:
-    found = appraise(agent, position)
-    return Grounds(found.policy, found.by_reflex and not agent.base)
+def decision_without_search(agent: Agent, position: NDArray) -> Decision:
+    prediction = predict(agent, position)
+    searches = agent.base is not None
+    return Decision(prediction.policy, prediction.by_reflex and not searches)
 
 
 def _search(
-    player: SearchPlayer, position: NDArray, job: Job, hurry: Callable[[], bool]
+    player: SearchPlayer, position: NDArray, job: Job, should_stop: Callable[[], bool]
 ) -> SearchResult:
-    return player.search(
-        position, lambda: job() or hurry(), lambda *so_far: job.report(Searching(*so_far))
-    )
+    def report(result: SearchResult, done: float) -> None:
+        job.report(SearchProgress(result, done))
+
+    return player.search(position, should_stop, report)
 
 
 def choose_move(
-    agent: Agent, position: NDArray, sample: bool, hurry: Callable[[], bool], job: Job
-) -> tuple[int, Grounds]:
-    generator, player, grounds = np.random.default_rng(), agent.player, grounds_for(agent, position)
+    agent: Agent, position: NDArray, sample: bool, move_now: Callable[[], bool], job: Job
+) -> tuple[int, Decision]:
+    generator = np.random.default_rng()
+    player = agent.player
+    decision = decision_without_search(agent, position)
     if isinstance(player, SearchPlayer):
-        thought = _search(player, position, job, hurry)
-        return player.choose(thought, generator), grounds._replace(thought=thought)
-    chances = np.asarray(grounds.policy if sample else player.choices_by(grounds.policy), float)
-    return int(generator.choice(len(chances), p=chances / chances.sum())), grounds
+        result = _search(player, position, job, should_stop=lambda: job() or move_now())
+        return player.choose(result, generator), decision._replace(search=result)
+
+    weights = decision.policy if sample else player.choices_by(decision.policy)
+    weights = np.asarray(weights, float)
+    cell = generator.choice(len(weights), p=weights / weights.sum())
+    return int(cell), decision
 
 
-def think_ahead(agent: Agent, position: NDArray, job: Job) -> Searching:
-    """For the overlay, in a tree of its own: a hint must not strengthen the opponent."""
+def search_for_overlay(agent: Agent, position: NDArray, job: Job) -> SearchProgress:
+    """Search in a separate tree, so that a hint does not make the opponent stronger."""
     budget = agent.player.budget if isinstance(agent.player, SearchPlayer) else OVERLAY_BUDGET
-    return Searching(_search(SearchPlayer.over(bare(agent), budget), position, job, bool), 1.0)
+    player = SearchPlayer.over(without_search(agent), budget)
+    return SearchProgress(_search(player, position, job, should_stop=job), done=1.0)
 
 
-def look_back(agent: Agent, record: Record, job: Job) -> Review:
-    """`hard` judges every game alike; the critic's own curve is the agent's, to hold against it."""
-    positions, moves = record.positions, record.moves
-    judge, unknown = load_stored("hard", record.board), np.full(len(moves), np.nan)
+def review_game(agent: Agent, record: Record, job: Job) -> Review:
+    """`hard` judges every game. The values of `agent`'s critic are added for comparison."""
+    judge = load_stored("hard", record.board)
+    critic_values = np.full(len(record.moves), np.nan)
 
     def report(so_far: Review) -> None:
-        job.report(so_far._replace(critic=unknown))
-        _prepare(judge)  # only now, because the first report needs no network
+        job.report(so_far._replace(critic=critic_values))
+        _load_torch_if_needed(judge)  # The first report needs no network, so it is sent before.
 
-    found = review(judge.player, positions, moves, job, report)
-    critic = unknown
-    if bare(agent).has_critic:
-        before = np.stack(positions[:-1], 1)
+    result = review(judge.player, record.positions, record.moves, job, report)
+    player = without_search(agent)
+    if player.has_critic:
+        positions = np.stack(record.positions[:-1], axis=1)
+        signs_for_x = np.where(x_to_move(positions), 1, -1)
         with suppress(UserError):
-            critic = np.where(x_to_move(before), 1, -1) * bare(agent).predict(before).value
-    return found._replace(critic=critic)
+            critic_values = signs_for_x * player.predict(positions).value
+    return result._replace(critic=critic_values)
 
 
 def line_that_beats(agent: Agent, sides: str) -> tuple[str, list[int]] | None:
-    """The first of the sides from which the agent, without its search, can be beaten; and how."""
+    """Return the first of `sides` that can beat the agent without its search, and the moves."""
     for side in sides:
-        if cells := find_defeat(bare(agent), "o" if side == "X" else "x"):
+        cells = find_defeat(without_search(agent), other_side(side).lower())
+        if cells:
             return side, cells
     return None

@@ -1,45 +1,57 @@
-"""The Play tab: what each key does."""
+"""The Play tab: what each key does.
 
-from dataclasses import replace
+Dialogs and the move line are imported when they are first needed, which keeps the launch quick.
+"""
+
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
 
 from tttac.evaluation.agents import Agent
 from tttac.game.arrays import NDArray
+from tttac.game.board import COLUMN_LETTERS
+from tttac.support.errors import UserError
 from tttac.ui import keys
+from tttac.ui.guard import sentence
 from tttac.ui.keys import extra, key
 from tttac.ui.pane import Pane
-from tttac.ui.play.controller import Table
+from tttac.ui.play.controller import GameController
 from tttac.ui.play.game_store import as_game
 from tttac.ui.play.live_game import LiveGame
 from tttac.ui.play.match_setup import MatchSetup
-from tttac.ui.play.scene import OVERLAYS
+from tttac.ui.play.state import OVERLAYS
 from tttac.ui.state import Shared
 from tttac.ui.widgets.board import BoardView
 from tttac.ui.widgets.text import short_name
+
+if TYPE_CHECKING:
+    from textual.widgets import Input
+
+    from tttac.ui.play.typed_moves import MoveField
 
 
 class PlayTab(Pane):
     BINDINGS = [
         key("n", "new_game", "New", "Start a new game"),
-        key(
-            "v", "choose_opponent", "Versus", "Choose the opponent, two players, or a game to watch"
-        ),
-        key("h", "cycle_overlay", "Hints", f"Cycle the overlay: {', '.join(OVERLAYS)}"),
-        key("u", "turn(-1)", "Undo", "Undo your last move; before the first, go back a game"),
-        extra("r", "turn(1)", "Redo a move"),
-        key("s", "show_defeat", "Beat it", "Show me how to beat it"),
-        key("e", "edit", "Edit", "Set up or paste a position"),
+        key("v", "choose_opponent", "Opponent", "Choose the opponent, two players, or two agents"),
+        key("u", "undo", "Undo", "Undo your last move; before the first, go back a game"),
+        key("h", "cycle_overlay", "Hints", f"Show the next heatmap: {', '.join(OVERLAYS)}"),
+        key("z", "toggle_hints", "Hide", "Hide every hint and the gauge, or show them again"),
+        key("i", "toggle_details", "Info", "Show the exact values and the agent's last choice"),
+        key("y", "show_defeat", "Beat it", "Show me how to beat it"),
         key("g", "choose_game", "Games", "List your games, or open one from a file"),
-        extra("w", "export", "Write this game to an SGF file"),
+        extra("slash", "type_move", "Type a move, such as h8; a capital letter also begins one"),
+        extra("e", "edit", "Set up or paste a position"),
+        extra("s", "export", "Save this game as an SGF file"),
         extra("j", "next_mistake", "Jump to the turning point, and then to each mistake"),
         extra("x", "take_side('X')", "Play as X, who moves first"),
         extra("o", "take_side('O')", "Play as O"),
+        extra("ctrl+y", "redo", "Redo your move and the answer to it"),
         extra("left_square_bracket", "step(-1)", "Step back one move"),
         extra("right_square_bracket", "step(1)", "Step forward one move"),
         extra("home", "replay", "Replay the game from its start"),
-        extra("end", "step(1000)", "Go to the end of the game"),
+        extra("end", "go_to_end", "Go to the end of the game"),
         extra("m", "toggle_sampling", "Switch the agent between likeliest and sampled moves"),
         extra("enter,space", "confirm", "Play at the cursor; make a search move now; pause"),
         *keys.DIGITS,
@@ -48,15 +60,16 @@ class PlayTab(Pane):
 
     def __init__(self, shared: Shared, id: str) -> None:
         super().__init__(shared, id)
-        self.table = Table(shared, LiveGame(shared.opponent, {}))
-        self.organiser = MatchSetup(shared, self.table)
+        self.controller = GameController(shared, LiveGame(shared.opponent, {}))
+        self.organiser = MatchSetup(shared, self.controller)
+        self._move_field: MoveField | None = None
 
     @property
     def game(self) -> LiveGame:
-        return self.table.game
+        return self.controller.game
 
     def compose(self) -> ComposeResult:
-        yield self.table
+        yield self.controller
 
     def on_mount(self) -> None:
         self.organiser.open_first_game()
@@ -65,27 +78,28 @@ class PlayTab(Pane):
         super().enter()
         if self.game.board != self.shared.board:
             self.action_new_game()
-        self.table.run_by_itself(self.game.plays_by_itself)
+        self.controller.set_autoplay(self.game.plays_by_itself)
 
     def leave(self) -> None:
-        self.table.run_by_itself(False)
+        self.controller.set_autoplay(False)
 
     def redraw(self) -> None:
-        self.table.mutate_reactive(Table.scene)
+        self.controller.update_state()
 
     def close(self) -> None:
         self.organiser.close()
 
-    def on_table_changed(self, event: Table.Changed) -> None:
-        self.organiser.note_change(event.game)
+    def on_game_controller_changed(self, event: GameController.Changed) -> None:
+        self.organiser.save(event.game)
         self.redraw()
 
     # Games
 
     def set_up(self, position: NDArray, analyse: bool) -> None:
-        self.organiser.lineup = {} if analyse else None
-        if analyse and not self.table.scene.hints:
-            self.table.show_overlay(OVERLAYS[0])
+        """Begin from a position. To analyse it, the user moves for both sides, with hints."""
+        self.organiser.next_agents = {} if analyse else None
+        if analyse:
+            self._set_hints(True)
         self.organiser.new_game(position)
 
     def action_new_game(self) -> None:
@@ -93,10 +107,10 @@ class PlayTab(Pane):
 
     def action_take_side(self, side: str) -> None:
         self.shared.prefer("side", side)
-        self._line_up(None)
+        self._new_game_between(None)
 
-    def _line_up(self, seats: dict[str, Agent] | None) -> None:
-        self.organiser.lineup = seats
+    def _new_game_between(self, agents: dict[str, Agent] | None) -> None:
+        self.organiser.next_agents = agents
         self.organiser.new_game()
 
     def action_choose_opponent(self) -> None:
@@ -104,7 +118,7 @@ class PlayTab(Pane):
 
         def watch(x: Agent, o: Agent) -> None:
             self.shared.opponent = x
-            self._line_up({"X": x, "O": o})
+            self._new_game_between({"X": x, "O": o})
 
         def choose_o(x: Agent) -> None:
             self.ask(AgentChooser("Who plays O?", self.shared, search=True), lambda o: watch(x, o))
@@ -115,7 +129,7 @@ class PlayTab(Pane):
             elif choice == "watch":
                 self.ask(AgentChooser("Who plays X?", self.shared, search=True), choose_o)
             else:
-                self._line_up({})
+                self._new_game_between({})
 
         others = {"two players": "take turns at this keyboard", "watch": "agent against agent"}
         self.ask(AgentChooser("Play against", self.shared, others, search=True), chosen)
@@ -123,8 +137,11 @@ class PlayTab(Pane):
     def action_edit(self, pasted: str = "") -> None:
         from tttac.ui.dialogs.editor import Editor
 
-        record, numpad = self.game.record, self.shared.preferences.numpad
-        self.ask(Editor(record.board, record.position, numpad, pasted=pasted), self.post_message)
+        record = self.game.record
+        # A finished game has no move to play, so the editor gets the position before the last.
+        position = record.positions[record.ply - 1] if record.over else record.position
+        editor = Editor(record.board, position, self.shared.preferences.numpad, pasted=pasted)
+        self.ask(editor, self.post_message)
 
     def action_choose_game(self) -> None:
         from tttac.ui.dialogs.games import GameChooser
@@ -134,10 +151,13 @@ class PlayTab(Pane):
     def on_paste(self, event: events.Paste) -> None:
         from tttac.game.formats.reading import is_game
         from tttac.ui.dialogs.games import open_typed_game
+        from tttac.ui.play.typed_moves import is_one_move
 
-        text, board = event.text, self.shared.board
-        if is_game(text) or text.strip().lower().endswith((".sgf", ".psq")):
-            open_typed_game(self, text.strip(), board, self.organiser.open)
+        text = event.text
+        if is_one_move(text):
+            self._play_typed_move(text)
+        elif is_game(text) or text.strip().lower().endswith((".sgf", ".psq")):
+            open_typed_game(self, text.strip(), self.shared.board, self.organiser.open)
         else:
             self.action_edit(text)
 
@@ -152,67 +172,147 @@ class PlayTab(Pane):
 
     # Moves
 
+    def _play(self, cell: int) -> None:
+        if self.controller.state.cursor is not None:
+            self._move_cursor(cell)
+        self.controller.play(cell)
+
     def on_board_view_clicked(self, event: BoardView.Clicked) -> None:
-        if self.table.scene.cursor is not None:
-            self._aim(event.cell)
-        self.table.play(event.cell)
+        self._play(event.cell)
 
     def action_digit(self, digit: int) -> None:
         cell = keys.cell_of_digit(digit, self.game.board, self.shared.preferences.numpad)
         if cell is not None:
-            self.table.play(cell)
+            self.controller.play(cell)
 
-    def _aim(self, cell: int) -> None:
-        self.table.scene = replace(self.table.scene, cursor=cell, spotlight=False)
+    async def on_key(self, event: events.Key) -> None:
+        """A capital column letter begins a typed move, in place of that letter's binding."""
+        board = self.game.board
+        capitals = list(COLUMN_LETTERS[: board.columns].upper())
+        if event.character in capitals and not keys.plays_by_digits(board):
+            event.stop()
+            await self.action_type_move(event.character.lower())
+
+    async def action_type_move(self, text: str = "") -> None:
+        from tttac.ui.play.typed_moves import MoveField
+
+        if self._move_field is None:
+            self._move_field = MoveField()
+            await self.query_one("#status").mount(self._move_field)
+        self._move_field.open(text)
+        self.controller.say("")
+
+    def on_input_submitted(self, event: "Input.Submitted") -> None:
+        assert self._move_field is not None
+        self._move_field.action_close()
+        if event.value.strip():
+            self._play_typed_move(event.value)
+
+    def _play_typed_move(self, text: str) -> None:
+        from tttac.ui.play.typed_moves import parse_move
+
+        try:
+            cell = parse_move(text, self.game.board, self.shared.preferences.numpad)
+        except UserError as error:
+            self.controller.say(sentence(error))
+            return
+        if self.game.record.over:
+            self.controller.say("The game is over.\nn starts a new one.")
+        elif self.controller.state.thinking and self.game.shown_agent.base:
+            self.controller.say("It is not your turn yet.\nSpace makes it move now.")
+        else:
+            self._play(cell)
+
+    def _move_cursor(self, cell: int) -> None:
+        self.controller.update_state(cursor=cell, showing_refutation=False)
 
     def action_aim(self, down: int, right: int) -> None:
-        self._aim(keys.moved(self.table.scene.cursor, down, right, self.game.board))
+        self._move_cursor(keys.moved(self.controller.state.cursor, down, right, self.game.board))
 
     def action_confirm(self) -> None:
-        table = self.table
-        if table.scene.thinking and self.game.adviser.base:
-            table.move_now()
+        controller = self.controller
+        if controller.state.thinking and self.game.shown_agent.base:
+            controller.move_now()
         elif self.game.record.over:
             self.action_new_game()
-        elif self.game.watched or table.running:
-            table.run_by_itself(not table.running)
+        elif self.game.between_agents or controller.autoplaying:
+            controller.set_autoplay(not controller.autoplaying)
         else:
-            self._aim(cell := keys.moved(table.scene.cursor, 0, 0, self.game.board))
-            table.play(cell)
+            cursor = controller.state.cursor
+            cell = keys.centre(self.game.board) if cursor is None else cursor
+            self._move_cursor(cell)
+            controller.play(cell)
 
-    def action_turn(self, direction: int) -> None:
-        ply = self.game.turn_towards(direction)
+    # Stepping through a game
+
+    def _go_to(self, ply: int, show_refutation: bool = False) -> None:
+        self.controller.set_autoplay(False)
+        self.controller.go_to(ply, show_refutation)
+
+    def action_undo(self) -> None:
+        ply = self.game.nearest_turn(-1)
+        if ply is not None:
+            self.game.undo_used = True
+            self._go_to(ply)
+        elif not self.game.begun:
+            self.organiser.return_to_previous_game()
+
+    def action_redo(self) -> None:
+        ply = self.game.nearest_turn(+1)
         if ply is not None:
             self._go_to(ply)
-        elif direction < 0 and not self.game.begun:
-            self.organiser.go_back()
-
-    def _go_to(self, ply: int, spotlight: bool = False) -> None:
-        self.table.run_by_itself(False)
-        self.table.go_to(ply, spotlight)
 
     def action_step(self, moves: int) -> None:
         self._go_to(self.game.record.ply + moves)
 
+    def action_go_to_end(self) -> None:
+        self._go_to(len(self.game.moves))
+
     def action_replay(self) -> None:
-        self.table.go_to(0)
-        self.table.run_by_itself(True)
+        self.controller.go_to(0)
+        self.controller.set_autoplay(True)
 
     def action_next_mistake(self) -> None:
-        if (ply := self.table.scene.next_mistake()) is not None:
-            self._go_to(ply, spotlight=True)
-        elif self.table.scene.review:
-            self.table.say("No mistake has been found.")
-        elif not self.table.is_busy("review"):
-            self.table.review()
+        ply = self.controller.state.next_mistake()
+        if ply is not None:
+            self._go_to(ply, show_refutation=True)
+        elif self.controller.state.review:
+            self.controller.say("No mistake has been found.")
+        elif not self.controller.is_busy("review"):
+            self.controller.review()
+
+    # Hints
+
+    def _set_hints(self, visible: bool) -> None:
+        if visible != self.controller.state.hints:
+            self.shared.prefer("hints", visible)
+            self.controller.change_hints(hints=visible)
+            self.organiser.save(self.game)  # It may have seen its first hint.
+
+    def action_toggle_hints(self) -> None:
+        self._set_hints(not self.controller.state.hints)
 
     def action_cycle_overlay(self) -> None:
-        following = OVERLAYS.index(self.table.scene.overlay) + 1
-        self.table.show_overlay(OVERLAYS[following % len(OVERLAYS)])
+        state = self.controller.state
+        if state.hints:
+            following = (OVERLAYS.index(state.overlay) + 1) % len(OVERLAYS)
+            self.controller.change_hints(overlay=OVERLAYS[following])
+        else:
+            self._set_hints(True)
+
+    def action_toggle_details(self) -> None:
+        state = self.controller.state
+        if state.hints:
+            self.controller.change_hints(details=not state.details)
+        else:
+            self.controller.say("The details are hints.\nz shows the hints again.")
 
     def action_toggle_sampling(self) -> None:
-        sampling = not self.table.scene.sampling
-        banner = f"It now plays {'sampled moves' if sampling else 'its likeliest move'}."
+        sampling = not self.controller.state.sampling
         if self.shared.opponent.player.samples:
-            banner = "This agent always samples."
-        self.table.scene = replace(self.table.scene, sampling=sampling, banner=banner)
+            message = "This agent always samples."
+        elif sampling:
+            message = "It now plays sampled moves."
+        else:
+            message = "It now plays its likeliest move."
+        self.controller.update_state(sampling=sampling, message=message)

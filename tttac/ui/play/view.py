@@ -1,15 +1,16 @@
-"""How a game looks: the board with its overlay, and the panels beside it."""
+"""How a game looks: the board with its heatmap, and the panels beside it."""
 
-import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.reactive import var
+from textual.widget import Widget
 
 from tttac.game.formats.notation import switch_view
-from tttac.ui.play import scene as words
-from tttac.ui.play.move_list import MoveList, Moves
-from tttac.ui.play.panels import LastMovePanel, ReviewPanel, SearchPanel
-from tttac.ui.play.scene import Scene
+from tttac.ui.play import captions
+from tttac.ui.play.last_move_panel import LastMovePanel
+from tttac.ui.play.move_list import MoveList, MoveListModel
+from tttac.ui.play.review_panel import ReviewPanel
+from tttac.ui.play.search_panel import SearchPanel
+from tttac.ui.play.state import PlayState
 from tttac.ui.state import Shared
 from tttac.ui.widgets.board import BoardView, Mark, Picture
 from tttac.ui.widgets.gauge import Gauge, Reading
@@ -17,36 +18,53 @@ from tttac.ui.widgets.marks import line_marks, policy_marks, proof_marks, search
 from tttac.ui.widgets.text import Label, entitle, line, short_name, side_style
 
 
-def _marks(scene: Scene) -> dict[int, Mark]:
-    position, found = scene.game.record.position, scene.appraisal
-    if scene.spotlight and (mistake := scene.mistake):
-        return line_marks(position, mistake.line, mistake.best)
-    if scene.overlay == "perfect" and scene.exact:
-        return proof_marks(position, scene.exact.solution.moves)
-    if found is None:
+def _marks(state: PlayState) -> dict[int, Mark]:
+    position = state.game.record.position
+    prediction = state.prediction
+    if state.showing_refutation and state.mistake:
+        return line_marks(position, state.mistake.line, state.mistake.best)
+    if not state.hints:
         return {}
-    if scene.overlay == "policy":
-        return policy_marks(position, found.policy)
-    if scene.overlay == "search" and scene.searching:
-        return search_marks(position, scene.searching.thought.shares, found.policy)
-    if scene.overlay in ("value", "advantage") and found.move_values is not None:
-        return value_marks(found.move_values - (found.value or 0) * (scene.overlay == "advantage"))
+    if state.overlay == "perfect" and state.exact:
+        return proof_marks(position, state.exact.solution.moves)
+    if prediction is None:
+        return {}
+    if state.overlay == "policy":
+        return policy_marks(position, prediction.policy)
+    if state.overlay == "search" and state.search:
+        return search_marks(position, state.search.result.shares, prediction.policy)
+    if prediction.move_values is None or prediction.value is None:
+        return {}
+    if state.overlay == "value":
+        return value_marks(prediction.move_values)
+    if state.overlay == "advantage":
+        return value_marks(prediction.move_values - prediction.value)
     return {}
 
 
+def _least_height(panel: Widget) -> int:
+    """A panel has either a fixed height, or a minimum and a share of the rows that are left."""
+    height = panel.styles.min_height or panel.styles.height
+    return int(height.value) if height else 0
+
+
 class PlayView(Horizontal):
-    scene: var[Scene | None] = var(None, always_update=True)
+    """The board has the whole height of the screen. Everything else is in a column beside it."""
 
     def __init__(self, shared: Shared) -> None:
         super().__init__()
-        self._shared, self._stale = shared, False
+        self._shared = shared
+        self._state: PlayState | None = None
+        self._is_stale = False
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="table", classes="panel"):
-            yield Label(id="turn")
-            yield BoardView(id="game")
-            yield Label(id="hint")
+        yield BoardView(id="game")
         with Vertical(id="aside"):
+            with Vertical(id="status", classes="panel"):
+                yield Label(id="players")
+                yield Label(id="turn")
+                yield Label(id="advice")
+            yield Label(id="caption")
             yield Gauge(classes="panel")
             yield Label(id="failure", classes="panel")
             yield SearchPanel(id="search", classes="panel")
@@ -54,84 +72,125 @@ class PlayView(Horizontal):
             yield ReviewPanel(id="review", classes="panel")
             yield MoveList(classes="panel")
 
-    def watch_scene(self) -> None:
-        """One key may change the scene several times; only the last is drawn."""
-        self._stale = True
+    def show(self, state: PlayState) -> None:
+        """One key may change the state several times, so it is drawn only when the view is idle."""
+        self._state = state
+        self._is_stale = True
         self.check_idle()
 
-    def on_board_view_refitted(self) -> None:
-        self.watch_scene()
+    def on_resize(self) -> None:
+        self._is_stale = True
 
     def on_idle(self) -> None:
-        if self._stale and self.scene and self.app.is_running:
-            self._stale = False
-            self._show(self.scene)
+        if self._is_stale and self._state and self.app.is_running:
+            self._is_stale = False
+            self._draw(self._state)
 
-    def _show(self, scene: Scene) -> None:
+    def _draw(self, state: PlayState) -> None:
         numpad = self._shared.preferences.numpad
-        self.set_class(scene.game.board.columns > 10, "crowded")
-        self._show_board(scene, numpad)
-        self._show_gauge(scene)
+        self._show_board(state, numpad)
+        self._show_status(state)
+        self._show_gauge(state)
+        self._show_moves(state, numpad)
         failure = self.query_one("#failure", Label)
-        failure.display = bool(scene.failure)
-        failure.show(scene.failure)
+        failure.display = bool(state.error)
+        failure.show(state.error)
         entitle(failure, "The agent failed")
-        search, review = self.query_one(SearchPanel), self.query_one(ReviewPanel)
-        search.show(scene, numpad)
-        review.show(scene, numpad)
-        self.query_one(LastMovePanel).show(scene, numpad)
-        # A short screen has room for one large panel below the gauge.
-        large = scene.failure or search.display or review.has_class("explained")
-        self.set_class(bool(large) and not scene.game.record.over, "full")
-        self.set_class(bool(scene.failure or search.display), "no-review")
-        self._show_moves(scene, numpad)
+        search = self.query_one(SearchPanel)
+        search.show_state(state, numpad)
+        review = self.query_one(ReviewPanel)
+        review.show(state, numpad)
+        self.query_one(LastMovePanel).show(state, numpad)
+        if failure.display or search.display:
+            review.display = False
+        self.set_class(not (state.hints or review.display or failure.display), "board-only")
+        self._hide_panels_that_do_not_fit()
 
-    def _show_board(self, scene: Scene, numpad: bool) -> None:
-        record, view = scene.game.record, self.query_one("#game", BoardView)
-        view.show(
-            Picture(
-                record.board,
-                switch_view(record.position),
-                _marks(scene),
-                None if record.over or scene.spotlight else scene.cursor,
-                record.moves[record.ply - 1] if record.ply else None,
-                record.winning_cells,
-                numpad,
-            )
+    def _hide_panels_that_do_not_fit(self) -> None:
+        """Hide the least important panels until the others have the rows that they need."""
+        panels = self.query_one("#aside").children
+        for selector in ("MoveList", "#choice", "Gauge"):
+            needed = sum(_least_height(panel) for panel in panels if panel.display)
+            if needed > self.size.height > 0:
+                self.query_one(selector).display = False
+
+    def _show_board(self, state: PlayState, numpad: bool) -> None:
+        record = state.game.record
+        marks = _marks(state)
+        cursor = None if record.over or state.showing_refutation else state.cursor
+        picture = Picture(
+            record.board,
+            switch_view(record.position),
+            marks,
+            cursor,
+            last=record.moves[record.ply - 1] if record.ply else None,
+            winning=record.winning_cells,
+            numpad=numpad,
         )
-        entitle(self.query_one("#table"), words.players(scene), words.caption(scene, view.narrow))
-        self.query_one("#turn", Label).show(words.turn(scene))
-        room = "{}×{}".format(*np.add(self.app.size, view.shortage)) if any(view.shortage) else ""
-        welcome = not self._shared.preferences.welcomed
-        self.query_one("#hint", Label).show(words.hint(scene, welcome, room))
+        self.query_one("#game", BoardView).show(picture)
 
-    def _show_gauge(self, scene: Scene) -> None:
-        gauge, agent, exact = self.query_one(Gauge), scene.game.adviser, scene.exact
-        gauge.display = not scene.game.record.over  # which leaves its room to the review
-        reading = Reading(note="hints off", unknown="")
-        if scene.hints:
-            reading = Reading(
-                scene.appraisal.value if scene.appraisal else None,
-                exact.own_policy if exact else None,
-                exact.solution.best if exact else None,
-                agent.player.gamma,
-                note="…" if agent.player.has_critic else "no critic",
-                unknown="not solved" if exact else "…",
-            )
-        gauge.show(reading)
-        side = scene.game.record.mover
-        title = line("Value for ", (side, side_style(side)), ", to move")
-        name = short_name((agent.base or agent).name, 8)
-        entitle(gauge, title, f"{name}, discount γ {agent.player.gamma:.3g}")
+        caption = self.query_one("#caption", Label)
+        caption.display = state.showing_refutation or (state.hints and not record.over)
+        text = captions.overlay_caption(state)
+        # Most cells of a large board have no number, so the one at the cursor is given here.
+        if cursor in marks and not record.board.classic and (state.details or record.ply):
+            text += f" · {record.board.cell_name(cursor)}\N{NO-BREAK SPACE}{marks[cursor].texts[0]}"
+        caption.show(text)
 
-    def _show_moves(self, scene: Scene, numpad: bool) -> None:
-        game, moves = scene.game, self.query_one(MoveList)
-        verdicts = scene.review.verdicts if scene.review else ()
-        moves.show(
-            Moves(game.board, list(game.moves), game.record.ply, verdicts, numpad, scene.hints)
-        )
+    def _show_status(self, state: PlayState) -> None:
+        players = [captions.player(state, side) for side in "XO"]
+        self.query_one("#players", Label).show(*players)
+        self.query_one("#turn", Label).show(captions.turn(state))
+        is_newcomer = not self._shared.preferences.welcomed
+        self.query_one("#advice", Label).show(*captions.advice(state, is_newcomer))
+
+        game = state.game
         score = ""
-        if len(game.seats) == 1:
-            tally = self._shared.preferences.score_against(game.adviser.name, game.board)
-            score = "won {} · drew {} · lost {}".format(*tally)
-        entitle(moves, "Moves", score)
+        if game.user_side:
+            won, drew, lost = self._shared.preferences.score_against(
+                game.shown_agent.name, game.board
+            )
+            if won or drew or lost:
+                score = f"won {won} · drew {drew} · lost {lost}"
+        entitle(self.query_one("#status"), "", score)
+
+    def _show_gauge(self, state: PlayState) -> None:
+        agent = state.game.shown_agent
+        exact = state.exact if state.details else None
+        reading = Reading(
+            critic=state.prediction.value if state.prediction else None,
+            own_policy=exact.own_policy if exact else None,
+            perfect=exact.solution.best if exact else None,
+            gamma=agent.player.gamma,
+            note="…" if agent.player.has_critic else "",
+        )
+        rows = [
+            agent.player.has_critic,
+            reading.own_policy is not None,
+            reading.perfect is not None,
+        ]
+        gauge = self.query_one(Gauge)
+        gauge.display = state.hints and any(rows) and not state.game.record.over
+        gauge.show(reading)
+
+        side = state.game.record.mover
+        title = line("Value for ", (side, side_style(side)), ", to move")
+        if state.details:
+            name = short_name((agent.base or agent).name, 8)
+            entitle(gauge, title, f"{name}, discount γ {agent.player.gamma:.3g}")
+            gauge.styles.height = 4 + sum(rows)  # the border, the scale and its marks, the legend
+        else:
+            entitle(gauge, title, "−1 a loss, +1 a win")
+            gauge.styles.height = 3
+
+    def _show_moves(self, state: PlayState, numpad: bool) -> None:
+        game = state.game
+        judgements = state.review.verdicts if state.review else ()
+        move_list = self.query_one(MoveList)
+        move_list.display = bool(game.moves)
+        move_list.show(
+            MoveListModel(
+                game.board, list(game.moves), game.record.ply, judgements, numpad, state.hints
+            )
+        )
+        entitle(move_list, "Moves")

@@ -1,4 +1,4 @@
-"""The base of the widgets that place their own characters."""
+"""The base class of the widgets that draw character by character."""
 
 from itertools import groupby
 from operator import itemgetter
@@ -15,61 +15,75 @@ Model = TypeVar("Model")
 
 
 def signed(value: float, digits: int = 2) -> str:
-    """With a real minus sign, and never "−0.00"."""
-    return f"{round(value, digits) + 0.0:+.{digits}f}".replace("-", "−")
+    """Format a number with a plus sign or a real minus sign."""
+    rounded = round(value, digits) + 0.0  # Adding zero turns −0.0 into 0.0.
+    return f"{rounded:+.{digits}f}".replace("-", "−")
 
 
 class Sheet:
-    """A grid of single-width characters. Whatever falls outside it is dropped."""
+    """A grid of single-width characters. Whatever is written outside it is dropped."""
 
     def __init__(self, width: int, height: int) -> None:
-        self.width, self.height = width, height
+        self.width = width
+        self.height = height
         self._rows = [[(" ", ink())] * width for _ in range(height)]
 
     def put(self, x: int, y: int, text: str, style: Style | None = None) -> int:
-        """Write text, and give the column after it."""
+        """Write text, and return the column after it."""
         if 0 <= y < self.height and x < self.width:
-            shown, style = text[max(-x, 0) : self.width - x], style or ink()
-            self._rows[y][max(x, 0) : max(x, 0) + len(shown)] = [(char, style) for char in shown]
+            style = style or ink()
+            start = max(x, 0)
+            visible = text[start - x : self.width - x]
+            self._rows[y][start : start + len(visible)] = [(char, style) for char in visible]
         return x + len(text)
 
     def bar(self, x: int, y: int, width: int, share: float, colour: str, track: str) -> None:
+        """Draw a progress bar. `track` is the colour of its empty part."""
         filled = round(width * min(max(share, 0), 1))
-        self.put(self.put(x, y, "━" * filled, ink(colour)), y, "┄" * (width - filled), ink(track))
+        x = self.put(x, y, "━" * filled, ink(colour))
+        self.put(x, y, "┄" * (width - filled), ink(track))
 
     def strips(self, base: Style) -> list[Strip]:
-        return [
-            Strip(
-                [
-                    Segment("".join(map(itemgetter(0), run)), base + style)
-                    for style, run in groupby(row, itemgetter(1))
-                ],
-                self.width,
-            )
-            for row in self._rows
-        ]
+        """Return the rows in the form that Textual draws, with one segment for each style."""
+        strips = []
+        for row in self._rows:
+            segments = []
+            for style, run in groupby(row, key=itemgetter(1)):
+                text = "".join([char for char, _ in run])
+                segments.append(Segment(text, base + style))
+            strips.append(Strip(segments, self.width))
+        return strips
 
 
 class Drawing(Widget, Generic[Model]):
-    """Draws one model, again only when the model, the size or the theme changes."""
+    """Draws a model. It draws again only when the model, the size or the theme changes."""
 
     model: Model | None = None
-    _drawn: tuple[object, list[Strip]] | None = None
+    _strips: list[Strip] | None = None
+    _size_and_theme: object = None
 
     def show(self, model: Model | None) -> None:
         if model is not self.model:
-            self.model, self._drawn = model, None
-            self.refresh()
+            self.model = model
+            self.draw_again()
+
+    def draw_again(self) -> None:
+        self._strips = None
+        self.refresh()
 
     def draw(self, sheet: Sheet, model: Model, palette: Palette) -> None:
         raise NotImplementedError
 
     def render_line(self, y: int) -> Strip:
-        key = self.size, self.app.theme
-        if self._drawn is None or self._drawn[0] != key:
-            sheet = Sheet(*self.size)
+        size = self.size
+        size_and_theme = (size, self.app.theme)
+        if self._strips is None or self._size_and_theme != size_and_theme:
+            sheet = Sheet(*size)
             if self.model is not None:
-                self.draw(sheet, self.model, DARK if self.app.current_theme.dark else LIGHT)
-            self._drawn = key, sheet.strips(self.rich_style)
-        strips = self._drawn[1]
-        return strips[y] if y < len(strips) else Strip.blank(self.size.width, self.rich_style)
+                palette = DARK if self.app.current_theme.dark else LIGHT
+                self.draw(sheet, self.model, palette)
+            self._strips = sheet.strips(self.rich_style)
+            self._size_and_theme = size_and_theme
+        if y >= len(self._strips):
+            return Strip.blank(size.width, self.rich_style)
+        return self._strips[y]

@@ -1,66 +1,98 @@
-"""Turning numbers into what a free cell shows."""
+"""Heatmaps: the colour and the text that each free cell shows for a policy, values or proofs."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from tttac.game.arrays import NDArray
+from tttac.game.board import CLASSIC
 from tttac.game.solvers.proof import Proof
 from tttac.ui.widgets.board import Mark
 from tttac.ui.widgets.drawing import signed
 
+MOST_LABELS = 5
+"""Beyond 3×3, only this many of the best cells show a number."""
+_LEAST_LABELLED_PROBABILITY = 0.025
+_PROOF_DISCOUNT = 0.93  # gives a quick win a stronger colour than a slow one
+
 
 def policy_marks(position: NDArray, policy: NDArray) -> dict[int, Mark]:
-    # On a large board no probability is high, so its heat is relative to the likeliest move.
-    top = 1.0 if len(policy) <= 16 else max(float(policy.max()), 0.1)
+    is_classic = len(position) == CLASSIC.cells
+    # On a large board no probability may be high, so the colour is relative to the highest.
+    highest = 1.0 if is_classic else max(float(policy.max()), 0.1)
     marks = {}
     for cell in np.flatnonzero(position == 0).tolist():
-        share = float(policy[cell])
-        short = f"{min(100 * share, 99):.0f}" if share >= 0.005 else "·"
-        calm = short == "·" and len(policy) > 25  # a sea of 0% would hide the stones
-        marks[cell] = Mark((short,) if calm else (f"{share:.0%}", short), (share / top) ** 0.6)
-    return marks
+        probability = float(policy[cell])
+        level = (probability / highest) ** 0.6  # The power makes small probabilities visible.
+        labelled = is_classic or probability >= _LEAST_LABELLED_PROBABILITY
+        marks[cell] = Mark((f"{probability:.0%}",), level, labelled=labelled)
+    return _label_only_the_best(position, marks)
 
 
 def search_marks(position: NDArray, shares: NDArray, policy: NDArray) -> dict[int, Mark]:
-    """The search's shares, with the actor's below them where there is room."""
-    return {
-        cell: mark._replace(notes=(f"actor {policy[cell]:.0%}", f"({policy[cell]:.0%})"))
-        if max(shares[cell], policy[cell]) >= 0.005
-        else mark
-        for cell, mark in policy_marks(position, shares).items()
-    }
-
-
-def line_marks(position: NDArray, line: Sequence[int], better: int) -> dict[int, Mark]:
-    """The moves that follow a mistake, numbered, and a star where it should have gone."""
-    marks = {
-        cell: Mark((str(ply),), -0.8 if ply % 2 else -0.3, True) for ply, cell in enumerate(line, 1)
-    }
-    number = marks[better].texts[0] if better in marks else ""
-    marks[better] = Mark((f"★{number}", "★"), 1.0, True)
-    return {cell: mark for cell, mark in marks.items() if not position[cell]}
-
-
-def value_marks(values: NDArray) -> dict[int, Mark]:
-    marks = {}
-    for cell in np.flatnonzero(~np.isnan(values)).tolist():
-        value = float(values[cell])
-        full, tenths = signed(value), signed(min(max(10 * value, -9), 9), 0)
-        marks[cell] = Mark((full, full.replace("0.", "."), tenths.replace("+0", "·")), value, True)
+    """Show each move's share of a search, with the actor's probability below it."""
+    marks = policy_marks(position, shares)
+    for cell, mark in marks.items():
+        if max(shares[cell], policy[cell]) >= 0.005:
+            probability = f"{policy[cell]:.0%}"
+            marks[cell] = mark._replace(notes=(f"actor {probability}", f"({probability})"))
     return marks
 
 
-def proof_in_words(proof: Proof) -> str:
-    """A win or a loss counts the winner's moves."""
-    moves = (proof.plies + 1) // 2
-    return {1: f"win in {moves}", 0: "draw", -1: f"lose in {moves}"}[proof.outcome]
+def value_marks(values: NDArray) -> dict[int, Mark]:
+    """`values` holds NaN for the cells that are taken."""
+    marks = {}
+    for cell in np.flatnonzero(~np.isnan(values)).tolist():
+        value = float(values[cell])
+        long = signed(value)
+        texts = (long, long.replace("0.", "."), _shortest_value(value))
+        marks[cell] = Mark(texts, value, signed=True)
+    return _label_only_the_best(values, marks)
+
+
+def _shortest_value(value: float) -> str:
+    """Return a text such as +.4, −1 or +0."""
+    return signed(value, 1).removesuffix(".0").replace("0.", ".")
 
 
 def proof_marks(position: NDArray, proofs: Mapping[int, Proof]) -> dict[int, Mark]:
-    marks = dict.fromkeys(np.flatnonzero(position == 0).tolist(), Mark(("?",), 0.0, True))
+    """A move that has not been proved gets no mark."""
+    marks = {}
     for cell, proof in proofs.items():
         words = proof_in_words(proof)
-        short = words[0].upper() + (words.split()[-1] if proof.outcome else "")
-        marks[cell] = Mark((words, short), proof.value(0.93), True)
+        abbreviation = words[0].upper()
+        if proof.outcome:
+            abbreviation += str(_winners_moves(proof))
+        marks[cell] = Mark((words, abbreviation), proof.value(_PROOF_DISCOUNT), signed=True)
+    return _label_only_the_best(position, marks)
+
+
+def proof_in_words(proof: Proof) -> str:
+    if proof.outcome == 0:
+        return "draw"
+    verb = "win" if proof.outcome > 0 else "lose"
+    return f"{verb} in {_winners_moves(proof)}"
+
+
+def _winners_moves(proof: Proof) -> int:
+    return (proof.plies + 1) // 2
+
+
+def line_marks(position: NDArray, line: Sequence[int], better: int) -> dict[int, Mark]:
+    """Number the moves that follow a mistake, and put a star on the better move."""
+    marks = {}
+    for number, cell in enumerate(line, 1):
+        is_opponents_move = number % 2 == 1
+        marks[cell] = Mark((str(number),), -0.8 if is_opponents_move else -0.3, signed=True)
+    number_text = marks[better].texts[0] if better in marks else ""
+    marks[better] = Mark((f"★{number_text}", "★"), 1.0, signed=True)
+    return {cell: mark for cell, mark in marks.items() if not position[cell]}
+
+
+def _label_only_the_best(cells: NDArray, marks: dict[int, Mark]) -> dict[int, Mark]:
+    """`cells` is any array with an entry for each cell of the board."""
+    if len(cells) > CLASSIC.cells:
+        best_first = sorted(marks, key=lambda cell: -marks[cell].level)
+        for cell in best_first[MOST_LABELS:]:
+            marks[cell] = marks[cell]._replace(labelled=False)
     return marks
