@@ -85,6 +85,11 @@ def _weights_behind(output: Tensor) -> set[Tensor]:
     return {node.variable for node in visited if hasattr(node, "variable")}
 
 
+def _random_sum(output: Tensor) -> Tensor:
+    """A number that depends on every entry. In a plain sum, gradients could cancel."""
+    return (torch.randn_like(output) * output).sum()
+
+
 def _gradient_fault(model: nn.Module, name: str, output: Tensor) -> str | None:
     weights = _weights_behind(output)
     if weights - set(model.parameters()):
@@ -97,8 +102,7 @@ def _gradient_fault(model: nn.Module, name: str, output: Tensor) -> str | None:
             f"No gradient reaches the {name}: compute them with a layer, and without .detach(), "
             ".item() or torch.tensor(…)."
         )
-    direction = torch.randn_like(output)
-    gradients = torch.autograd.grad(output, list(weights), direction, retain_graph=True)
+    gradients = torch.autograd.grad(_random_sum(output), list(weights), retain_graph=True)
     if not all(x.isfinite().all() for x in gradients):
         return f"The gradient of the {name} is NaN or infinite: remove any root or logarithm of 0."
     if not any(x.any() for x in gradients):
@@ -175,7 +179,7 @@ def _trained_by(model: nn.Module, output: Tensor) -> Tensor:
     """For every single weight of the model, whether the output depends on it."""
     model.zero_grad()
     if output.requires_grad:
-        output.backward(torch.randn_like(output), retain_graph=True)
+        _random_sum(output).backward(retain_graph=True)
     gradients = [torch.zeros_like(x) if x.grad is None else x.grad for x in model.parameters()]
     return torch.cat([gradient.flatten() for gradient in gradients]) != 0
 
