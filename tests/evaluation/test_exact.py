@@ -9,12 +9,14 @@ from tttac.agent.baselines import LinePlayer, MinimaxPlayer, RandomPlayer
 from tttac.evaluation.exact.greedy_strength import (
     CompleteStrength,
     ExactStrength,
-    odds_against_random,
 )
 from tttac.evaluation.exact.losing_lines import find_defeat
 from tttac.evaluation.exact.mistakes import find_mistakes
-from tttac.evaluation.exact.outcome_probabilities import OutcomeProbabilities
-from tttac.evaluation.exact.played_strength import InSeat, as_played
+from tttac.evaluation.exact.outcome_probabilities import (
+    OutcomeProbabilities,
+    outcomes_against_random,
+)
+from tttac.evaluation.exact.played_strength import StrengthInSeat, as_played
 from tttac.evaluation.match import play_match
 from tttac.game.board import CLASSIC, Board
 from tttac.game.record import Record
@@ -27,7 +29,7 @@ from tttac.support.progress import tracking_progress
 
 def test_random_against_random():
     tree = game_tree(CLASSIC)
-    odds = odds_against_random(tree, RandomPlayer(CLASSIC).predict_all(tree).policy, "x")
+    odds = outcomes_against_random(tree, RandomPlayer(CLASSIC).predict_all(tree).policy, "x")
     assert odds == pytest.approx((0.5849, 0.1270, 0.2881), abs=5e-5)
 
 
@@ -122,9 +124,11 @@ def test_medium_is_described_as_it_is_met_in_play():
 
 
 def test_a_rare_loss_is_never_shown_as_none():
-    assert InSeat(False, OutcomeProbabilities(1 - 1e-9, 0, 1e-9)).format_loss() == "<0.01%"
-    assert InSeat(False, OutcomeProbabilities(1, 0, 0), sampled=True).format_loss() == "~<0.1%"
-    assert InSeat(True, OutcomeProbabilities(1, 0, 0)).format_loss() == "0.00%"
+    assert StrengthInSeat(False, OutcomeProbabilities(1 - 1e-9, 0, 1e-9)).format_loss() == "<0.01%"
+    assert (
+        StrengthInSeat(False, OutcomeProbabilities(1, 0, 0), sampled=True).format_loss() == "~<0.1%"
+    )
+    assert StrengthInSeat(True, OutcomeProbabilities(1, 0, 0)).format_loss() == "0.00%"
 
 
 def test_long_analysis_reports_progress_and_can_be_cancelled():

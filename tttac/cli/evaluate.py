@@ -1,4 +1,4 @@
-"""`tttac eval`"""
+"""`tttac eval`: an agent's exact strength, or a match."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +23,7 @@ from tttac.support.tables import percent
 
 if TYPE_CHECKING:
     from tttac.evaluation.agents import Agent
+    from tttac.evaluation.exact.played_strength import StrengthInSeat
 
 
 def evaluate(
@@ -32,14 +33,15 @@ def evaluate(
         typer.Option(help="Play a match with this agent.", autocompletion=complete_agent),
     ] = None,
     board: BoardText = None,
-    games: Annotated[int | None, typer.Option(help="Games in the match: 200.")] = None,
+    games: Annotated[int | None, typer.Option(help="Games in the match. By default, 200.")] = None,
     opening: Opening = None,
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge an agent exactly, or by a match.
 
-    Boards of over 16 cells cannot be judged exactly; there it plays `lines`.
+    A board of over 16 cells cannot be judged exactly, so there the agent plays a match against
+    `lines`.
     """
     from tttac.evaluation.agents import load
 
@@ -54,16 +56,20 @@ def evaluate(
     elif options:
         raise UserError(f"--{min(options)} is for a match: add --against AGENT")
     elif as_json:
-        with _shown("Judging"):
+        with _showing_progress("Judging"):
             figures = judged.evaluate()
-            about = {"agent": judged.name, "board": str(judged.board), "exact": not _varies(judged)}
+            about = {
+                "agent": judged.name,
+                "board": str(judged.board),
+                "exact": not _answers_vary(judged),
+            }
         print_json(about | figures)
     else:
         _print_strength(judged)
 
 
 @contextmanager
-def _shown(label: str) -> Iterator[None]:
+def _showing_progress(label: str) -> Iterator[None]:
     from tttac.support.progress import tracking_progress
 
     with progress_bar(label) as show, tracking_progress(lambda share: show(share, "")):
@@ -71,7 +77,7 @@ def _shown(label: str) -> Iterator[None]:
 
 
 def _print_match(agent: "Agent", rival: "Agent", options: dict[str, int], as_json: bool) -> None:
-    with _shown("Playing"):
+    with _showing_progress("Playing"):
         match = agent.match(rival, **options)
     if as_json:
         names = {"agent": agent.name, "against": rival.name, "board": str(agent.board)}
@@ -87,7 +93,7 @@ def _print_match(agent: "Agent", rival: "Agent", options: dict[str, int], as_jso
         print(f"In {match.games:,} games: {counts}")
 
 
-def _varies(agent: "Agent") -> bool:
+def _answers_vary(agent: "Agent") -> bool:
     from tttac.evaluation.repeatability import is_repeatable, is_repeatable_everywhere
     from tttac.game.tree import game_tree
 
@@ -99,29 +105,20 @@ def _varies(agent: "Agent") -> bool:
 def _print_strength(agent: "Agent") -> None:
     from tttac.evaluation.exact.greedy_strength import CompleteStrength, judge
     from tttac.evaluation.exact.outcome_probabilities import SEATS
-    from tttac.evaluation.exact.played_strength import SAMPLED_GAMES, as_played, by_real_games
+    from tttac.evaluation.exact.played_strength import SAMPLED_GAMES, as_played, estimated_in_seat
 
-    with _shown("Judging"):
+    with _showing_progress("Judging"):
         judged = judge(agent.player)
         seats, optimal = as_played(judged)
-        varies = _varies(agent)
+        varies = _answers_vary(agent)
         if varies and agent.player.may_vary:
-            seats = [by_real_games(agent.player, seat) for seat in SEATS]
+            seats = [estimated_in_seat(agent.player, seat) for seat in SEATS]
     manner = "drawing each move from its policy" if agent.player.samples else "its likeliest move"
     print(f"{printable(agent.name)} on {agent.board}, as it plays: {manner}")
-    print_table(
-        [
-            ("", "as X", "as O"),
-            ("unbeatable", *("yes" if seat.unbeatable else "no" for seat in seats)),
-            ("wins against random", *(seat.format(seat.odds.win) for seat in seats)),
-            ("draws", *(seat.format(seat.odds.draw) for seat in seats)),
-            ("losses", *(seat.format_loss() for seat in seats)),
-            (
-                "return",
-                *(f"{'~' * seat.sampled}{seat.odds.expected_return:+.4f}" for seat in seats),
-            ),
-        ]
-    )
+    labels = ["unbeatable", "wins against random", "draws", "losses", "return"]
+    as_x, as_o = seats
+    rows = zip(labels, _column_of(as_x), _column_of(as_o), strict=True)
+    print_table([("", "as X", "as O"), *rows])
     if isinstance(judged, CompleteStrength):
         count = f"{judged.optimal:,} of {judged.tree.size:,} positions"
         if judged.optimal == optimal:
@@ -129,13 +126,29 @@ def _print_strength(agent: "Agent") -> None:
         else:
             print(f"Its likeliest move (the first on a tie) is optimal in {count},")
             print(f"and every move that it might play in {optimal:,}")
-        if (error := agent.critic_error(judged)) is not None:
+        error = agent.critic_error(judged)
+        if error is not None:
             print(f"Its critic is {error:.3f} from V^π on average (γ = {agent.player.gamma:g})")
+    any_sampled = as_x.sampled or as_o.sampled
     if varies:
         print("Its answers vary when it is asked again, so no figure is exact")
-        if any(seat.sampled for seat in seats):
+        if any_sampled:
             print(f"Those marked ~ come from {SAMPLED_GAMES:,} games (shares ± 1%, at 95%)")
         print("Those without a mark are for one set of its answers")
-        return
-    estimated = f", except those marked ~, which come from {SAMPLED_GAMES:,} games"
-    print(f"All figures are exact{estimated * any(seat.sampled for seat in seats)}")
+    elif any_sampled:
+        print(
+            f"All figures are exact, except those marked ~, which come from {SAMPLED_GAMES:,} games"
+        )
+    else:
+        print("All figures are exact")
+
+
+def _column_of(seat: "StrengthInSeat") -> list[str]:
+    mark = "~" if seat.sampled else ""
+    return [
+        "yes" if seat.unbeatable else "no",
+        seat.format(seat.outcomes.win),
+        seat.format(seat.outcomes.draw),
+        seat.format_loss(),
+        f"{mark}{seat.outcomes.expected_return:+.4f}",
+    ]

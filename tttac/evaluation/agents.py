@@ -1,4 +1,4 @@
-"""Agents by name, and the questions that can be put to them."""
+"""`Agent`, a player with a name that can be analysed, judged and saved; and loading one."""
 
 import os
 from collections import defaultdict
@@ -15,9 +15,9 @@ from tttac.agent.search.puct import SearchResult
 from tttac.agent.table import TablePlayer, positions_in_table
 from tttac.evaluation.estimators import Estimators
 from tttac.evaluation.exact import greedy_strength
-from tttac.evaluation.exact.greedy_strength import critic_error
 from tttac.evaluation.match import Match, match_between, usual_opening
 from tttac.evaluation.repeatability import is_repeatable_everywhere
+from tttac.game.arrays import NDArray
 from tttac.game.board import CLASSIC, Board
 from tttac.game.formats.grids import as_text
 from tttac.game.formats.notation import (
@@ -74,6 +74,14 @@ class Analysis(NamedTuple):
         return "\n".join(lines)
 
 
+def _analyses_of(player: Player, positions: NDArray) -> list[Analysis]:
+    policy, value = player.predict(positions)
+    texts = format_positions(positions, player.board)
+    moves = policy.argmax(0).tolist()
+    rows = zip(texts, policy.T.tolist(), moves, value.tolist(), strict=True)
+    return [Analysis(*row) for row in rows]
+
+
 @dataclass(frozen=True)
 class Agent:
     """A player with a name. Get one from `tttac.load` or `tttac.train`."""
@@ -99,8 +107,10 @@ class Agent:
     @cached_property
     def training_opponent(self) -> Player | None:
         """Who it learned against; None for self-play."""
-        if (run := self.checkpoint) is None or run.settings.self_play:
+        run = self.checkpoint
+        if run is None or run.settings.self_play:
             return None
+        # With nothing marked as chosen, an opponent that is a .py file is not run.
         stored = replace(run.settings, chosen=frozenset())
         return run.opponent_player(self.board) or named_opponent(stored, self.board).player
 
@@ -117,7 +127,7 @@ class Agent:
 
     @property
     def has_own_board(self) -> bool:
-        """False for those that go wherever they are asked: built-in ones, and most functions."""
+        """False for an agent that plays on any board: a built-in one, and most functions."""
         if self.base:
             return self.base.has_own_board
         if isinstance(self.player, FunctionPlayer):
@@ -144,7 +154,7 @@ class Agent:
         if self.base and isinstance(self.player, SearchPlayer):
             return self.base.on(board).searching(self.player.budget)
         if isinstance(self.player, FunctionPlayer):
-            return replace(self, player=replace(self.player, board=board))._tried()
+            return replace(self, player=replace(self.player, board=board))._checked()
         if self.name in BUILT_IN:
             return Agent(*built_in(self.name, board))
         player = self.checkpoint.player() if self.checkpoint else self.player
@@ -153,8 +163,8 @@ class Agent:
             raise UserError(f"agent {quoted(self.name)} plays {fits}, not {board}")
         return replace(self, player=replace(player, board=board))
 
-    def _tried(self) -> "Agent":
-        """A function that cannot even open a game is refused before anything is spent on it."""
+    def _checked(self) -> "Agent":
+        """Ask a function for a first move, so that a broken one is refused before any work."""
         if isinstance(self.player, FunctionPlayer):
             self.player.predict(rules_of(self.board).empty)
         return self
@@ -178,15 +188,15 @@ class Agent:
             try:
                 player = self.for_shape(shape).player
             except UserError as error:
-                answers |= {i: UserError(f"position {quoted(texts[i])}: {error}") for i in indexes}
+                for index in indexes:
+                    answers[index] = UserError(f"position {quoted(texts[index])}: {error}")
                 continue
-            positions, errors = read_positions([texts[i] for i in indexes], player.board)
-            answers |= {indexes[i]: error for i, error in errors.items()}
-            if good := [index for index in indexes if index not in answers]:
-                policy, value = player.predict(positions)
-                columns = policy.T.tolist(), policy.argmax(0).tolist(), value.tolist()
-                views = map(Analysis, format_positions(positions, player.board), *columns)
-                answers |= zip(good, views, strict=True)
+            positions, errors = read_positions([texts[index] for index in indexes], player.board)
+            for place_in_batch, refusal in errors.items():
+                answers[indexes[place_in_batch]] = refusal
+            valid = [index for index in indexes if index not in answers]
+            if valid:
+                answers.update(zip(valid, _analyses_of(player, positions), strict=True))
         return [answers[index] for index in range(len(texts))]
 
     @overload
@@ -215,8 +225,10 @@ class Agent:
         judged = greedy_strength.judge(self.player)
         figures = judged.figures()
         if isinstance(judged, greedy_strength.CompleteStrength):
-            figures |= {f"sampled_return_vs_random_as_{s}": judged.sampled_return(s) for s in "xo"}
-            if (error := self.critic_error(judged)) is not None:
+            for seat in ("x", "o"):
+                figures[f"sampled_return_vs_random_as_{seat}"] = judged.sampled_return(seat)
+            error = self.critic_error(judged)
+            if error is not None:
                 figures["critic_error"] = error
         return figures
 
@@ -228,18 +240,16 @@ class Agent:
             opponent = self.training_opponent
         except UserError:
             return None
-        return critic_error(
-            judged, opponent, self.checkpoint.settings.seat if self.checkpoint else "both"
-        )
+        seat = self.checkpoint.settings.seat if self.checkpoint else "both"
+        return judged.critic_error(opponent, seat)
 
     def match(
         self, against: "AgentLike", games: int = 200, opening: int | None = None, seed: int = 0
     ) -> Match:
         """Half the games in each seat. Beyond 3×3, two random moves open each by default."""
         rival = against.on(self.board) if isinstance(against, Agent) else load(against, self.board)
-        return match_between(
-            self.player, rival.player, *match_terms(self.board, games, opening, seed)
-        )
+        games, opening, seed = match_terms(self.board, games, opening, seed)
+        return match_between(self.player, rival.player, games, opening, seed)
 
     def estimators(self, position: object, gamma: float | None = None) -> dict[str, Any]:
         """The exact bias and variance of each estimator of the return, and of the gradient."""
@@ -259,7 +269,7 @@ class Agent:
             return store.save(name, self.checkpoint, overwrite)
         if self.name in BUILT_IN:
             raise UserError(f"{self.name} has no network to save")
-        checked_name(name)  # before the function is asked about every position
+        checked_name(name)  # A bad name is refused before the slow work.
         if not is_repeatable_everywhere(self.player, positions_in_table(self.board).positions):
             raise UserError(
                 f"{quoted(self.name)} answers differently when it is asked again, so a table "
@@ -274,6 +284,7 @@ AgentLike: TypeAlias = str | os.PathLike[str] | Function | Agent
 
 
 def match_terms(board: Board, games: object, opening: object, seed: object) -> tuple[int, int, int]:
+    """The checked number of games, number of opening moves, and seed of a match."""
     opening = usual_opening(board) if opening is None else opening
     return (
         MATCH_GAMES.read("games", games),
@@ -287,49 +298,50 @@ def load(
 ) -> Agent:
     """An agent from a name, a file or a function.
 
-    A name is a profile's, or easy, medium, hard, random, lines or minimax. `FILE.py` and
-    `FILE.py:NAME` are run, with your rights. A function takes a position such as `XO./.X./...` and
-    returns a probability for every cell; `value` is its critic, if it has one.
+    A name is a profile's, or level1 to level10, easy, medium, hard, random, lines or minimax.
+    `FILE.py` and `FILE.py:NAME` are run, with your rights. A function takes a position such as
+    `XO./.X./...` and returns a probability for every cell; `value` is its critic, if it has one.
 
     `board` is one such as "6x7:4"; by default the agent's own, or else 3x3.
     """
     chosen = None if board is None else Board.parse(board)
     if is_own_agent(agent):
         name = getattr(agent, "__name__", type(agent).__name__)
-        return _placed(Agent(f"{name}()", own_player(agent, value)), chosen)
+        return _on_board(Agent(f"{name}()", own_player(agent, value)), chosen)
     if value is not None:
         raise UserError("value goes with a policy that is a function")
     if isinstance(agent, Agent):
-        return _placed(agent, chosen)
-    return _placed(_named(agent, chosen, may_run=True), chosen)
+        return _on_board(agent, chosen)
+    return _on_board(_load_by_name(agent, chosen, may_run=True), chosen)
 
 
 def load_stored(agent: str | os.PathLike[str], board: str | Board | None = None) -> Agent:
     """`load` for a name that was read from a file or found in a folder. It never runs code."""
     chosen = None if board is None else Board.parse(board)
-    return _placed(_named(agent, chosen, may_run=False), chosen)
+    return _on_board(_load_by_name(agent, chosen, may_run=False), chosen)
 
 
-def _placed(agent: Agent, board: Board | None) -> Agent:
+def _on_board(agent: Agent, board: Board | None) -> Agent:
     if board is None:
         return agent
-    placed = agent._tried() if board == agent.board else agent.on(board)
+    placed = agent._checked() if board == agent.board else agent.on(board)
     return replace(placed, board_was_chosen=True)
 
 
-def _named(agent: object, board: Board | None, may_run: bool) -> Agent:
+def _load_by_name(agent: object, board: Board | None, may_run: bool) -> Agent:
     check_type("an agent", agent, str | os.PathLike, "a name, a path or a function")
     if isinstance(agent, str) and not os.path.lexists(agent):
         name, budget = split_budget(agent)
         if budget:
-            return _named(name, board, may_run).searching(budget)
+            return _load_by_name(name, board, may_run).searching(budget)
     return Agent(*find(agent, board or CLASSIC, may_run))
 
 
 def named_opponent(settings: Settings, board: Board | None = None) -> Agent:
     """The agent that `settings.opponent` names. Code runs only if the user has just typed it."""
     try:
-        if split_budget(settings.opponent)[1]:
+        _, budget = split_budget(settings.opponent)
+        if budget:
             raise UserError("search never trains a network: leave out the +")
         loader = load if settings.opponent_named else load_stored
         return loader(settings.opponent, board or settings.board)

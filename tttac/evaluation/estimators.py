@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tttac.agent.player import Player
-from tttac.evaluation.exact.policy_values import MOST_FREE_CELLS, Course, course_of
+from tttac.evaluation.exact.policy_values import MOST_FREE_CELLS, Transitions, transitions_of
 from tttac.game.arrays import NDArray
 from tttac.game.formats.notation import format_position
 from tttac.game.tree import tree_below
 from tttac.support.errors import UserError
 
-SWEEP = tuple(tenths / 10 for tenths in range(11))  # of λ and of γ
+SWEEP = tuple(tenths / 10 for tenths in range(11))  # the values of λ and of γ in a report
 
 
 class Moments(NamedTuple):
-    """Of one estimate of the return, for each first move: (cells,)."""
+    """The statistics of one estimator of the return. Each has a value for every first move."""
 
     mean: NDArray
     variance: NDArray
@@ -50,60 +50,88 @@ class Estimators:
         self._prediction = player.predict_all(self._tree)
         self._replies = opponent.choices(self._tree.positions) if opponent else None
         self.plies_per_step = 2 if opponent else 1
-        self.policy: NDArray = self._prediction.policy[:, 0] / self._prediction.policy[:, 0].sum(
-            dtype=float
-        )
+        root_policy = self._prediction.policy[:, 0]
+        self.policy: NDArray = root_policy / root_policy.sum(dtype=float)
         self.value = float(self._prediction.value[0])
-        self._scores = np.eye(len(self.policy)) - self.policy  # row a: ∇log π(a) in the logits
+        # Row a is the score function ∇log π(a), with respect to the logits.
+        self._scores = np.eye(len(self.policy)) - self.policy
         self._position = format_position(position, player.board)
+        # Each object has its own caches, so that they are freed with it.
         self._truth = lru_cache(maxsize=24)(self._truth_at)
         self.moments = lru_cache(maxsize=None)(self._moments)
 
-    def _truth_at(self, gamma: float) -> tuple[Course, NDArray]:
-        """How games unfold, and Q^π of each first move."""
+    def _truth_at(self, gamma: float) -> tuple[Transitions, NDArray]:
+        """How play continues, and Q^π of each first move."""
         as_x = bool(self._tree.x_to_move[0])
-        course = course_of(self._tree, self._prediction.policy, gamma, self._replies, as_x)
-        return course, self._tree.evaluate_policy(*course)[0][:, 0]
+        policy = self._prediction.policy
+        transitions = transitions_of(self._tree, policy, gamma, self._replies, as_x)
+        q, _ = self._tree.evaluate_policy(*transitions)
+        return transitions, q[:, 0]
 
     def _moments(self, gamma: float, steps: int | None = None, lam: float = 1.0) -> Moments:
-        """The λ-return cut off after `steps`: n-step with λ = 1, and Monte Carlo with neither."""
-        tree, ((moves, discount), true_q) = self._tree, self._truth(gamma)
-        # The first two moments of the return from each position; both 0 once the game is over.
-        first, second = np.zeros((2, tree.size + 1))
+        """The λ-return, cut off after `steps`. With λ = 1 it is the n-step or Monte Carlo return."""
+        tree = self._tree
+        transitions, true_q = self._truth(gamma)
+        # E[G] and E[G²] from each position. The extra last entry is for a finished game.
+        mean = np.zeros(tree.size + 1)
+        square = np.zeros(tree.size + 1)
         for depth, layer in reversed(list(enumerate(tree.layers))):
-            child, wins = tree.child[:, layer], tree.wins[:, layer]
-            mean = wins - discount[layer] * first[child]
-            square = wins + discount[layer] ** 2 * second[child]
-            played, squared = (moves[:, layer] * mean).sum(0), (moves[:, layer] * square).sum(0)
-            step, between_steps = divmod(depth, self.plies_per_step)
-            kept = 1.0 if between_steps else 0.0 if step == steps else lam
-            critic = (1 - kept) * self._prediction.value[layer].astype(float)
-            first[layer] = critic + kept * played
-            second[layer] = critic**2 + 2 * critic * kept * played + kept**2 * squared
-        mean, square = mean[:, 0], square[:, 0]
-        return Moments(mean, (square - mean**2).clip(0), mean - true_q)
+            child = tree.child[:, layer]
+            reward = tree.wins[:, layer]
+            discount = transitions.gamma[layer]
+            # The next position's return belongs to the other side, so it is subtracted.
+            move_mean = reward - discount * mean[child]
+            move_square = reward + discount**2 * square[child]
+            played_mean = (transitions.moves[:, layer] * move_mean).sum(0)
+            played_square = (transitions.moves[:, layer] * move_square).sum(0)
+
+            # Here, G = (1 − weight) · V(s) + weight · (the return of playing on).
+            step, is_opponents_ply = divmod(depth, self.plies_per_step)
+            if is_opponents_ply:
+                weight = 1.0
+            elif step == steps:
+                weight = 0.0
+            else:
+                weight = lam
+            critic = (1 - weight) * self._prediction.value[layer].astype(float)
+            mean[layer] = critic + weight * played_mean
+            square[layer] = (
+                critic**2 + 2 * critic * weight * played_mean + weight**2 * played_square
+            )
+
+        # The last layer of the loop was the root, so these are for the first moves.
+        first_move_mean = move_mean[:, 0]
+        variance = (move_square[:, 0] - first_move_mean**2).clip(min=0)
+        return Moments(first_move_mean, variance, bias=first_move_mean - true_q)
 
     def overall(self, gamma: float, steps: int | None = None, lam: float = 1.0) -> Overall:
         mean, variance, bias = self.moments(gamma, steps, lam)
-        by_move = bias**2, variance, (mean - self._truth(1.0)[1]) ** 2
-        return Overall(*(float(self.policy @ figures) for figures in by_move))
+        _, undiscounted_q = self._truth(1.0)
+        return Overall(
+            bias_squared=float(self.policy @ bias**2),
+            variance=float(self.policy @ variance),
+            undiscounted_bias_squared=float(self.policy @ (mean - undiscounted_q) ** 2),
+        )
 
     def gradients(self, gamma: float) -> dict[str, GradientNoise]:
         """w · ∇log π(a|s), with a drawn from π, for each choice of the weight w."""
-        whole, one_step = self.moments(gamma), self.moments(gamma, steps=1)
+        monte_carlo = self.moments(gamma)
+        one_step = self.moments(gamma, steps=1)
         scores = self._scores
-        true = (self.policy * whole.mean) @ scores
+        true_gradient = (self.policy * monte_carlo.mean) @ scores
 
         def noise(moments: Moments, baseline: float) -> GradientNoise:
             weight = moments.mean - baseline
             mean = (self.policy * weight) @ scores
             square = (self.policy * (moments.variance + weight**2)) @ (scores**2).sum(1)
-            return GradientNoise(max(square - mean @ mean, 0.0), float(np.linalg.norm(mean - true)))
+            variance = max(square - mean @ mean, 0.0)
+            bias = float(np.linalg.norm(mean - true_gradient))
+            return GradientNoise(variance, bias)
 
         return {
-            "G": noise(whole, 0.0),
-            "G − E[G]": noise(whole, float(self.policy @ whole.mean)),
-            "G − V(s)": noise(whole, self.value),
+            "G": noise(monte_carlo, 0.0),
+            "G − E[G]": noise(monte_carlo, float(self.policy @ monte_carlo.mean)),
+            "G − V(s)": noise(monte_carlo, self.value),
             "δ": noise(one_step, self.value),
         }
 
@@ -112,37 +140,40 @@ class Estimators:
         weights = self.policy * (self._scores**2).sum(1)
         return float(weights @ self.moments(gamma).mean / max(weights.sum(), 1e-300))
 
+    def _rows_by_cell(self, label: dict[str, float], moments: Moments) -> list[dict[str, float]]:
+        rows = []
+        for cell in self.cells:
+            figures = {name: float(values[cell]) for name, values in moments._asdict().items()}
+            rows.append(label | {"cell": cell} | figures)
+        return rows
+
     def report(self, gamma: float, steps: int | None = None) -> dict[str, Any]:
-        """What `estimators --json` prints. γ is swept for the `steps`-step return."""
-        every_n = range(1, len(self.cells) + 1)
-        steps = steps or every_n[-1]
-
-        def by_cell(moments: Moments) -> list[dict[str, float]]:
-            return [
-                {"cell": cell} | {name: float(x[cell]) for name, x in moments._asdict().items()}
-                for cell in self.cells
-            ]
-
+        """What `estimators --json` prints. The sweep over γ is for the `steps`-step return."""
+        most_steps = len(self.cells)
+        steps = steps or most_steps
+        returns = []
+        lambda_returns = []
+        overall: dict[str, list[dict[str, float]]] = {"steps": [], "lambda": [], "gamma": []}
+        for n in range(1, most_steps + 1):
+            returns += self._rows_by_cell({"steps": n}, self.moments(gamma, n, 1.0))
+            overall["steps"].append({"steps": n} | self.overall(gamma, n)._asdict())
+        for lam in SWEEP:
+            lambda_returns += self._rows_by_cell({"lambda": lam}, self.moments(gamma, None, lam))
+            overall["lambda"].append({"lambda": lam} | self.overall(gamma, lam=lam)._asdict())
+        for other_gamma in SWEEP:
+            figures = self.overall(other_gamma, steps)._asdict()
+            overall["gamma"].append({"gamma": other_gamma, "steps": steps} | figures)
+        noises = self.gradients(gamma)
         return {
             "position": self._position,
             "gamma": gamma,
             "policy": self.policy.tolist(),
             "value": self.value,
             "true_value": float(self.policy @ self.moments(gamma).mean),
-            "returns": [
-                {"steps": n} | row for n in every_n for row in by_cell(self.moments(gamma, n, 1.0))
-            ],
-            "lambda_returns": [
-                {"lambda": x} | row for x in SWEEP for row in by_cell(self.moments(gamma, None, x))
-            ],
-            "overall": {
-                "steps": [{"steps": n} | self.overall(gamma, n)._asdict() for n in every_n],
-                "lambda": [{"lambda": x} | self.overall(gamma, lam=x)._asdict() for x in SWEEP],
-                "gamma": [
-                    {"gamma": x, "steps": steps} | self.overall(x, steps)._asdict() for x in SWEEP
-                ],
-            },
-            "gradients": [{"weight": w} | x._asdict() for w, x in self.gradients(gamma).items()],
+            "returns": returns,
+            "lambda_returns": lambda_returns,
+            "overall": overall,
+            "gradients": [{"weight": name} | noise._asdict() for name, noise in noises.items()],
             "best_baseline": self.best_baseline(gamma),
         }
 
@@ -150,15 +181,20 @@ class Estimators:
 def why_a_baseline_hurts(report: dict[str, Any]) -> str | None:
     """An explanation, if subtracting V(s) makes this gradient visibly noisier.
 
-    The variance is a parabola in the baseline, so one hurts just when 0 is nearer to the best.
+    The variance is a parabola in the baseline, so a baseline hurts exactly when it is further
+    from the best baseline than 0 is.
     """
     plain, with_mean, with_critic, _ = (row["variance"] for row in report["gradients"])
-    if with_critic <= 1.02 * plain + 5e-4:
+    visibly_more = 1.02 * plain + 5e-4
+    if with_critic <= visibly_more:
         return None
-    value, mean, best = (
-        f"{round(report[name], 2) + 0.0:+.2f}".replace("-", "−")
-        for name in ("value", "true_value", "best_baseline")
-    )
-    if with_mean > 1.02 * plain + 5e-4:
+    value = _signed(report["value"])
+    mean = _signed(report["true_value"])
+    best = _signed(report["best_baseline"])
+    if with_mean > visibly_more:
         return f"Baselines add variance: rare moves make the noise, and return {best}, not {mean}."
     return f"V(s) adds variance: the critic says {value}, but the mean of G is {mean}."
+
+
+def _signed(value: float) -> str:
+    return f"{value:+z.2f}".replace("-", "−")  # With `z`, −0.00 is written as +0.00.

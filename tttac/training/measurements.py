@@ -1,10 +1,10 @@
-"""The figures that describe an agent while it learns, by how well its board can be judged."""
+"""How an agent is measured while it learns. The smaller the board, the more can be exact."""
 
 from functools import cached_property
 
 from tttac.agent.baselines import LinePlayer
 from tttac.agent.player import Player
-from tttac.evaluation.exact.greedy_strength import CompleteStrength, ExactStrength, critic_error
+from tttac.evaluation.exact.greedy_strength import CompleteStrength, ExactStrength
 from tttac.evaluation.match import OPENING, play_match
 from tttac.game.board import Board
 from tttac.learning.settings import GOALS, Settings
@@ -14,7 +14,7 @@ class Measurement:
     """On any board: a match against the line player. Nothing is computed until it is asked for."""
 
     goals: tuple[str, ...] = ()
-    """What can be proved of an agent here."""
+    """The goals that this kind of measurement can prove."""
     is_quick = False
 
     def __init__(self, player: Player) -> None:
@@ -22,7 +22,7 @@ class Measurement:
 
     @staticmethod
     def updates_between(settings: Settings) -> int:
-        """Often enough to show the early climb; a match after every update would be too dear."""
+        """Often enough to show the early progress. A match after every update would be slow."""
         return min(max(settings.schedule // 20, 1), 25)
 
     @property
@@ -36,8 +36,10 @@ class Measurement:
         return {"score_vs_lines": match.score, "score_margin": match.margin, "score_games": games}
 
 
-class _EveryLine(Measurement):
-    goals: tuple[str, ...] = GOALS[:1]
+class _OnSolvableBoard(Measurement):
+    """Every game that the agent could play is followed too."""
+
+    goals: tuple[str, ...] = ("unbeatable",)
 
     @cached_property
     def judged(self) -> ExactStrength:
@@ -52,10 +54,12 @@ class _EveryLine(Measurement):
         return self.judged.reached
 
     def figures(self, opponent: Player | None, seat: str, seed: int) -> dict[str, float]:
-        return self.judged.verdicts | super().figures(opponent, seat, seed)
+        return self.judged.quick_figures | super().figures(opponent, seat, seed)
 
 
-class _EveryPosition(_EveryLine):
+class _OnListableBoard(_OnSolvableBoard):
+    """Every position is judged, so no match is needed."""
+
     goals = GOALS
 
     @cached_property
@@ -63,10 +67,12 @@ class _EveryPosition(_EveryLine):
         return CompleteStrength(self.player)
 
     def figures(self, opponent: Player | None, seat: str, seed: int) -> dict[str, float]:
-        return self.judged.figures() | {"critic_error": critic_error(self.judged, opponent, seat)}
+        return self.judged.figures() | {"critic_error": self.judged.critic_error(opponent, seat)}
 
 
-class _InAMoment(_EveryPosition):
+class _On3x3(_OnListableBoard):
+    """Judging every position is quick enough to do after each large update."""
+
     is_quick = True
 
     @staticmethod
@@ -75,5 +81,10 @@ class _InAMoment(_EveryPosition):
 
 
 def measurement_on(board: Board) -> type[Measurement]:
-    kinds = {_InAMoment: board.classic, _EveryPosition: board.listable, _EveryLine: board.solvable}
-    return next((kind for kind, fits in kinds.items() if fits), Measurement)
+    if board.classic:
+        return _On3x3
+    if board.listable:
+        return _OnListableBoard
+    if board.solvable:
+        return _OnSolvableBoard
+    return Measurement

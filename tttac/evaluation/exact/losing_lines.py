@@ -1,4 +1,4 @@
-"""Finding a line of play that beats an agent."""
+"""Finding a whole game that an agent can lose, or proving that there is none."""
 
 from dataclasses import replace
 
@@ -6,18 +6,18 @@ import numpy as np
 
 from tttac.agent.baselines import LinePlayer, MinimaxPlayer
 from tttac.agent.player import Player
-from tttac.evaluation.exact.outcome_probabilities import Moves, is_turn_of, seated
-from tttac.evaluation.match import play_games
+from tttac.evaluation.exact.outcome_probabilities import MoveWeights, is_turn_of, seated
+from tttac.evaluation.match import play_as
 from tttac.game.arrays import NDArray
 from tttac.game.lines import lines_of
 from tttac.game.rules import rules_of
 from tttac.game.tree import Ply, plies
 from tttac.support.progress import report
 
-_TRIES = 48
+_GAMES_TO_TRY = 48
 
 
-def likeliest(player: Player, ties: bool = False) -> Moves:
+def greedy_moves(player: Player, ties: bool = False) -> MoveWeights:
     """Its likeliest move: the first on a tie, or with `ties` all that rounding could make first."""
 
     def moves(positions: NDArray) -> NDArray:
@@ -29,11 +29,14 @@ def likeliest(player: Player, ties: bool = False) -> Moves:
     return moves
 
 
-def _walk_to_defeat(player: Player, seat: str, own_moves: Moves, fold: bool) -> list[Ply] | None:
+def _plies_until_defeat(
+    player: Player, seat: str, own_moves: MoveWeights, up_to_symmetry: bool
+) -> list[Ply] | None:
     """The plies down to the first in which the other side can win."""
-    board, k, moves = player.board, player.board.k, seated(seat, own_moves)
+    board = player.board
+    moves = seated(seat, own_moves)
     empty = rules_of(board).empty
-    if isinstance(player, MinimaxPlayer):  # its lines run to millions, and the solver knows
+    if isinstance(player, MinimaxPlayer):  # It has millions of lines, but its value tells.
         x_wins = player.predict(empty).value[0] > 0
         if not (x_wins and seat == "o"):
             return None
@@ -43,29 +46,33 @@ def _walk_to_defeat(player: Player, seat: str, own_moves: Moves, fold: bool) -> 
         report(1 - free / board.cells)
         if is_turn_of(seat, positions):
             return np.asarray(moves(positions) > 0)
-        fewest_stones = max(k - (free + 1) // 2, 0)  # fewer, and there is no time to fill a line
-        can_win = lines_of(board).open_lines(positions)[fewest_stones:k].any((0, 1))
+        # The other side needs an open line that it can fill in the moves that it has left.
+        moves_left = (free + 1) // 2
+        fewest_stones = max(board.k - moves_left, 0)
+        can_win = lines_of(board).open_lines(positions)[fewest_stones : board.k].any((0, 1))
         return np.asarray(moves(positions) & can_win)
 
     path = []
-    for ply in plies(board, empty, follow_while_it_can_lose, fold):
+    for ply in plies(board, empty, follow_while_it_can_lose, up_to_symmetry):
         path.append(ply)
         if not is_turn_of(seat, ply.positions) and ply.wins.any():
             return path
     return None
 
 
-def can_lose(player: Player, seat: str, own_moves: Moves) -> bool:
+def can_lose(player: Player, seat: str, own_moves: MoveWeights) -> bool:
     """Whether any line beats a player that keeps to these moves of its own."""
-    return _walk_to_defeat(player, seat, own_moves, fold=player.symmetric) is not None
+    return _plies_until_defeat(player, seat, own_moves, up_to_symmetry=player.symmetric) is not None
 
 
-def _defeating_line(player: Player, seat: str, own_moves: Moves) -> list[int] | None:
-    # Folding proves quickly that there is none; only the plain walk can spell one out.
+def _defeating_line(player: Player, seat: str, own_moves: MoveWeights) -> list[int] | None:
+    # Merging symmetric positions proves quickly that there is none, but cannot give the moves.
     if player.symmetric and not can_lose(player, seat, own_moves):
         return None
-    if not (path := _walk_to_defeat(player, seat, own_moves, fold=False)):
+    path = _plies_until_defeat(player, seat, own_moves, up_to_symmetry=False)
+    if not path:
         return None
+    # Go back from the winning move to the empty board.
     cell, index = np.argwhere(path.pop().wins)[0]
     line = [int(cell)]
     for earlier in reversed(path):
@@ -77,15 +84,16 @@ def _defeating_line(player: Player, seat: str, own_moves: Moves) -> list[int] | 
 def find_defeat(player: Player, seat: str) -> list[int] | None:
     """A game that the player could really lose. Beyond solvable boards, None proves nothing."""
     if player.board.solvable:
-        likely = _defeating_line(player, seat, likeliest(player, ties=True))
+        likely = _defeating_line(player, seat, greedy_moves(player, ties=True))
         if likely or not player.samples:
             return likely
         return _defeating_line(player, seat, player.choices)
     rival = LinePlayer(player.board)
     for tried in (replace(player, samples=False), player):
-        x, o = (tried, rival) if seat == "x" else (rival, tried)
-        returns, record = play_games(x, o, _TRIES, opening=0, seed=0)
-        lost = np.stack(record)[:, returns == (-1 if seat == "x" else 1)]
-        if lost.size:
-            return min(([cell for cell in game if cell >= 0] for game in lost.T.tolist()), key=len)
+        returns, record = play_as(seat, tried, rival, _GAMES_TO_TRY)
+        games = np.stack(record).T
+        lost_games = [game[game >= 0].tolist() for game in games[returns < 0]]
+        if lost_games:
+            shortest: list[int] = min(lost_games, key=len)
+            return shortest
     return None

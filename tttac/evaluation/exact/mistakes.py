@@ -1,4 +1,4 @@
-"""The positions that an agent gets wrong."""
+"""The positions in which an agent's likeliest move is a mistake."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,39 +27,61 @@ class Mistake(NamedTuple):
 def forced_positions(board: Board, count: int, seed: int = 0) -> tuple[NDArray, NDArray, NDArray]:
     """Positions of random games with a win to take or one threat to block.
 
-    Also the cells that do it, and whether each is a win.
+    Returns the positions, a mask of their correct moves, and whether each position has a win.
     """
-    rules, generator, player = rules_of(board), np.random.default_rng(seed), RandomPlayer(board)
+    rules = rules_of(board)
+    generator = np.random.default_rng(seed)
+    player = RandomPlayer(board)
     positions = rules.empty.repeat(100, 1)
     found: list[tuple[NDArray, NDArray, NDArray]] = []
     while sum(len(can_win) for _, _, can_win in found) < count:
-        wins, dangers = lines_of(board).winning_moves(positions)
+        wins, blocks = lines_of(board).winning_moves(positions)
         can_win = np.asarray(wins.any(0))
-        forced = can_win | (dangers.sum(0) == 1)
-        right: NDArray = wins | (dangers & ~can_win)
-        found.append((positions[:, forced], right[:, forced], can_win[forced]))
+        forced = can_win | (blocks.sum(0) == 1)
+        correct: NDArray = wins | (blocks & ~can_win)
+        found.append((positions[:, forced], correct[:, forced], can_win[forced]))
         positions, _, over = rules.play(positions, player.move(positions, generator))
         positions = np.where(over, rules.empty, positions)
-    positions, right, can_win = (np.concatenate(part, -1) for part in zip(*found, strict=True))
-    return positions, right, can_win
+    positions, correct, can_win = (np.concatenate(part, -1) for part in zip(*found, strict=True))
+    return positions, correct, can_win
 
 
 def find_mistakes(player: Player, sample: int = 300) -> list[Mistake]:
-    """All of them on a listable board; elsewhere, missed wins and blocks in a sample."""
-    if not player.board.listable:
-        positions, right, can_win = forced_positions(player.board, sample)
-        moves = player.predict(positions).policy.argmax(0)
-        return [
-            Mistake(positions[:, i], int(moves[i]), int(right[:, i].argmax()), cost)
-            for i in np.flatnonzero(~right[moves, np.arange(len(moves))])
-            for cost in ["misses a win" if can_win[i] else "fails to block"]
-        ]
-    judged, q = CompleteStrength(player), optimal_q(player.board)
+    """All of them on a listable board. Elsewhere, the missed wins and blocks in a sample."""
+    if player.board.listable:
+        return _all_mistakes(player)
+    return _missed_wins_and_blocks(player, sample)
+
+
+def _all_mistakes(player: Player) -> list[Mistake]:
+    """Positions that are rotations or reflections of each other count once."""
+    judged = CompleteStrength(player)
+    q = optimal_q(player.board)
     wrong = np.flatnonzero(judged.wrong)
-    wrong = np.sort(wrong[np.unique(judged.tree.up_to_symmetry[1][wrong], return_index=True)[1]])
-    cells, better = judged.moves[wrong], q[:, wrong].argmax(0)
-    could, got = (np.sign(q[chosen, wrong]).astype(int).tolist() for chosen in (better, cells))
-    costs = [f"{OUTCOMES[a]} → {OUTCOMES[b]}" for a, b in zip(could, got, strict=True)]
-    return list(
-        map(Mistake, judged.tree.positions.T[wrong], cells.tolist(), better.tolist(), costs)
-    )
+    symmetry_classes = judged.tree.up_to_symmetry[1][wrong]
+    _, first_of_each_class = np.unique(symmetry_classes, return_index=True)
+    indexes = np.sort(wrong[first_of_each_class])
+
+    positions = judged.tree.positions.T[indexes]
+    cells = judged.moves[indexes].tolist()
+    better_cells = q[:, indexes].argmax(0).tolist()
+    outcomes = np.sign(q[:, indexes]).astype(int).T.tolist()  # (mistakes, cells)
+    mistakes = []
+    for position, cell, better, outcome in zip(
+        positions, cells, better_cells, outcomes, strict=True
+    ):
+        cost = f"{OUTCOMES[outcome[better]]} → {OUTCOMES[outcome[cell]]}"
+        mistakes.append(Mistake(position, cell, better, cost))
+    return mistakes
+
+
+def _missed_wins_and_blocks(player: Player, sample: int) -> list[Mistake]:
+    positions, correct, can_win = forced_positions(player.board, sample)
+    cells = player.predict(positions).policy.argmax(0).tolist()
+    mistakes = []
+    for index, cell in enumerate(cells):
+        if not correct[cell, index]:
+            better = int(correct[:, index].argmax())
+            cost = "misses a win" if can_win[index] else "fails to block"
+            mistakes.append(Mistake(positions[:, index], cell, better, cost))
+    return mistakes

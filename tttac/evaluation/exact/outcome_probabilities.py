@@ -1,4 +1,4 @@
-"""The chances of each result of a game, computed and not sampled."""
+"""The probabilities of a win, a draw and a loss, summed over every possible game."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from tttac.game.tree import Tree, plies
 from tttac.support.progress import report
 
 SEATS = ("x", "o")
-Moves = Callable[[NDArray], NDArray]
-"""From the positions of one ply to a weight for each move. Even weights may be booleans."""
+MoveWeights = Callable[[NDArray], NDArray]
+"""A function from the positions of one ply to a weight for each move. Weights may be booleans."""
 
 
 class OutcomeProbabilities(NamedTuple):
@@ -27,7 +27,7 @@ class OutcomeProbabilities(NamedTuple):
 
 
 class TooManyLinesError(Exception):
-    """The game branches too widely to follow."""
+    """There are too many possible games to follow them all."""
 
 
 def any_move(positions: NDArray) -> NDArray:
@@ -35,59 +35,79 @@ def any_move(positions: NDArray) -> NDArray:
 
 
 def is_turn_of(seat: str, positions: NDArray) -> bool:
-    """For positions of one ply."""
+    """All the positions must be of the same ply."""
     return bool(x_to_move(positions[:, 0])) == (seat == "x")
 
 
-def seated(seat: str, own: Moves, other: Moves = any_move) -> Moves:
-    """The moves of both sides, with `own` in a seat."""
-    return lambda positions: (own if is_turn_of(seat, positions) else other)(positions)
+def seated(seat: str, own: MoveWeights, other: MoveWeights = any_move) -> MoveWeights:
+    """The moves of both sides: `own` plays in the given seat, and `other` in the other one."""
+
+    def moves(positions: NDArray) -> NDArray:
+        return own(positions) if is_turn_of(seat, positions) else other(positions)
+
+    return moves
 
 
-class _Flow:
-    """Probability pouring down from the empty board, ply by ply, into the three results."""
+class _StateDistribution:
+    """The probability of each position of the current ply, and of each result so far."""
 
     def __init__(self) -> None:
-        self.reach: NDArray = np.ones(1)
-        self._won, self._drawn, self._ply = [0.0, 0.0], 0.0, 0
+        self.probabilities: NDArray = np.ones(1)  # The first ply has only the empty board.
+        self._ply = 0
+        self._won = dict.fromkeys(SEATS, 0.0)
+        self._drawn = 0.0
 
     def step(self, moves: NDArray, wins: NDArray, child: NDArray) -> None:
         """`child` indexes the positions of the next ply, and is negative at a game's end."""
-        flow = moves * (self.reach / moves.sum(0, float))
-        self._won[self._ply % 2] += float(flow[wins].sum())
-        self._drawn += float(flow[(child < 0) & ~wins].sum())
-        self.reach = np.bincount(child[child >= 0], flow[child >= 0])
+        move_probabilities = moves * (self.probabilities / moves.sum(0, float))
+        continues = child >= 0
+        mover = SEATS[self._ply % 2]
+        self._won[mover] += float(move_probabilities[wins].sum())
+        self._drawn += float(move_probabilities[~continues & ~wins].sum())
+        self.probabilities = np.bincount(child[continues], move_probabilities[continues])
         self._ply += 1
 
-    def odds(self, seat: str) -> OutcomeProbabilities:
-        win, loss = self._won if seat == "x" else self._won[::-1]
-        return OutcomeProbabilities(*(float(f"{share:.12g}") for share in (win, self._drawn, loss)))
+    def outcomes(self, seat: str) -> OutcomeProbabilities:
+        other_seat = "o" if seat == "x" else "x"
+        shares = (self._won[seat], self._drawn, self._won[other_seat])
+        # Without rounding, a certain result could be 0.9999999999999999.
+        return OutcomeProbabilities(*(float(f"{share:.12g}") for share in shares))
 
 
-def odds_in(tree: Tree, moves: NDArray, seat: str) -> OutcomeProbabilities:
-    """For a tree that is already built, with a weight for each of its moves."""
-    flow, index = _Flow(), np.zeros(1, int)
+def outcomes_against_random(tree: Tree, policy: NDArray, seat: str) -> OutcomeProbabilities:
+    """For a game tree that is already built, with the policy in each of its positions."""
+    is_own_turn = tree.x_to_move == (seat == "x")
+    moves = np.where(is_own_turn, policy, tree.played)
+    distribution = _StateDistribution()
+    indexes = np.zeros(1, int)  # the positions of this ply that can be reached
     for layer in tree.layers:
-        flow.step(moves[:, index], tree.wins[:, index], tree.child[:, index] - layer.stop)
-        reached = np.flatnonzero(flow.reach)
-        flow.reach, index = flow.reach[reached], reached + layer.stop
-    return flow.odds(seat)
+        child = tree.child[:, indexes] - layer.stop
+        distribution.step(moves[:, indexes], tree.wins[:, indexes], child)
+        reached = np.flatnonzero(distribution.probabilities)
+        distribution.probabilities = distribution.probabilities[reached]
+        indexes = reached + layer.stop
+    return distribution.outcomes(seat)
 
 
-def odds_of(
-    board: Board, moves: Moves, seat: str, fold: bool = False, widest: float = np.inf
+def outcomes_of(
+    board: Board,
+    moves: MoveWeights,
+    seat: str,
+    up_to_symmetry: bool = False,
+    most_moves: float = np.inf,
 ) -> OutcomeProbabilities:
-    """Follows only the moves that can be played, and gives up if a ply has over `widest`."""
-    flow, weights = _Flow(), rules_of(board).empty
+    """Follow only the moves that can be played. Give up if one ply has over `most_moves`."""
+    distribution = _StateDistribution()
+    weights = rules_of(board).empty
 
     def follow(positions: NDArray) -> NDArray:
         nonlocal weights
         report(np.count_nonzero(positions[:, 0]) / board.cells)
         weights = moves(positions)
-        if np.count_nonzero(weights) > widest:
+        if np.count_nonzero(weights) > most_moves:
             raise TooManyLinesError
         return np.asarray(weights > 0)
 
-    for ply in plies(board, rules_of(board).empty, follow, fold):
-        flow.step(weights, ply.wins, ply.child)
-    return flow.odds(seat)
+    for ply in plies(board, rules_of(board).empty, follow, up_to_symmetry):
+        distribution.step(weights, ply.wins, ply.child)
+    return distribution.outcomes(seat)

@@ -1,4 +1,4 @@
-"""The strength of an agent as it really plays: sampling if it samples, and sharing its ties."""
+"""The strength of an agent as it really plays: by sampling, or at random among tied moves."""
 
 from typing import NamedTuple
 
@@ -9,17 +9,17 @@ from tttac.agent.player import Player
 from tttac.evaluation.exact.greedy_strength import (
     CompleteStrength,
     ExactStrength,
-    odds_against_random,
 )
 from tttac.evaluation.exact.losing_lines import can_lose
 from tttac.evaluation.exact.outcome_probabilities import (
     SEATS,
     OutcomeProbabilities,
     TooManyLinesError,
-    odds_of,
+    outcomes_against_random,
+    outcomes_of,
     seated,
 )
-from tttac.evaluation.match import play_games
+from tttac.evaluation.match import play_as
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.game.solvers.minimax import optimal_moves
@@ -27,12 +27,12 @@ from tttac.game.tree import game_tree
 from tttac.support.tables import percent
 
 SAMPLED_GAMES = 10_000
-"""For each seat, when the lines of play are too many to weigh."""
+"""The games played in each seat, when there are too many lines of play to follow them all."""
 
 
-class InSeat(NamedTuple):
+class StrengthInSeat(NamedTuple):
     unbeatable: bool  # always exact
-    odds: OutcomeProbabilities  # against a random player
+    outcomes: OutcomeProbabilities  # against a random player
     sampled: bool = False
 
     def format(self, share: float) -> str:
@@ -40,46 +40,52 @@ class InSeat(NamedTuple):
 
     def format_loss(self) -> str:
         """A sample can miss a rare loss, and must not seem to rule it out."""
-        if self.sampled and not self.unbeatable and self.odds.loss < 0.001:
+        if self.sampled and not self.unbeatable and self.outcomes.loss < 0.001:
             return "~<0.1%"
-        return percent(0) if self.unbeatable else self.format(self.odds.loss)
+        return percent(0) if self.unbeatable else self.format(self.outcomes.loss)
 
 
-class Played(NamedTuple):
-    seats: list[InSeat]
+class PlayedStrength(NamedTuple):
+    seats: list[StrengthInSeat]
     optimal: int | None = None
     """The positions in which every move that it might play is optimal, where all are listed."""
 
 
-def as_played(judged: ExactStrength) -> Played:
+def as_played(judged: ExactStrength) -> PlayedStrength:
     player = judged.player
     if not isinstance(judged, CompleteStrength):
-        return Played([_in_seat(player, seat) for seat in SEATS])
+        return PlayedStrength([_in_seat(player, seat) for seat in SEATS])
     return played_by_table(player.board, player.choices_by(judged.prediction.policy))
 
 
-def played_by_table(board: Board, choices: NDArray) -> Played:
+def played_by_table(board: Board, choices: NDArray) -> PlayedStrength:
     """From the probabilities with which it moves in every position."""
-    odds = [odds_against_random(game_tree(board), choices, seat) for seat in SEATS]
+    seats = []
+    for seat in SEATS:
+        outcomes = outcomes_against_random(game_tree(board), choices, seat)
+        seats.append(StrengthInSeat(outcomes.loss == 0, outcomes))
     optimal = ((choices == 0) | optimal_moves(board)).all(0)
-    return Played([InSeat(each.loss == 0, each) for each in odds], int(optimal.sum()))
+    return PlayedStrength(seats, int(optimal.sum()))
 
 
-def _in_seat(player: Player, seat: str) -> InSeat:
+def _in_seat(player: Player, seat: str) -> StrengthInSeat:
     moves = seated(seat, player.choices)
     try:
-        odds = odds_of(player.board, moves, seat, player.symmetric, widest=20 * SAMPLED_GAMES)
+        outcomes = outcomes_of(
+            player.board, moves, seat, player.symmetric, most_moves=20 * SAMPLED_GAMES
+        )
     except TooManyLinesError:
-        return by_real_games(player, seat)
-    return InSeat(odds.loss == 0, odds)
+        return estimated_in_seat(player, seat)
+    return StrengthInSeat(outcomes.loss == 0, outcomes)
 
 
-def by_real_games(player: Player, seat: str) -> InSeat:
-    rival = RandomPlayer(player.board)
-    if seat == "x":
-        returns = play_games(player, rival, SAMPLED_GAMES, opening=0, seed=0)[0]
-    else:
-        returns = -play_games(rival, player, SAMPLED_GAMES, opening=0, seed=0)[0]
-    odds = OutcomeProbabilities(*(float(np.mean(returns == end)) for end in (1, 0, -1)))
-    can_be_beaten = odds.loss > 0 or can_lose(player, seat, player.choices)
-    return InSeat(not can_be_beaten, odds, sampled=True)
+def estimated_in_seat(player: Player, seat: str) -> StrengthInSeat:
+    """From real games against a random player."""
+    returns, _ = play_as(seat, player, RandomPlayer(player.board), SAMPLED_GAMES)
+    outcomes = OutcomeProbabilities(
+        win=float(np.mean(returns == 1)),
+        draw=float(np.mean(returns == 0)),
+        loss=float(np.mean(returns == -1)),
+    )
+    can_be_beaten = outcomes.loss > 0 or can_lose(player, seat, player.choices)
+    return StrengthInSeat(not can_be_beaten, outcomes, sampled=True)

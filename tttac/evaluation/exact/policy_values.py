@@ -1,4 +1,4 @@
-"""V^π: what a critic is really trying to estimate."""
+"""V^π, the true value of an agent's own policy. This is what its critic estimates."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,40 +10,47 @@ from tttac.game.arrays import NDArray
 from tttac.game.tree import Tree, tree_below
 
 MOST_FREE_CELLS = 10
-"""Positions with more have too many continuations to follow in a moment."""
+"""Positions with more have too many continuations to follow quickly."""
 
 
-class Course(NamedTuple):
-    """How games unfold from a position, in the form of return that an agent was trained on."""
+class Transitions(NamedTuple):
+    """How play continues from each position, as it did in the agent's training."""
 
     moves: NDArray  # (cells, positions): the probability of each move
-    gamma: NDArray  # (positions,): the discount on what follows it
+    gamma: NDArray  # (positions,): the discount on what follows the move
 
 
-def course_of(
+def transitions_of(
     tree: Tree, policy: NDArray, gamma: float, replies: NDArray | None, as_x: bool = True
-) -> Course:
-    """In self-play γ counts plies. Against fixed `replies` it counts the agent's own moves."""
-    own = tree.x_to_move == as_x
-    moves = (policy if replies is None else np.where(own, policy, replies)).astype(float)
-    return Course(moves / moves.sum(0), np.where(own & (replies is not None), 1.0, gamma))
+) -> Transitions:
+    """In self-play, γ applies to every ply. Against fixed `replies`, once for each pair of plies."""
+    if replies is None:
+        moves = policy.astype(float)
+        discounts = np.full(tree.size, gamma, float)
+    else:
+        is_own_turn = tree.x_to_move == as_x
+        moves = np.where(is_own_turn, policy, replies).astype(float)
+        discounts = np.where(is_own_turn, 1.0, gamma)
+    return Transitions(moves / moves.sum(0), discounts)
 
 
 @lru_cache(maxsize=4)
 def _replies(opponent: Player, tree: Tree) -> NDArray:
-    """Kept because the agent changes with every update, and its opponent does not."""
+    """This is cached, because the opponent stays the same through all the updates of a run."""
     return opponent.choices(tree.positions)
 
 
 def policy_values(tree: Tree, policy: NDArray, gamma: float, opponent: Player | None) -> NDArray:
     """V^π of every position, with the agent as the side to move."""
-    if opponent is None:
-        return tree.evaluate_policy(*course_of(tree, policy, gamma, None))[1]
-    replies = _replies(opponent, tree)
-    as_x, as_o = (
-        tree.evaluate_policy(*course_of(tree, policy, gamma, replies, x))[1] for x in (True, False)
-    )
-    return np.where(tree.x_to_move, as_x, as_o)
+    replies = None if opponent is None else _replies(opponent, tree)
+
+    def state_values(as_x: bool) -> NDArray:
+        _, values = tree.evaluate_policy(*transitions_of(tree, policy, gamma, replies, as_x))
+        return values
+
+    if opponent is None:  # In self-play, the agent is both sides.
+        return state_values(as_x=True)
+    return np.where(tree.x_to_move, state_values(as_x=True), state_values(as_x=False))
 
 
 def own_policy_value(player: Player, position: NDArray, opponent: Player | None) -> float | None:
