@@ -1,4 +1,4 @@
-"""`tttac analyze`"""
+"""`tttac analyze`: an agent's policy and value in positions that are typed or piped."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""`tttac compare`"""
+"""`tttac compare`: training several arms from several seeds, and reporting the results."""
 
 import shutil
 import sys
@@ -115,7 +115,7 @@ def compare(
 
 
 def _add_to_csv(path: Path, comparison: "Comparison", done_before: int) -> None:
-    """Each trial reaches the disk as it ends, so that not even `kill -9` loses it."""
+    """Each trial is written when it ends, so that even `kill -9` does not lose it."""
     from tttac.experiments.comparison import trials_as_csv
     from tttac.storage.files import explained
 

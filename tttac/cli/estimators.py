@@ -1,4 +1,4 @@
-"""`tttac estimators`"""
+"""`tttac estimators`: the exact bias and variance of each estimator, as tables."""
 
 from typing import Annotated
 
@@ -17,7 +17,8 @@ from tttac.cli.common import (
 from tttac.cli.plot import PlotFile
 from tttac.learning.settings import SPECS
 
-_TABLES = {  # of each dial: its heading, and the bias that it is about
+# For each parameter: its heading, the heading of its bias, and that bias's key in the report.
+_TABLES = {
     "steps": ("n steps", "bias²", "bias_squared"),
     "lambda": ("λ", "bias²", "bias_squared"),
     "gamma": ("γ, Monte Carlo", "bias² against γ = 1", "undiscounted_bias_squared"),
@@ -50,16 +51,19 @@ def estimators(
         print_json(report)
         return
     print(f"Exact, at γ = {report['gamma']:g}, averaged over the first moves that the agent draws")
-    for dial, (heading, bias_heading, bias) in _TABLES.items():
-        rows = [
-            [f"{row[dial]:g}", *(f"{x:.5f}" for x in (row[bias], variance, row[bias] + variance))]
-            for row in report["overall"][dial]
-            for variance in [row["variance"]]
-        ]
+    for parameter, (heading, bias_heading, bias) in _TABLES.items():
+        table = [[heading, bias_heading, "variance", "total"]]
+        for row in report["overall"][parameter]:
+            figures_of_row = (row[bias], row["variance"], row[bias] + row["variance"])
+            table.append([f"{row[parameter]:g}", *(f"{figure:.5f}" for figure in figures_of_row)])
         print()
-        print_table([[heading, bias_heading, "variance", "total"], *rows])
+        print_table(table)
+
+    table = [["weight on ∇log π", "variance", "bias"]]
+    for row in report["gradients"]:
+        table.append([row["weight"], f"{row['variance']:.5f}", f"{row['bias']:.5f}"])
     print()
-    noise = [[w["weight"], f"{w['variance']:.5f}", f"{w['bias']:.5f}"] for w in report["gradients"]]
-    print_table([["weight on ∇log π", "variance", "bias"], *noise])
-    if reason := why_a_baseline_hurts(report):
+    print_table(table)
+    reason = why_a_baseline_hurts(report)
+    if reason:
         print(reason)

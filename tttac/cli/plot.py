@@ -1,4 +1,4 @@
-"""`tttac plot`"""
+"""`tttac plot`: learning curves as a figure, and the options for figures that commands share."""
 
 from typing import Annotated
 

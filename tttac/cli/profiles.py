@@ -1,6 +1,5 @@
-"""`tttac profiles`"""
+"""`tttac profiles`: listing, showing, copying, renaming, deleting, exporting and importing."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -25,11 +24,11 @@ NewName = Annotated[str, typer.Argument(help="The new profile's name.")]
 File = Annotated[str, typer.Argument(help="A .safetensors file.")]
 
 
-def _done(deed: str, path: Path, as_json: bool) -> None:
+def _print_result(message: str, path: Path, as_json: bool) -> None:
     if as_json:
         print_json({"name": path.stem, "path": str(path)})
     else:
-        print(deed)
+        print(message)
 
 
 @app.command("list")
@@ -40,14 +39,17 @@ def list_profiles(as_json: AsJson = False) -> None:
 
     profiles, damaged = store.list_profiles()
     heading = ("name", "board", "method", "strength", "games")
-    rows = [
-        (printable(p.name), p.board, p.method, strength_in_words(p.latest), p.games)
-        for p in profiles
-    ]
+    rows = []
+    for profile in profiles:
+        strength = strength_in_words(profile.latest)
+        rows.append(
+            (printable(profile.name), profile.board, profile.method, strength, profile.games)
+        )
     if as_json:
         print_json([dict(zip(heading, row, strict=True)) for row in rows])
     elif rows:
-        print_table([heading, *((*row[:-1], f"{row[-1]:,}") for row in rows)], 4)
+        formatted = [(*texts, f"{games:,}") for *texts, games in rows]
+        print_table([heading, *formatted], text_columns=4)
     else:
         print("No profiles yet. Make one with: tttac train NAME")
     for error in damaged.values():
@@ -63,35 +65,47 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
     from tttac.storage.format import read_agent, read_summary
 
     path = store.existing(name)
-    saved, summary = read_agent(path), read_summary(path)
-    run = saved if isinstance(saved, Checkpoint) else None
-    in_effect = run.settings.in_effect() if run else {}
-    settings = {
-        flag(n): text for n, text in in_effect.items() if n not in ("board", "method", "seed")
-    }
-    code = run.settings.code if run else None
-    changes = [change._replace(name=flag(change.name)) for change in (run.changes if run else ())]
+    saved = read_agent(path)
+    summary = read_summary(path)
     about = {
         "name": path.stem,
         "path": str(path),
         "board": summary.board,
         "method": summary.method,
-        "seed": run.settings.seed if run else None,
+        "seed": None,
         "games": summary.counters.games,
         "updates": summary.counters.updates,
         "strength": strength_in_words(summary.latest),
-        "code": f"the {code.description} of {code.name}" if code else None,
+        "code": None,
     }
+    settings = {}
+    changes = []
+    if isinstance(saved, Checkpoint):
+        about["seed"] = saved.settings.seed
+        code = saved.settings.code
+        if code:
+            about["code"] = f"the {code.description} of {code.name}"
+        in_effect = saved.settings.in_effect() | saved.settings.new_method_settings()
+        for setting, value in in_effect.items():
+            if setting not in ("board", "method", "seed"):
+                settings[flag(setting)] = str(value)
+        changes = [change._replace(name=flag(change.name)) for change in saved.changes]
     if as_json:
-        print_json(about | {"settings": settings, "changes": [x._asdict() for x in changes]})
+        print_json(about | {"settings": settings, "changes": [each._asdict() for each in changes]})
         return
-    sections: list[Sequence[tuple[str, object]]] = [
-        [(label, fact) for label, fact in about.items() if fact is not None and (run or fact)],
-        list(settings.items()),
-        [(f"at update {x.updates:,}", f"{x.name} {x.before} → {x.after}") for x in changes],
-    ]
-    rows = [row for section in sections if section for row in [("", ""), *section]]
-    print_table([(label, printable(str(fact))) for label, fact in rows[1:]], 2)
+
+    if not isinstance(saved, Checkpoint):  # A table was never trained.
+        del about["games"]
+        del about["updates"]
+    rows = [(label, str(fact)) for label, fact in about.items() if fact is not None]
+    if settings:
+        rows += [("", ""), *settings.items()]
+    if changes:
+        rows.append(("", ""))
+    for change in changes:
+        description = f"{change.name} {change.before} → {change.after}"
+        rows.append((f"at update {change.updates:,}", description))
+    print_table([(label, printable(text)) for label, text in rows], text_columns=2)
 
 
 @app.command()
@@ -102,7 +116,7 @@ def copy(
     from tttac.evaluation.agents import load
 
     path = load(source).save(name, overwrite)
-    _done(f"Copied to {path.stem}", path, as_json)
+    _print_result(f"Copied to {path.stem}", path, as_json)
 
 
 @app.command()
@@ -111,7 +125,7 @@ def rename(old: ProfileName, new: NewName, as_json: AsJson = False) -> None:
     from tttac.storage import store
 
     path = store.rename(old, new)
-    _done(f"Renamed to {path.stem}", path, as_json)
+    _print_result(f"Renamed to {path.stem}", path, as_json)
 
 
 @app.command()
@@ -119,8 +133,9 @@ def delete(name: ProfileName, as_json: AsJson = False) -> None:
     """Delete a profile."""
     from tttac.storage import store
 
-    store.delete(path := store.existing(name))
-    _done(f"Deleted {path.stem}", path, as_json)
+    path = store.existing(name)
+    store.delete(path)
+    _print_result(f"Deleted {path.stem}", path, as_json)
 
 
 @app.command()
@@ -131,7 +146,7 @@ def export(
     from tttac.storage import store
 
     store.export(name, typed_path(file), overwrite)
-    _done(f"Exported to {printable(file)}", Path(file), as_json)
+    _print_result(f"Exported to {printable(file)}", Path(file), as_json)
 
 
 @app.command("import")
@@ -152,6 +167,6 @@ def import_file(
     agent = load(typed_path(file), board)
     run = agent.checkpoint
     if run and isinstance(agent.player, NetworkPlayer) and not run.settings.own_model:
-        agent.player.network.on(agent.board)  # building it refuses weights that do not fit
+        agent.player.network.on(agent.board)  # Building the network checks that the weights fit.
     path = agent.save(name, overwrite)
-    _done(f"Imported as {path.stem}", path, as_json)
+    _print_result(f"Imported as {path.stem}", path, as_json)

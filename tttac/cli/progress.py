@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
-    """Gives a function that shows a share done and a note. Silent unless on a terminal."""
+    """Yield a function that shows the share done and a note. Only a terminal gets the bar."""
     if not sys.stderr.isatty():
         yield lambda _share, _note: None
         return
@@ -27,5 +27,5 @@ def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
     try:
         yield lambda share, note: bar.update(task, completed=share, note=note)
     finally:
-        with suppress(OSError):  # the terminal may have been closed
+        with suppress(OSError):  # The terminal may have been closed.
             bar.stop()

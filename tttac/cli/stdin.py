@@ -29,11 +29,11 @@ def read_input(limit: int) -> bytes:
 
 
 def read_lines() -> Iterator[list[str]]:
-    """The lines that are ready; then it waits for more."""
+    """Yield all the lines that have arrived, and only then wait for more."""
     rest = b""
     while chunk := _read():
         *lines, rest = (rest + chunk).split(b"\n")
-        rest = rest[:_CHUNK]  # an endless line is refused when it ends, without being held
+        rest = rest[:_CHUNK]  # A very long line is cut, so that it cannot fill the memory.
         yield [_text(line) for line in lines]
     if rest:
         yield [_text(rest)]

@@ -69,7 +69,7 @@ class Estimators:
         return transitions, q[:, 0]
 
     def _moments(self, gamma: float, steps: int | None = None, lam: float = 1.0) -> Moments:
-        """The λ-return, cut off after `steps`. With λ = 1 it is the n-step or Monte Carlo return."""
+        """The λ-return, cut off after `steps`. With λ = 1 it is n-step or Monte Carlo."""
         tree = self._tree
         transitions, true_q = self._truth(gamma)
         # E[G] and E[G²] from each position. The extra last entry is for a finished game.

@@ -1,4 +1,4 @@
-"""Where things are kept, and how they get there safely."""
+"""The data folder, and writing and locking files so that a crash loses nothing."""
 
 import itertools
 import os
@@ -56,7 +56,7 @@ def check_writable(path: Path, overwrite: bool) -> None:
             raise NameTakenError(f"{quoted(path)} already exists")
 
 
-def patiently(change: Callable[[], T]) -> T:
+def with_retries(change: Callable[[], T]) -> T:
     """Windows refuses to replace, rename or delete a file for as long as anything reads it."""
     for pause in _PAUSES:
         with suppress(PermissionError):
@@ -71,7 +71,7 @@ def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
     A symlink is followed. The file keeps its permissions, or takes those of the file `like`.
     """
     target = Path(os.path.realpath(path))
-    # One draft name for each file, so the next save clears what a killed one left.
+    # Each file has one draft name, so the next save removes what a killed process left.
     draft = target.parent / f".{target.name}.draft"
     with explained("write", path):
         try:
@@ -81,7 +81,7 @@ def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            patiently(lambda: draft.replace(target))
+            with_retries(lambda: draft.replace(target))
         finally:
             with suppress(OSError):
                 draft.unlink()
@@ -105,7 +105,7 @@ def move_over(source: Path, target: Path) -> None:
     """Unlike renaming `source`, this keeps the permissions of `target` and follows a symlink."""
     with explained("move", source):
         write_atomically(target, source.read_bytes())
-        patiently(source.unlink)
+        with_retries(source.unlink)
 
 
 def temporary_names(name: str) -> Iterator[str]:
@@ -116,7 +116,7 @@ def temporary_names(name: str) -> Iterator[str]:
 
 
 def try_lock(path: Path, wait: float = 0) -> "BaseFileLock | None":
-    """Claim a file against other copies of the program. The claim ends if this one dies."""
+    """Lock a file against other copies of the program. The lock ends when this process does."""
     from filelock import FileLock, Timeout
 
     with explained("write in", path.parent):
@@ -131,7 +131,8 @@ def try_lock(path: Path, wait: float = 0) -> "BaseFileLock | None":
 
 @contextmanager
 def locked(path: Path, refusal: str, wait: float = 0) -> Iterator[None]:
-    if not (lock := try_lock(path, wait)):
+    lock = try_lock(path, wait)
+    if not lock:
         raise UserError(refusal)
     try:
         yield

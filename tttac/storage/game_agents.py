@@ -44,7 +44,7 @@ def write_copy(game: Path, side: str, agent: Stored) -> None:
     """Keep the agent that plays a side, and delete the oldest copies beyond the limit."""
     path = copy_path(game, side)
     _write(path, encode(agent))
-    with suppress(OSError):  # another copy of the app may be deleting them too
+    with suppress(OSError):  # Another copy of the app may be deleting them too.
         oldest_first = sorted(stored_in(path.parent), key=lambda copy: copy.stat().st_mtime_ns)
         for copy in oldest_first[:-MOST_COPIES]:
             copy.unlink()

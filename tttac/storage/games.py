@@ -15,7 +15,7 @@ def folder() -> Path:
 
 
 def game_files() -> list[Path]:
-    """The last played first."""
+    """The game that was played last comes first."""
     with explained("read", folder()), suppress(FileNotFoundError):
         files = [entry for entry in os.scandir(folder()) if entry.name.endswith(".sgf")]
         files.sort(key=lambda entry: (entry.stat().st_mtime_ns, entry.name), reverse=True)
@@ -37,7 +37,7 @@ class GameFile:
 
     path: Path | None = None
     data: bytes = b""
-    kept: tuple[int, ...] | None = None  # its moves
+    kept: tuple[int, ...] | None = None  # the moves that the file holds
     finished: bool = False
 
     @classmethod
@@ -50,16 +50,20 @@ class GameFile:
         return cls(path, data, tuple(game.record.moves), game.record.over), game
 
     def keep(self, game: Game) -> None:
-        """A finished game is never written over, nor one that another app has played on."""
-        if (moves := tuple(game.record.moves)) == self.kept:
+        """Write the game. A file that is finished, or that another app changed, is not replaced."""
+        moves = tuple(game.record.moves)
+        if moves == self.kept:
             return
         refusal = "cannot keep the game: another tttac is holding the folder"
         with locked(folder() / "games", refusal, wait=1):
             if self.path is None or self.finished or self._changed_by_another(self.path):
                 name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(3).hex()}.sgf"
-                self.path, self.data, self.finished = folder() / name, b"", False
+                self.path = folder() / name
+                self.data = b""
+                self.finished = False
             self.data = write_game(self.path, game)
-            self.kept, self.finished = moves, game.record.over
+            self.kept = moves
+            self.finished = game.record.over
 
     def _changed_by_another(self, path: Path) -> bool:
         with explained("read", path), suppress(FileNotFoundError):

@@ -48,9 +48,12 @@ def _to_format_3(metadata: dict[str, str]) -> dict[str, str]:
 
 
 def _weight_shapes(settings: Settings) -> Shapes:
-    """Each weight, in the order in which Adam's moments were laid end to end."""
-    board, width, heads = settings.board, settings.width, settings.heads
-    kinds, rounds = 2 * board.k - 1, settings.rounds * settings.per_cell
+    """Each weight, in the order in which Adam's moments were concatenated."""
+    board = settings.board
+    width = settings.width
+    heads = settings.heads
+    kinds = 2 * board.k - 1  # of open line: empty, or with 1 to k − 1 stones of one side
+    rounds = settings.rounds if settings.per_cell else 0
     features = {
         "raw": board.cells,
         "one-hot": 2 * (board.cells + 1),
@@ -62,15 +65,21 @@ def _weight_shapes(settings: Settings) -> Shapes:
     if settings.per_cell:
         trunk |= {"summary_weight": (width, width + features), "summary_bias": (width, 1)}
         trunk |= {"context_weight": (width, width)}
-        messages = {"send": (12, width), "receive": (width, 12)}
-        for part, shape in (messages | {"gate": (12, kinds), "shift": (12, kinds)}).items():
+        messages = {
+            "send": (12, width),
+            "receive": (width, 12),
+            "gate": (12, kinds),
+            "shift": (12, kinds),
+        }
+        for part, shape in messages.items():
             trunk |= {f"round{number}_{part}_weight": shape for number in range(rounds)}
         moves = {"weight": (1, width), "direct_weight": (1, 2)}
     else:
         trunk |= {"first_bias": (width, 1), "second_bias": (width, 1)}
     critic_trunk = dict(trunk) if settings.trunk == "separate" else {}
     if settings.per_cell and not heads.q:
-        critic_trunk = {n: x for n, x in critic_trunk.items() if not n.startswith(("sec", "con"))}
+        critic_trunk.pop("second_weight", None)
+        critic_trunk.pop("context_weight", None)
     one_number: Shapes = {"weight": (1, width), "bias": (1, 1)}
     parts = {
         "trunk": trunk,
@@ -87,9 +96,12 @@ def old_layout(settings: Settings, present: set[str]) -> Shapes:
     weights = _weight_shapes(settings)
     layout: Shapes = {f"weights/{name}": shape for name, shape in weights.items()}
     if present & {"state/moments", "state/steps"}:
-        layout |= {"state/moments": (2, sum(map(math.prod, weights.values()))), "state/steps": (2,)}
-    optional: Shapes = {f"state/whitener_{n}": (shape[1],) * 2 for n, shape in weights.items()}
-    optional["state/games"] = settings.board.cells, settings.batch
+        parameter_count = sum(math.prod(shape) for shape in weights.values())
+        layout["state/moments"] = (2, parameter_count)
+        layout["state/steps"] = (2,)
+    optional: Shapes = {"state/games": (settings.board.cells, settings.batch)}
+    for name, (_, inputs) in weights.items():
+        optional[f"state/whitener_{name}"] = (inputs, inputs)
     return layout | {name: shape for name, shape in optional.items() if name in present}
 
 
@@ -104,15 +116,17 @@ def migrated_tensors(settings: Settings, old: dict[str, NDArray]) -> dict[str, N
     tensors = {name: x for name, x in old.items() if name == "state/games"}
     start = 0
     for old_name, shape in _weight_shapes(settings).items():
-        name, size = _renamed(old_name), math.prod(shape)
+        name = _renamed(old_name)
+        size = math.prod(shape)
         new_shape = shape if name.endswith("weight") else (size,)
         tensors[f"weights/{name}"] = old[f"weights/{old_name}"].reshape(new_shape)
         if "state/moments" in old:
             mean, square = old["state/moments"][:, start : start + size].reshape(2, *new_shape)
-            steps = np.array(old["state/steps"][0])
-            tensors |= {f"state/mean/{name}": mean, f"state/square/{name}": square}
-            tensors[f"state/steps/{name}"] = steps
-        if (whitener := old.get(f"state/whitener_{old_name}")) is not None:
+            tensors[f"state/mean/{name}"] = mean
+            tensors[f"state/square/{name}"] = square
+            tensors[f"state/steps/{name}"] = np.array(old["state/steps"][0])
+        whitener = old.get(f"state/whitener_{old_name}")
+        if whitener is not None:
             tensors[f"state/whitener/{name.removesuffix('.weight')}"] = whitener
         start += size
     return tensors

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from tttac.agent.function import FunctionPlayer
 from tttac.game.board import CLASSIC, Board
 from tttac.learning.settings import SPECS
-from tttac.support.errors import UserError, check_type, quoted
+from tttac.support.errors import UserError, quoted
 from tttac.support.paths import typed_path
 from tttac.usercode import UserCode, run_file
 
-_SPELLING = re.compile(r"(?P<file>.*\.py)(\s*:\s*(?P<name>\w+))?", re.IGNORECASE)
+_FILE_AND_NAME = re.compile(r"(?P<file>.*\.py)(\s*:\s*(?P<name>\w+))?", re.IGNORECASE)
 
 
 class Source(NamedTuple):
@@ -22,18 +22,20 @@ class Source(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Source | None":
-        match = _SPELLING.fullmatch(text.strip())
+        match = _FILE_AND_NAME.fullmatch(text.strip())
         return cls(typed_path(match["file"]), match["name"]) if match else None
 
     def __str__(self) -> str:
         return f"{self.path}:{self.name}" if self.name else str(self.path)
 
     def run(self) -> FunctionPlayer:
-        module, name = run_file(self.path), self.name or "policy"
+        module = run_file(self.path)
+        name = self.name or "policy"
         found = vars(module).get(name)
         if not is_own_agent(found):
-            trains = not self.name and vars(module).keys() & {"loss", "Model"}
-            hint = "; to train with its loss or Model, use --code" if trains else ""
+            hint = ""
+            if not self.name and vars(module).keys() & {"loss", "Model"}:
+                hint = "; to train with its loss or Model, use --code"
             raise UserError(f"{quoted(self.path.name)} has no function {name}(position){hint}")
         return own_player(found, module=module)
 
@@ -53,7 +55,7 @@ def own_player(thing: object, value: object = None, module: object = None) -> Fu
             return getattr(thing, name, getattr(module, name, default))
 
     if value is not None and not callable(value):
-        check_type("value", value, type(None), "a function of a position")
+        raise UserError(f"value must be a function of a position, not {type(value).__name__}")
     policy = getattr(thing, "policy", None)
     policy = policy if callable(policy) else thing
     critic = declared("value", None) if value is None else value

@@ -11,8 +11,8 @@ from tttac.storage.files import (
     explained,
     home,
     locked,
-    patiently,
     stored_in,
+    with_retries,
     write_atomically,
 )
 from tttac.storage.format import Stored, Summary, encode, read_agent, read_summary
@@ -56,14 +56,14 @@ def existing(name: str) -> Path:
     return path
 
 
-def held(path: Path) -> AbstractContextManager[None]:
+def _locked_profile(path: Path) -> AbstractContextManager[None]:
     """Keep other copies of the program from changing a profile."""
     refusal = f"{quoted(path.stem)} is in use by a running tttac"
     return locked(path.with_name(name_key(path.stem) + SUFFIX), refusal)
 
 
 def place_for(name: str, overwrite: bool = False) -> Path:
-    """The file to save a profile in, if that would replace nothing unasked."""
+    """The file to save a profile in. A name that is taken is refused, unless `overwrite` is set."""
     path = folder() / f"{checked_name(name)}{SUFFIX}"
     check_type("overwrite", overwrite, int, "True or False")
     taken = find(name)
@@ -74,9 +74,9 @@ def place_for(name: str, overwrite: bool = False) -> Path:
 
 @contextmanager
 def claimed(name: str, overwrite: bool = False) -> Iterator[Path]:
-    """That file, held for as long as the block runs. A refusal leaves not even a lock behind."""
-    with held(place_for(name, overwrite)):
-        yield place_for(name, overwrite)  # another copy may have saved it meanwhile
+    """`place_for`, with the file locked during the block. A refusal creates no lock file."""
+    with _locked_profile(place_for(name, overwrite)):
+        yield place_for(name, overwrite)  # Another copy may have saved it meanwhile.
 
 
 def write(path: Path, agent: Stored, figures: Mapping[str, float] | None = None) -> None:
@@ -99,14 +99,15 @@ def export(name: str, target: Path, overwrite: bool = False) -> None:
 
 
 def rename(old: str, new: str) -> Path:
-    source, target = existing(old), folder() / f"{checked_name(new)}{SUFFIX}"
-    with held(source), explained("rename", source):
-        if name_key(old) == name_key(new):  # only the letter case changes
-            return patiently(lambda: source.rename(target))
+    source = existing(old)
+    target = folder() / f"{checked_name(new)}{SUFFIX}"
+    with _locked_profile(source), explained("rename", source):
+        if name_key(old) == name_key(new):  # Only the letter case changes.
+            return with_retries(lambda: source.rename(target))
         with claimed(new):
-            return patiently(lambda: source.rename(target))
+            return with_retries(lambda: source.rename(target))
 
 
 def delete(path: Path) -> None:
-    with held(path), explained("delete", path):
-        patiently(path.unlink)
+    with _locked_profile(path), explained("delete", path):
+        with_retries(path.unlink)

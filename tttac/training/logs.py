@@ -19,50 +19,52 @@ from tttac.storage.files import (
     temporary_names,
     write_atomically,
 )
-from tttac.storage.history import COLUMNS, History
+from tttac.storage.history import COLUMNS, TOTALS, History
 from tttac.support.errors import NameTakenError, UserError, quoted
 from tttac.support.extras import require
 from tttac.support.paths import typed_path
 
 Row = dict[str, float]
 Writer = Callable[[Row], object]
-_TOTALS = ("updates", "games", "seconds")  # in every row; they tell one run from another
 
 
-class _Run(NamedTuple):
+class _LoggedRun(NamedTuple):
     name: str
     run_id: str
     start: Checkpoint
     resume: bool
     overwrite: bool
 
-    def has_measured(self, logged: Sequence[Row]) -> bool:
-        """Whether a log is this run's. It may go further than the last save, after a kill."""
+    def wrote(self, logged: Sequence[Row]) -> bool:
+        """Whether a log is this run's. After a kill, it may go further than the last save."""
         history = self.start.history
         updates = [row["updates"] for row in history.rows]
         shared = [row for row in logged if row["updates"] <= history.latest.get("updates", -1)]
         for row in shared:
-            # A long history is thinned, so a logged row may fall between two that are left.
+            # A long history is thinned, so a logged row may fall between two of its rows.
             before = max(bisect_right(updates, row["updates"]) - 1, 0)
             after = bisect_left(updates, row["updates"])
-            for total in _TOTALS:
-                least, most = history.rows[before][total], history.rows[after][total]
+            for total in TOTALS:
+                least = history.rows[before][total]
+                most = history.rows[after][total]
                 if not least * (1 - 1e-5) <= row[total] <= most * (1 + 1e-5):
                     return False
         return any(row["updates"] > 0 for row in shared)
 
     def rows_to_keep(self, path: Path, logged: Sequence[Row]) -> list[Row]:
+        """The rows of an existing log that this run continues. Any other log is refused."""
         if not logged or self.overwrite:
             return []
         if not self.resume:
             raise NameTakenError(f"the log {quoted(path)} already exists")
-        if not self.has_measured(logged):
+        if not self.wrote(logged):
             raise UserError(f"{quoted(path)} is the log of another run: name a new log")
         return [row for row in logged if row["updates"] <= self.start.counters.updates]
 
 
-def _after(kept: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
-    return [row for row in rows if not kept or row["updates"] > kept[-1]["updates"]]
+def _rows_after(kept: Sequence[Row], rows: Sequence[Row]) -> list[Row]:
+    last_kept = kept[-1]["updates"] if kept else -1
+    return [row for row in rows if row["updates"] > last_kept]
 
 
 def _check_permission(path: Path) -> None:
@@ -76,8 +78,8 @@ def _free_path_beside(path: Path, suffix: str = "") -> Path:
     return next(candidate for candidate in paths if not os.path.lexists(candidate))
 
 
-class _Csv:
-    def __init__(self, path: Path, run: _Run) -> None:
+class _CsvLog:
+    def __init__(self, path: Path, run: _LoggedRun) -> None:
         self._path = path
         self.temporary_path: Path | None = None
         with explained("read the log", path):
@@ -85,8 +87,10 @@ class _Csv:
             _check_permission(path.parent)
             _check_permission(path)
             is_empty = not path.exists() or not path.stat().st_size
-            check_writable(path, is_empty or run.resume or run.overwrite)
-            self._kept = [] if is_empty or run.overwrite else run.rows_to_keep(path, self._read())
+            check_writable(path, overwrite=is_empty or run.resume or run.overwrite)
+            self._kept: list[Row] = []
+            if not is_empty and not run.overwrite:
+                self._kept = run.rows_to_keep(path, self._read())
         self._replaces_a_log = run.overwrite and not is_empty
 
     def _read(self) -> list[Row]:
@@ -94,14 +98,11 @@ class _Csv:
             with self._path.open(encoding="utf-8-sig") as file:
                 heading, *lines = (line for line in file if line.strip(", \n"))
             names = [name.strip() for name in next(csv.reader([heading]))]
-            if not set(_TOTALS) <= set(names) <= set(COLUMNS):
+            if not set(TOTALS) <= set(names) <= set(COLUMNS):
                 raise ValueError
-            whole = [line for line in lines if line.endswith("\n")]  # a power cut may tear one
-            return [
-                {x: _number(text) for x, text in zip(names, cells, strict=True) if text.strip()}
-                | {total: _number(cells[names.index(total)]) for total in _TOTALS}
-                for cells in csv.reader(whole)
-            ]
+            # After a power cut, the last line may be incomplete.
+            complete_lines = [line for line in lines if line.endswith("\n")]
+            return [_read_row(names, cells) for cells in csv.reader(complete_lines)]
         except (ValueError, csv.Error):
             raise UserError(f"{quoted(self._path)} is not a tttac log: name a new log") from None
 
@@ -110,7 +111,7 @@ class _Csv:
         text = io.StringIO()
         writer = csv.DictWriter(text, COLUMNS, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
-        writer.writerows([*self._kept, *_after(self._kept, earlier)])
+        writer.writerows([*self._kept, *_rows_after(self._kept, earlier)])
         path = self._path
         if self._replaces_a_log:
             path = _free_path_beside(path, path.suffix)
@@ -130,12 +131,17 @@ class _Csv:
             self.temporary_path = None
 
 
-def _number(text: str) -> float:
-    return int(text) if text.isdigit() else float(text)
+def _read_row(names: Sequence[str], cells: Sequence[str]) -> Row:
+    """Raises ValueError if a cell is not a number, or a total is empty."""
+    row: Row = {}
+    for name, text in zip(names, cells, strict=True):
+        if text.strip() or name in TOTALS:
+            row[name] = int(text) if text.isdigit() else float(text)
+    return row
 
 
-class _TensorBoard:
-    def __init__(self, folder: Path, run: _Run) -> None:
+class _TensorBoardLog:
+    def __init__(self, folder: Path, run: _LoggedRun) -> None:
         require("tensorboard", "logging to tensorboard")
         self._folder = folder
         with explained("write the log", folder):
@@ -167,7 +173,7 @@ class _TensorBoard:
         if self._replaced:
             self.temporary_path = folder
         with writer:
-            for row in _after(self._kept, earlier):
+            for row in _rows_after(self._kept, earlier):
                 write(row)
             yield write
 
@@ -188,15 +194,15 @@ def _read_events(path: Path) -> list[Row]:
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
     events = EventAccumulator(str(path), {"scalars": 0}).Reload()
-    if not set(_TOTALS) <= set(events.Tags()["scalars"]):
+    if not set(TOTALS) <= set(events.Tags()["scalars"]):
         return []
     rows: dict[int, Row] = defaultdict(dict)
-    for total in _TOTALS:
+    for total in TOTALS:
         for event in events.Scalars(total):
             rows[event.step][total] = event.value
-    return [
-        row | {"updates": step} for step, row in sorted(rows.items()) if len(row) == len(_TOTALS)
-    ]
+    # TensorBoard stores values as float32, so the exact update is taken from the step.
+    complete_steps = sorted(step for step, row in rows.items() if len(row) == len(TOTALS))
+    return [rows[step] | {"updates": step} for step in complete_steps]
 
 
 @contextmanager
@@ -209,14 +215,15 @@ def _wandb_explained() -> Iterator[None]:
         raise UserError(f"wandb: {' '.join(str(error).split())}") from None
 
 
-class _Wandb:
-    def __init__(self, project: str, run: _Run) -> None:
+class _WandbLog:
+    def __init__(self, project: str, run: _LoggedRun) -> None:
         require("wandb", "logging to wandb")
         import wandb
 
-        self._project, self._run = project, run
+        self._project = project
+        self._run = run
         with _wandb_explained():
-            wandb.Settings(project=project)  # refuses a bad name
+            wandb.Settings(project=project)  # This refuses a bad name.
             if wandb.run is None:
                 wandb.login()
 
@@ -224,15 +231,17 @@ class _Wandb:
     def opened(self, earlier: Sequence[Row]) -> Iterator[Writer]:
         import wandb
 
-        name, run_id, start = self._run[:3]
+        run = self._run
+        # A copied profile has the same run id, so the name is part of wandb's id too.
+        name_hash = zlib.crc32(run.name.encode())
         with _wandb_explained():
             remote = wandb.init(
                 project=self._project,
-                name=name,
-                id=f"{run_id}-{zlib.crc32(name.encode()):08x}",  # a copy keeps the run's id
+                name=run.name,
+                id=f"{run.run_id}-{name_hash:08x}",
                 resume="allow",
-                reinit="create_new",  # leaves a run that the caller has open as it is
-                config=start.settings.in_effect(),
+                reinit="create_new",  # A run that the caller has open stays open.
+                config=run.start.settings.in_effect(),
             )
         with remote:
             first_free_step = remote.step
@@ -241,29 +250,34 @@ class _Wandb:
                 if row["updates"] >= first_free_step:
                     remote.log(row, step=int(row["updates"]))
 
-            for row in () if self._run.resume else earlier:
-                write(row)
+            if not run.resume:
+                for row in earlier:
+                    write(row)
             yield write
 
 
 def _read_target(target: object, name: str) -> tuple[str, str]:
     """The kind of log, and where it goes."""
     text = os.fspath(target).strip() if isinstance(target, str | os.PathLike) else repr(target)
-    kind, _, where = (part.strip() for part in text.partition(":"))
-    kind = kind.lower()
-    usual = {"csv": f"{name}.csv", "tensorboard": f"runs/{name}", "wandb": "tttac"}
-    if kind not in usual and text.lower().endswith(".csv"):
-        kind, where = "csv", text
-    if kind not in usual:
+    kind, _, where = text.partition(":")
+    kind = kind.strip().lower()
+    where = where.strip()
+    default_places = {"csv": f"{name}.csv", "tensorboard": f"runs/{name}", "wandb": "tttac"}
+    if kind not in default_places and text.lower().endswith(".csv"):
+        kind = "csv"
+        where = text
+    if kind not in default_places:
         raise UserError(
             f"log {quoted(text)}: give FILE.csv, tensorboard[:FOLDER] or wandb[:PROJECT]"
         )
-    where = where or usual[kind]
-    return kind, where if kind == "wandb" else os.path.realpath(typed_path(where))
+    where = where or default_places[kind]
+    if kind != "wandb":
+        where = os.path.realpath(typed_path(where))
+    return kind, where
 
 
 class Logs(ExitStack):
-    """A run's logs. Making this checks every target; none is touched until the run has moved on.
+    """A run's logs. Every target is checked at once, but none is changed before the first update.
 
     A target is `FILE.csv`, `csv`, `tensorboard[:FOLDER]` or `wandb[:PROJECT]`. A log that
     replaces another is written beside it, as `FILE-new.csv` or `FOLDER-new`, until `finish`.
@@ -280,13 +294,17 @@ class Logs(ExitStack):
         overwrite: bool = False,
     ) -> None:
         super().__init__()
-        run = _Run(name, run_id, start, resume, overwrite)
+        run = _LoggedRun(name, run_id, start, resume, overwrite)
         places = dict.fromkeys(_read_target(target, name) for target in targets)
-        files: dict[str, type[_Csv | _TensorBoard]] = {"csv": _Csv, "tensorboard": _TensorBoard}
-        in_files = [files[kind](Path(where), run) for kind, where in places if kind in files]
-        remote = [_Wandb(where, run) for kind, where in places if kind == "wandb"]
-        # The network is likeliest to fail, so it goes first.
-        self._unopened: list[_Csv | _TensorBoard | _Wandb] = [*remote, *in_files]
+        in_files: list[_CsvLog | _TensorBoardLog] = []
+        for kind, where in places:
+            if kind == "csv":
+                in_files.append(_CsvLog(Path(where), run))
+            elif kind == "tensorboard":
+                in_files.append(_TensorBoardLog(Path(where), run))
+        remote = [_WandbLog(where, run) for kind, where in places if kind == "wandb"]
+        # A remote log is the likeliest to fail, so it is opened before any file is changed.
+        self._unopened: list[_CsvLog | _TensorBoardLog | _WandbLog] = [*remote, *in_files]
         self._in_files = in_files
         self._writers: list[Writer] = []
         self._earlier: History = start.history

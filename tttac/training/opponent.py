@@ -1,4 +1,4 @@
-"""A run's fixed opponent. A profile is copied into the run, which so always meets that one."""
+"""A run's fixed opponent. A profile is copied into the run, so replacing it changes nothing."""
 
 from dataclasses import replace
 
@@ -15,7 +15,8 @@ def _copy_of(agent: Agent, settings: Settings) -> Checkpoint | TablePlayer | Non
     """None for a built-in agent, and for one that cannot play without its code."""
     if agent.name in BUILT_IN:
         return None
-    if run := agent.checkpoint:
+    run = agent.checkpoint
+    if run:
         if run.settings.own_model and not run.table:
             return None
         return Checkpoint(run.settings, run.weights, run.counters, table=run.table, run_id="0")
@@ -34,7 +35,7 @@ def _table_of(player: Player) -> TablePlayer:
 
 
 def with_opponent(start: Checkpoint) -> tuple[Checkpoint, Player | None]:
-    """The run with its copy, and whom it meets; None in self-play."""
+    """The run with a copy of its opponent, and that opponent as a player. In self-play, None."""
     settings = start.settings
     if settings.self_play or start.opponent:
         return start, start.opponent_player(settings.board)

@@ -1,4 +1,4 @@
-"""A run with everything around it: measuring, milestones, saving and logs."""
+"""A session: a run, with its measurements, its milestones and its saving."""
 
 import math
 import time
@@ -11,7 +11,7 @@ from tttac.agent.function import FunctionPlayer
 from tttac.agent.network_player import NetworkPlayer
 from tttac.learning.settings import GOALS, Settings
 from tttac.storage.checkpoint import Checkpoint
-from tttac.storage.history import Milestone
+from tttac.storage.history import TOTALS, Milestone
 from tttac.support.errors import UserCodeError, UserError
 from tttac.support.signals import ForcedStop
 from tttac.training.devices import choose_device
@@ -19,7 +19,7 @@ from tttac.training.measurements import Measurement, measurement_on
 from tttac.training.opponent import with_opponent
 
 SAVE_EVERY = 2.0  # seconds
-MOST_FAILED_SAVES = 3  # in a row
+MOST_FAILED_SAVES = 3  # This many failures in a row end the run.
 Listener = Callable[[dict[str, float]], object]
 
 
@@ -44,7 +44,10 @@ class AgentAtUpdate:
 
 
 class Session:
-    """Watching a run never changes what it learns."""
+    """Measuring and saving never change what the run learns.
+
+    `keep` is called with each checkpoint that should be saved.
+    """
 
     def __init__(
         self,
@@ -53,30 +56,35 @@ class Session:
         keep: Callable[[Checkpoint], object] | None = None,
     ) -> None:
         start, self.opponent = with_opponent(start)
-        from tttac.training.run import Run  # torch loads here, and no sooner
+        from tttac.training.run import Run  # This imports torch, which is slow.
 
         self.run = Run(start, choose_device(device, lambda _device: start), self.opponent)
-        self.history, self._changes, self._keep = start.history, start.changes, keep
-        self._measuring = measurement_on(start.settings.board)
-        self.listeners: list[Listener] = []  # each is given every new row
+        self.history = start.history
+        self.listeners: list[Listener] = []  # Each is called with every new row of the history.
         self.moment = AgentAtUpdate(self.run.player)
-        self._saved = start.counters.updates, time.monotonic()
-        self._first_update, self._measured_since_saving = start.counters.updates, False
+        self.measuring_seconds = 0.0  # the duration of the last measurement
+        self._measurement_class = measurement_on(start.settings.board)
+        self._changes = start.changes
+        self._first_update = start.counters.updates
+
+        self._keep = keep
+        self._updates_at_last_save = start.counters.updates
+        self._time_of_last_save = time.monotonic()
+        self._measured_since_saving = False
         self._failed_saves = 0
         self._last_complete: Checkpoint | None = None
-        self.measuring_seconds = 0.0  # what the last measurement cost
 
     @property
     def settings(self) -> Settings:
         return self.run.settings
 
     @property
-    def judge_every(self) -> int:
-        return self._measuring.updates_between(self.settings)
+    def updates_between_measurements(self) -> int:
+        return self._measurement_class.updates_between(self.settings)
 
     @property
     def saved_updates(self) -> int:
-        return self._saved[0] if self._keep else 0
+        return self._updates_at_last_save if self._keep else 0
 
     @property
     def runs_user_code(self) -> bool:
@@ -87,19 +95,19 @@ class Session:
         self.moment = AgentAtUpdate(self.run.player)
         self.run.step()
         updates = self.run.counters.updates
-        if self._looks_for_milestones(updates):
+        if self._is_time_to_check_goals(updates):
             self.note_milestones()
             if self._keep and self.settings.own_model and self.settings.tabulated:
                 # Saving calls the Model for its table, and by then it may have stopped answering.
                 self._last_complete = self.checkpoint().complete()
-        gap = updates - self.history.latest.get("updates", 0)
-        if gap >= max(self.judge_every, updates // 8):
+        since_last_row = updates - self.history.latest.get("updates", 0)
+        if since_last_row >= max(self.updates_between_measurements, updates // 8):
             self.measure()
-        if time.monotonic() - self._saved[1] > SAVE_EVERY:
-            self._save_in_passing()
+        if time.monotonic() - self._time_of_last_save > SAVE_EVERY:
+            self._save_periodically()
 
-    def _save_in_passing(self) -> None:
-        """One failure, such as a reader in the way, ends nothing. Several do."""
+    def _save_periodically(self) -> None:
+        """A save may fail because another program has the file open, so it is tried again later."""
         try:
             self.save()
             self._failed_saves = 0
@@ -109,10 +117,10 @@ class Session:
                 raise
 
     def _repeat_changes(self) -> None:
-        """A repeated run meets the changes that the first one had on resuming."""
-        settings, updates = self.settings, self.run.counters.updates
+        """A repeated run changes its settings at the updates where the original run did."""
+        settings = self.settings
         for change in self._changes:
-            if change.updates == updates:
+            if change.updates == self.run.counters.updates:
                 settings = change.applied(settings)
         if settings != self.settings:
             from tttac.training.run import Run
@@ -121,35 +129,46 @@ class Session:
             self.run.close()
             self.run = Run(start, self.run.device, self.opponent)
 
-    def _looks_for_milestones(self, updates: int) -> bool:
-        """Until the last one is reached, and ever more rarely in a run that never gets there."""
-        every = self.judge_every
-        due = updates % (every * (1 + updates // (100 * every))) == 0
-        return due and any(goal not in self.history.milestones for goal in self._measuring.goals)
+    def _is_time_to_check_goals(self, updates: int) -> bool:
+        """Goals are checked until all are reached, and less often as the run gets longer."""
+        if all(goal in self.history.milestones for goal in self._measurement_class.goals):
+            return False
+        interval = self.updates_between_measurements
+        interval *= 1 + updates // (100 * interval)
+        return updates % interval == 0
 
     def note_milestones(self) -> str | None:
-        reached, counters = self.moment.reached, self.run.counters
-        when = Milestone(counters.updates, counters.games, counters.seconds)
-        for goal in GOALS[: GOALS.index(reached) + 1] if reached else ():
-            self.history = self.history.with_milestone(goal, when)
+        """Record the goal that the agent has reached and every lower one, and return it."""
+        reached = self.moment.reached
+        if reached:
+            counters = self.run.counters
+            milestone = Milestone(counters.updates, counters.games, counters.seconds)
+            for goal in GOALS[: GOALS.index(reached) + 1]:
+                self.history = self.history.with_milestone(goal, milestone)
         return reached
 
     def measure(self) -> dict[str, float]:
-        """The figures of the agent as it is now, added to the history."""
-        run, moment, began = self.run, self.moment, time.perf_counter()
-        if moment.row is None:
-            resumed = self.history.latest.get("updates") == run.counters.updates
-            row = {name: getattr(run.counters, name) for name in ("updates", "games", "seconds")}
-            row |= run.metrics | run.diagnostics(moment.player)
-            row |= moment.measurement.figures(self.opponent, self.settings.seat, row["updates"])
-            self.note_milestones()
-            moment.row = {
-                name: _compact(value) for name, value in row.items() if math.isfinite(value)
-            }
-            self.history = self.history.with_row(moment.row)
-            self._measured_since_saving = run.counters.updates > self._first_update
-            self.measuring_seconds = time.perf_counter() - began
-            for listener in () if resumed else self.listeners:  # they have had that row
+        """Measure the agent as it is now, and add the row to the history."""
+        moment = self.moment
+        if moment.row is not None:
+            return moment.row
+        began = time.perf_counter()
+        updates = self.run.counters.updates
+        # The first row of a resumed run repeats its last saved row, which the logs already have.
+        is_new_row = self.history.latest.get("updates") != updates
+
+        row = {name: getattr(self.run.counters, name) for name in TOTALS}
+        row |= self.run.metrics
+        row |= self.run.diagnostics(moment.player)
+        row |= moment.measurement.figures(self.opponent, self.settings.seat, seed=updates)
+        self.note_milestones()
+        moment.row = {name: _rounded(value) for name, value in row.items() if math.isfinite(value)}
+        self.history = self.history.with_row(moment.row)
+        self._measured_since_saving = updates > self._first_update
+        self.measuring_seconds = time.perf_counter() - began
+
+        if is_new_row:
+            for listener in self.listeners:
                 listener(moment.row)
         return moment.row
 
@@ -157,23 +176,30 @@ class Session:
         return replace(self.run.checkpoint(), history=self.history)
 
     def save(self, measure: bool = True) -> bool:
-        """Hand the run to `keep`, if it has moved on. Says whether any update of it is kept."""
-        updates, saved = self.run.counters.updates, self._saved[0]
-        self._saved = saved, time.monotonic()  # a failed save waits its turn too
-        if self._keep and (updates != saved or self._measured_since_saving):
-            if measure and self._measuring.is_quick:
-                with suppress(UserCodeError):  # the weights matter more than their figures
+        """Save the run if it has changed. Returns whether any update of it is saved."""
+        self._time_of_last_save = time.monotonic()  # A failed save is not retried at once either.
+        if self._keep is None:
+            return False
+        updates = self.run.counters.updates
+        if updates != self._updates_at_last_save or self._measured_since_saving:
+            if measure and self._measurement_class.is_quick:
+                with suppress(UserCodeError):  # The weights are saved even if measuring fails.
                     self.measure()
-            self._keep(self.checkpoint())
-            self._saved, self._measured_since_saving = (updates, time.monotonic()), False
-        return self._keep is not None and updates > 0
+            self._write(self.checkpoint())
+            self._measured_since_saving = False
+        return updates > 0
+
+    def _write(self, checkpoint: Checkpoint) -> None:
+        assert self._keep is not None
+        self._keep(checkpoint)
+        self._updates_at_last_save = checkpoint.counters.updates
+        self._time_of_last_save = time.monotonic()
 
     def save_after_interruption(self) -> None:
         """Save as much as possible, although a user's code may never return again."""
         complete = self._last_complete
         if self._keep and complete and complete.counters.updates > self.saved_updates:
-            self._keep(complete)
-            self._saved = complete.counters.updates, time.monotonic()
+            self._write(complete)
         with suppress(ForcedStop):
             self.save(measure=not self.runs_user_code)
 
@@ -181,5 +207,6 @@ class Session:
         self.run.close()
 
 
-def _compact(value: float) -> float:
+def _rounded(value: float) -> float:
+    """Six digits keep the history small. A boolean becomes 0 or 1."""
     return int(value) if isinstance(value, int) else float(f"{value:.6g}")

@@ -47,7 +47,7 @@ class StopRule:
         return max(shares, default=counters.updates / session.settings.schedule)
 
     def goal_is_reached(self, session: Session) -> bool:
-        if not self.until or session.run.counters.updates % session.judge_every:
+        if not self.until or session.run.counters.updates % session.updates_between_measurements:
             return False
         return session.note_milestones() in (self.until, "perfect")
 

@@ -23,7 +23,7 @@ class Transitions(NamedTuple):
 def transitions_of(
     tree: Tree, policy: NDArray, gamma: float, replies: NDArray | None, as_x: bool = True
 ) -> Transitions:
-    """In self-play, γ applies to every ply. Against fixed `replies`, once for each pair of plies."""
+    """In self-play, γ applies to every ply. Against fixed `replies`, to every second ply."""
     if replies is None:
         moves = policy.astype(float)
         discounts = np.full(tree.size, gamma, float)
