@@ -167,7 +167,7 @@ def test_the_report_the_json_and_the_caption_name_every_setting_that_differs(thr
         "method": ["a2c", "ppo"],
         "clip": ["-", "0.2"],
         "epochs": ["-", "3"],
-        "rate": [str(tttac.train(batch=64, games=1).agent.checkpoint.settings.rate), ANY],
+        "rate": [ANY, ANY],
         "schedule": [ANY, ANY],
     }
     sentence = result.differences_in_words

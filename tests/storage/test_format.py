@@ -12,10 +12,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
+from typer.testing import CliRunner
 
 import tttac
-from tests.helpers import ROOT, cli_json, same_weights
+from tests.helpers import ROOT, same_weights
 from tttac.agent.table import TablePlayer
+from tttac.cli.main import app
 from tttac.storage.format import VERSION, encode, read, read_agent, read_summary
 from tttac.support.errors import UserError
 
@@ -152,7 +154,8 @@ def test_format_4_holds_the_optimiser_and_the_parts_and_settings_of_code():
     assert with_new_setting.settings.value_weight == 0.25
     assert_comes_back_whole(with_new_setting)
     tttac.load(FILE).save("mine")
-    assert cli_json("profiles", "show", "mine")["settings"]["value-weight"] == "0.25"
+    shown = CliRunner().invoke(app, ["profiles", "show", "mine", "--json"]).stdout
+    assert json.loads(shown)["settings"]["value-weight"] == "0.25"
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,22 @@
 """A run can be repeated, and goes on against the opponent that it began with."""
 
 import pytest
+from typer.testing import CliRunner
 
 import tttac
-from tests.helpers import cli, same_weights
+from tests.helpers import same_weights
+from tttac.cli.main import app
 from tttac.learning.learner import Learner
 from tttac.storage import store
 from tttac.training import saving, session
+from tttac.training.measurements import Measurement
 from tttac.training.run import Run
+
+
+@pytest.fixture(autouse=True)
+def no_matches(monkeypatch):
+    """These tests are about weights, and measuring by matches would take most of their time."""
+    monkeypatch.setattr(Measurement, "figures", lambda *_, **__: {})
 
 
 def weights(trained):
@@ -33,7 +42,7 @@ def test_like_repeats_a_run_with_its_changes(settings):
 
 def test_the_command_says_whether_the_weights_came_out_the_same():
     tttac.train("old", games=9000)
-    assert "bit for bit" in cli("train", "new", "--like", "old").stderr
+    assert "bit for bit" in CliRunner().invoke(app, ["train", "new", "--like", "old"]).stderr
     with pytest.raises(tttac.UserError, match="gamma cannot be given too"):
         tttac.train("other", like="old", gamma=0.5)
     with pytest.raises(tttac.UserError, match="no run to repeat"):
