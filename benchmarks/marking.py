@@ -24,7 +24,7 @@ def measure_class(count):
     write_class(folder, count)
     processor_before = sum(os.times()[2:4])  # This counts every process that the command starts.
     began = time.perf_counter()
-    done = subprocess.run([*TTTAC, "grade", folder, "--json"], capture_output=True, check=True)
+    done = subprocess.run([TTTAC, "grade", folder, "--json"], capture_output=True, check=True)
     seconds = time.perf_counter() - began
     scores = [student["score"] for student in json.loads(done.stdout)["students"]]
     return {

@@ -28,8 +28,9 @@ def is_standard(folder: str) -> bool:
 def without_working_folder(folders: list[str]) -> list[str]:
     """An import path in which a stray `random.py` cannot be found."""
     working_folder = Path.cwd().resolve()
-    if working_folder == _PACKAGE.parent.resolve():  # tttac is run from its own source
-        return list(folders)
+    if working_folder == _PACKAGE.parent.resolve():
+        # tttac is run from its own source, and a child may find it nowhere else.
+        return list(dict.fromkeys([*folders, str(working_folder)]))
     return [folder for folder in folders if Path(folder).resolve() != working_folder]
 
 

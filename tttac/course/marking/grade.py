@@ -157,7 +157,7 @@ def _check_apart(
                     _check_answer, copy / answer, exercise.name, scratch_folder, seconds=timeout
                 )
             except UserError as error:
-                message = f"{answer.name} could not be checked: {error}."
+                message = f"{answer.name} could not be checked ({error})."
                 return ExerciseMark(0.0, False, _repeatable(message, scratch_folder))
 
     findings = verdict.faults or verdict.findings
