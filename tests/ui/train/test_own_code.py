@@ -3,8 +3,18 @@ from pathlib import Path
 
 import pytest
 
+import tttac
+from tests.helpers import ROOT
 from tttac.storage.autosaves import list_autosaves
+from tttac.ui.train.controller import ReferenceCurve
 
+LOOP_FILE = ROOT / "tttac/course/exercises/answers/loop.py"
+GAE = """
+from tttac.learning import returns
+
+def gae(rewards, values, next_values, dones, gamma, lam):
+    return returns.gae(rewards, values, next_values, dones, gamma, lam)
+"""
 LOSS = """
 open("marks", "a").write("x")
 
@@ -35,16 +45,55 @@ async def test_edit_press_see(launch, mine):
         await app.press("r")
         await app.sees("mine.py, line 6: AttributeError", "update 0")
         mine.write_text(LOSS.replace("(-batch", "(batch"))
-        await app.press("r", "v")
-        await app.sees("running", "✗", "minus")
-        await app.press("escape")
+        await app.press("r")
+        await app.sees("running", "✗", "minus", "last run")
+        await app.press("escape", "i")
         await app.sees("Your loss pushes")
-        move = app.pane("train").snapshot.example.move
+        move = app.pane("train").snapshot.inspected.move
         assert move.weight == pytest.approx(-move.delta, abs=1e-5)
-        await app.press("v", "v")
-        await app.sees("last run")
         assert "Error" not in app.text
-        assert app.pane("train").earlier.latest["updates"] > 0  # not the run that failed at once
+        assert (
+            app.pane("train").reference.history.latest["updates"] > 0
+        )  # not the run that failed at once
+
+
+async def test_a_whole_loop_is_watched_paused_and_saved(launch, mine):
+    mine.write_bytes(LOOP_FILE.read_bytes())
+    async with launch(code="mine.py") as app:
+        await app.sees("mine.py (train)", "running", "/4,520", "Actor: where X moves", "its policy")
+        await has_learned(app, 30)
+        await app.press("space", "i")
+        await app.sees("paused", "loss", "critic error")
+        assert "actor loss" not in app.text
+        await app.press("i", ".")
+        await app.sees("Your train() makes each update itself")
+        await app.press("i", "i", "s")
+        await app.type("looped")
+        await app.sees("Saved as looped", "your own loop")
+    assert tttac.load("looped").checkpoint.counters.updates > 30
+
+
+async def test_one_function_trains_beside_a_reference_curve(launch, mine, young):
+    mine.write_text(GAE)
+    reference = ReferenceCurve("n_step", young.checkpoint.history)
+    async with launch() as app:
+        await app.press("t")
+        app.pane("train").start_new({"code": "mine.py"}, "running", reference)
+        await app.sees("mine.py (gae)", "n_step", "actor loss")
+        await has_learned(app)
+        first = app.pane("train").snapshot.agents[0]
+        await app.press("r")
+        await app.until(lambda: app.pane("train").snapshot.agents[0] is not first)
+        assert app.pane("train").reference is reference
+
+
+async def test_the_form_offers_the_files_to_pick_from(launch, mine):
+    async with launch() as app:
+        await app.press("t", "n", "up", "right")
+        await app.sees("Your code", "mine.py")
+        await app.press("enter")
+        await app.sees("mine.py*")
+        assert not Path("marks").exists()
 
 
 async def test_a_loss_that_never_returns_can_be_mended(launch, mine):
@@ -77,8 +126,6 @@ async def test_a_stored_run_never_runs_its_code_unless_the_file_is_named_again(l
     async with launch() as app:
         await app.press("a")
         await app.sees("Learned with the loss in mine.py")
-        await app.press("v")
-        await app.sees("distinct positions")
         await app.press("enter", "t")
         await app.sees("Your last run used mine.py", "calm run")
         await app.press("r", "enter", "n", "enter", "a")

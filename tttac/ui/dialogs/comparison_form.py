@@ -1,4 +1,4 @@
-"""Planning a comparison of one's own."""
+"""The form for a comparison of the user's own."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from tttac.ui.widgets.text import Label
 
 
 class ComparisonRequest(NamedTuple):
-    """The form as it was typed. Planning may run the user's code, so it is not done here."""
+    """The form as it was typed."""
 
     arms: str = "a2c; a2c steps=mc; ppo"
     seeds: str = "5"
@@ -21,8 +21,14 @@ class ComparisonRequest(NamedTuple):
     show: str = "strength"
 
     def plan(self, board: Board) -> ComparisonPlan:
+        """This may run a user's code, so the UI thread must not call it."""
         budget = self.budget.strip().lower()
-        games, seconds = (None, budget[:-1]) if budget.endswith("s") else (budget or None, None)
+        games = None
+        seconds = None
+        if budget.endswith("s"):
+            seconds = budget.removesuffix("s")
+        elif budget:
+            games = budget
         show = [name for name in self.show.split(",") if name.strip()]
         return ComparisonPlan.plan(
             split_arms(self.arms), board, self.seeds, games=games, seconds=seconds, show=show
@@ -30,14 +36,14 @@ class ComparisonRequest(NamedTuple):
 
 
 _LABELS = ComparisonRequest(
-    "Arms, with ; between. Each is a method, settings or code=FILE",
-    "Seeds for each arm",
-    "Budget for each run: games, or seconds with an s",
-    "Chart: strength, gradient variance, critic error, entropy…",
+    arms="What to compare, with ; between: methods, settings, code=FILE",
+    seeds="How many seeds to train for each",
+    budget="How long to train: a number of games, or seconds, as in 2s",
+    show="What to chart: strength, gradient variance, critic error…",
 )
 
 
-class RaceForm(Dialog[ComparisonRequest]):
+class ComparisonForm(Dialog[ComparisonRequest]):
     BINDINGS = [
         Binding("down", "app.focus_next", show=False),
         Binding("up", "app.focus_previous", show=False),
@@ -57,4 +63,5 @@ class RaceForm(Dialog[ComparisonRequest]):
         self.query_one("#problem", Label).update(self._problem)
 
     def on_input_submitted(self) -> None:
-        self.action_finish(ComparisonRequest(*(field.value for field in self.query(Field))))
+        values = [field.value for field in self.query(Field)]
+        self.action_finish(ComparisonRequest(*values))

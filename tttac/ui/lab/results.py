@@ -1,4 +1,4 @@
-"""One race on the screen: its claim, its charts, its table and what it found."""
+"""One comparison on the screen: its claim, its charts, its table and what it found."""
 
 from typing import NamedTuple
 
@@ -6,85 +6,106 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 
-from tttac.experiments.catalogue import Experiment
+from tttac.experiments.compare import ComparisonPlan
 from tttac.experiments.comparison import Comparison
 from tttac.experiments.quantities import MOST_SHOWN
 from tttac.experiments.standings import standings_table
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.widgets.chart import Chart, Plot, Series
-from tttac.ui.widgets.text import MUTED, Label, entitle, line
+from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line
 
-_TAGS = "ABCDEFGH"
-
-
-class Outcome(NamedTuple):
-    standings: Comparison
-    state: str  # running, done, cancelled or failed
-    experiment: Experiment | None
-    problem: str = ""
+_ARM_LETTERS = "ABCDEFGH"
 
 
-def _plot(standings: Comparison, name: str) -> Plot:
-    quantity = standings.quantity(name)
-    curves = {standings.arms.index(arm): standings.curve(arm, name) for arm in standings.begun}
-    series = [
-        Series(spent, median, colour=index, spread=(low, high), tag=_TAGS[index])
-        for index, (spent, median, low, high) in curves.items()
-    ]
-    floor = standings.floor(name)
+class ComparisonState(NamedTuple):
+    plan: ComparisonPlan
+    comparison: Comparison  # the runs that have finished so far
+    status: str = "running"  # or "done", "cancelled" or "failed"
+    warnings: tuple[str, ...] = ()
+    error: str = ""
+
+
+def _plot(comparison: Comparison, name: str) -> Plot:
+    series = []
+    for arm in comparison.begun:
+        index = comparison.arms.index(arm)
+        spent, median, low, high = comparison.curve(arm, name)
+        letter = _ARM_LETTERS[index]
+        series.append(Series(spent, median, colour=index, spread=(low, high), tag=letter))
     return Plot(
-        quantity.axis,
+        comparison.quantity(name).axis,
         series,
-        standings.unit,
-        low=floor,
+        comparison.unit,
+        low=comparison.floor(name),
         cropped=True,
         empty="not measured",
     )
 
 
+def _introduction(state: ComparisonState) -> list[Piece]:
+    lines: list[Piece] = []
+    if state.plan.experiment:
+        lines.append((f"Claim: {state.plan.experiment.claim}", "$accent"))
+    elif len(state.comparison.arms) > 1:
+        lines.append(state.comparison.differences_in_words)
+    return [*lines, *((warning, "$warning") for warning in state.warnings)]
+
+
+def _findings(state: ComparisonState) -> list[Piece]:
+    has_results = bool(state.comparison.trials)
+    if state.error:
+        return [(state.error, "$error")]
+    if state.status == "running":
+        return [("Training…" if has_results else "Starting the processes…", MUTED)]
+    if not has_results:
+        return []
+    return [(finding, "$accent") for finding in state.comparison.findings]
+
+
 class Results(Vertical):
-    outcome: Outcome | None = None
+    state: ComparisonState | None = None
 
     def compose(self) -> ComposeResult:
         yield Label(id="claim")
         yield Label(id="why")
-        with Horizontal(id="race"):
-            yield from (Chart() for _ in range(MOST_SHOWN))
+        with Horizontal(id="result-charts"):
+            for _ in range(MOST_SHOWN):
+                yield Chart()
         yield Label(id="standings")
         yield Label(id="findings")
 
     def on_resize(self) -> None:
-        if self.outcome:
-            self.show(self.outcome)
+        if self.state:
+            self.show(self.state)
 
-    def show(self, outcome: Outcome) -> None:
-        self.outcome = standings, state, experiment, problem = outcome
-        done = len(standings.trials)
-        progress = f"{state} · {done}/{standings.planned} runs"
-        extent = f"median (range) of {standings.extent} · " if done else ""
-        shared = f"Every arm: {standings.shared}" if standings.shared else ""
-        claim = f"Claim: {experiment.claim}" if experiment else shared
-        entitle(self, standings.title or "Your comparison", extent + progress)
-        self.query_one("#claim", Label).update(claim)
-        self.query_one("#why", Label).update(experiment.why if experiment else "")
+    def show(self, state: ComparisonState) -> None:
+        self.state = state
+        comparison = state.comparison
+        experiment = state.plan.experiment
+        finished = len(comparison.trials)
+        progress = f"{state.status} · {finished}/{comparison.planned} runs"
+        if finished:
+            progress = f"median (range) of {comparison.extent} · {progress}"
+        entitle(self, comparison.title or "Your comparison", progress)
+
+        self._set_text("#claim", _introduction(state))
+        self._set_text("#why", [experiment.why] if experiment else [])
         for index, chart in enumerate(self.query(Chart)):
-            chart.display = index < len(standings.about)
-            chart.show(_plot(standings, standings.about[index]) if chart.display and done else None)
-        self.query_one("#standings", Label).update(self._table(standings) if done else "")
-        if problem:
-            findings = [line((problem, "$error"))]
-        elif state == "running":
-            findings = [line(("Training…" if done else "Starting the processes…", MUTED))]
-        else:
-            findings = [line((finding, "$accent")) for finding in standings.findings if done]
-        self.query_one("#findings", Label).update(Content("\n").join(findings))
+            chart.display = index < len(comparison.about)
+            has_curves = chart.display and finished
+            chart.show(_plot(comparison, comparison.about[index]) if has_curves else None)
+        self._set_text("#standings", self._table(comparison) if finished else [])
+        self._set_text("#findings", _findings(state))
 
-    def _table(self, standings: Comparison) -> Content:
-        colours = (DARK if self.app.current_theme.dark else LIGHT).series
-        heading, *rows = standings_table(standings, self.size.width - 2)
-        indexes = [standings.arms.index(arm) for arm in standings.begun]
-        keyed = [
-            line((f"{_TAGS[index]} ", f"bold {colours[index]}"), row)
-            for index, row in zip(indexes, rows, strict=True)
-        ]
-        return Content("\n").join([line((f"  {heading}", MUTED)), *keyed])
+    def _set_text(self, selector: str, lines: list[Piece]) -> None:
+        # Label.show would keep the label's height, and these grow with their text.
+        self.query_one(selector, Label).update(Content("\n").join(map(line, lines)))
+
+    def _table(self, comparison: Comparison) -> list[Piece]:
+        palette = DARK if self.app.current_theme.dark else LIGHT
+        heading, *rows = standings_table(comparison, self.size.width - 2)
+        lines: list[Piece] = [(f"  {heading}", MUTED)]
+        for arm, row in zip(comparison.begun, rows, strict=True):
+            index = comparison.arms.index(arm)
+            lines.append(line((f"{_ARM_LETTERS[index]} ", f"bold {palette.series[index]}"), row))
+        return lines

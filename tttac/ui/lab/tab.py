@@ -1,4 +1,4 @@
-"""The Lab tab: exact estimators, and races between settings."""
+"""The Lab tab. It has two pages: exact estimators, and comparisons of training runs."""
 
 from textual import events
 from textual.app import ComposeResult
@@ -7,49 +7,63 @@ from tttac.ui.keys import key
 from tttac.ui.lab.compare import ComparePane
 from tttac.ui.lab.estimators import EstimatorsPane
 from tttac.ui.pane import Pane
-from tttac.ui.widgets.text import Label, switcher
+from tttac.ui.widgets.text import MUTED, Label, line
 
-_BENCHES = {"estimators": "Estimators", "compare": "Experiments and Compare"}
+_QUESTIONS = {
+    "estimators": "Why use a critic, and what does it cost?",
+    "compare": "Which method or setting learns better?",
+}
+_PAGE_NAMES = {"estimators": "bias and variance", "compare": "experiments"}
+_FIRST_TERM_ABOUT_COMPARISONS = "An arm"
 
 
 class LabTab(Pane):
-    BINDINGS = [key("v", "switch", "View", "Switch between the estimators and the experiments")]
-    bench = "estimators"
+    BINDINGS = [key("tab", "switch_page", "Page", "Switch between estimators and experiments")]
+    page = "estimators"
 
     def compose(self) -> ComposeResult:
-        yield Label(id="benches")
+        yield Label(id="question")
         yield EstimatorsPane(self.shared, "estimators")
         yield ComparePane(self.shared, "compare")
 
+    @property
+    def _other_page(self) -> str:
+        return "compare" if self.page == "estimators" else "estimators"
+
+    @property
+    def _shown_pane(self) -> Pane:
+        return self.query_one(f"#{self.page}", Pane)
+
     def enter(self) -> None:
-        for name in _BENCHES:
-            self.query_one(f"#{name}").display = name == self.bench
-        titles = switcher([*_BENCHES.values(), "v switches"], _BENCHES[self.bench])
-        self.query_one("#benches", Label).show(titles)
-        self.query_one(f"#{self.bench}", Pane).enter()
+        self._shown_pane.display = True
+        self.query_one(f"#{self._other_page}").display = False
+        question = (_QUESTIONS[self.page], "bold")
+        other_page = line(("   Tab ", "bold $accent"), (_PAGE_NAMES[self._other_page], MUTED))
+        self.query_one("#question", Label).show(line(question, other_page))
+        self._shown_pane.enter()
 
     def on_focus(self) -> None:
-        self.query_one(f"#{self.bench}", Pane).enter()
+        self._shown_pane.enter()
 
     def redraw(self) -> None:
-        self.query_one(f"#{self.bench}", Pane).redraw()
+        self._shown_pane.redraw()
 
     def close(self) -> None:
         for pane in self.query(ComparePane):
             pane.close()
 
     def glossary(self) -> list[tuple[str, str]]:
-        """The words of the bench in view come first."""
-        words = super().glossary()
-        if self.bench == "estimators":
-            return words
-        split = [term for term, _ in words].index("An arm")
-        return [*self.query_one(ComparePane).glossary(), *words[split:], *words[:split]]
+        """The terms of the page that is shown come first."""
+        terms = super().glossary()
+        if self.page == "estimators":
+            return terms
+        split = [term for term, _ in terms].index(_FIRST_TERM_ABOUT_COMPARISONS)
+        return [*self.query_one(ComparePane).glossary(), *terms[split:], *terms[:split]]
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self.query_one("#benches"):
-            self.action_switch()
+        if event.widget is self.query_one("#question"):
+            self.action_switch_page()
 
-    def action_switch(self) -> None:
-        self.bench = next(name for name in _BENCHES if name != self.bench)
+    def action_switch_page(self) -> None:
+        self.page = self._other_page
         self.enter()

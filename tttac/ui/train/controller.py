@@ -1,6 +1,7 @@
-"""The Train tab's hold on its run: starting one, driving it, and hearing from its thread."""
+"""The part of the Train tab that starts a run, pauses it, and receives its snapshots."""
 
 import math
+from typing import NamedTuple
 
 from textual.reactive import var
 
@@ -10,71 +11,87 @@ from tttac.support.errors import UserError
 from tttac.ui.dialogs.settings_form import Choices
 from tttac.ui.guard import sentence
 from tttac.ui.pane import Pane
-from tttac.ui.presets import preset_of, talking_pace
+from tttac.ui.presets import preset_of, watching_pace
 from tttac.ui.state import Shared
 from tttac.ui.train import run_factories
-from tttac.ui.train.snapshot import Snapshot
-from tttac.ui.train.trainer import Activity, Failed, Progressed, Remark, RunFactory, Trainer
+from tttac.ui.train.snapshot import RunSnapshot
+from tttac.ui.train.trainer import Activity, Notice, RunFactory, RunFailed, RunProgressed, Trainer
+
+
+class ReferenceCurve(NamedTuple):
+    """Another run, whose strength is drawn in grey behind that of the current one."""
+
+    label: str
+    history: History
 
 
 class RunPane(Pane):
-    """All that can be seen of the run is in these reactives. Nothing here draws."""
+    """These reactives hold everything that is shown of the run. This class draws nothing."""
 
-    snapshot: var[Snapshot | None] = var(None)
+    snapshot: var[RunSnapshot | None] = var(None)
     state = var("running", init=False)  # or "paused", or "stopped" by an error
+    behind_dialog = var(False, init=False)
     pace = var(math.inf, init=False)
     activity: var[Activity | None] = var(None, always_update=True)
-    remarks: var[tuple[Remark, ...]] = var((), init=False)
-    earlier: var[History | None] = var(None)  # of the run that this one replaced
+    notices: var[tuple[Notice, ...]] = var((), init=False)
+    reference: var[ReferenceCurve | None] = var(None)
     preset: var[str | None] = var("calm", bindings=True)
-    choices: var[Choices | None] = var(None, bindings=True)  # if the user has just made them
+    choices: var[Choices | None] = var(None, bindings=True)  # None for a resumed run
+    is_training = var(False, bindings=True)  # running, in view, and not behind a dialog
 
     def __init__(self, shared: Shared, id: str) -> None:
         super().__init__(shared, id)
         self.trainer: Trainer | None = None
-        self._shown: Trainer | None = None  # the one whose snapshot is on the screen
+        self._shown_trainer: Trainer | None = None  # the one whose snapshot is on the screen
+        self._given_reference: ReferenceCurve | None = None
         self._in_view = False
-        self._talking_pace: float | None = None
-        self._wants_flat_out = False  # asked for before the first run was there
-        self.set_reactive(RunPane.choices, {"code": shared.code} if shared.code else None)
+        self._watching_pace: float | None = None
+        self._start_at_full_speed = False  # The key was pressed before the first run was set up.
+        if shared.code:
+            self.set_reactive(RunPane.choices, {"code": shared.code})
         shared.trainee = self.trainee
 
     @property
     def code_file(self) -> str | None:
-        """Only ever what the user has typed, on the command line or in a form."""
-        return (self.choices or {}).get("code")
+        """This is only ever a file that the user has named, and never one from a profile."""
+        return self.choices.get("code") if self.choices else None
 
     def trainee(self) -> Agent | None:
         return Agent.of("trainee", self.snapshot.checkpoint) if self.snapshot else None
 
     def on_mount(self) -> None:
-        self._clock = self.set_interval(0.5, self._note_activity, pause=True)
-        self.app.screen_change_signal.subscribe(self, lambda _screen: self._drive())
+        self._activity_timer = self.set_interval(0.5, self._read_activity, pause=True)
+        self.app.screen_change_signal.subscribe(self, self._screen_changed)
+
+    def _screen_changed(self, _screen: object) -> None:
+        self.behind_dialog = len(self.app.screen_stack) > 1
 
     def enter(self) -> None:
         super().enter()
-        board, self._in_view = self.shared.board, True
+        self._in_view = True
+        board = self.shared.board
         if self.snapshot and self.snapshot.settings.board != board:
             self.snapshot = None
         if self.trainer and self.trainer.board == board:
-            self.state = "running" if self.state == "paused" else self.state
-            self.tell_what_is_in_view()
+            if self.state == "paused":
+                self.state = "running"
+            self.send_view()
         elif self.code_file:
-            self.start_afresh({"code": self.code_file}, "running")
+            self.start_new({"code": self.code_file}, "running")
         else:
             self.start(run_factories.latest_on(board, self.shared.device), "running")
-        self._clock.resume()
-        self._drive()
+        self._activity_timer.resume()
+        self._run_or_pause()
 
     def leave(self) -> None:
         self._in_view = False
-        self._clock.pause()
-        self._drive()
+        self._activity_timer.pause()
+        self._run_or_pause()
 
     def close(self) -> None:
         if not self.trainer:
             return
-        if self.trainer.is_awaited and not self.trainer.has_begun:
+        if self.trainer.save_was_requested and not self.trainer.has_started:
             self.shared.unsaved = UserError("no profile was saved: its run had not started yet")
         try:
             self.trainer.close()
@@ -82,83 +99,119 @@ class RunPane(Pane):
             self.shared.unsaved = error
             self.trainer.stop()
 
-    def start(self, beginning: RunFactory, state: str, choices: Choices | None = None) -> None:
+    def start(self, run_factory: RunFactory, state: str, choices: Choices | None = None) -> None:
         """The run that this replaces stays among the autosaves."""
-        self.trainer = Trainer(self.shared.board, beginning, self.post_message, self.trainer)
-        self.state, self.remarks, self.choices = state, (), choices
-        self.tell_what_is_in_view()
+        self.trainer = Trainer(self.shared.board, run_factory, self.post_message, self.trainer)
+        self._given_reference = None
+        self.state = state
+        self.notices = ()
+        self.choices = choices
+        self.send_view()
 
-    def start_afresh(self, choices: Choices, state: str) -> None:
-        beginning = run_factories.afresh(self.shared.board, choices, self.shared.device)
-        self.start(beginning, state, choices)
+    def start_new(
+        self, choices: Choices, state: str, reference: ReferenceCurve | None = None
+    ) -> None:
+        """Start at update 0. Without a `reference`, the run that this replaces is the reference."""
+        run_factory = run_factories.from_choices(self.shared.board, choices, self.shared.device)
+        self.start(run_factory, state, choices)
+        self._given_reference = reference
 
-    def tell_what_is_in_view(self) -> None:
-        """Have the trainer compute what the screen shows, and post a snapshot."""
+    def start_again(self) -> None:
+        """Start with the same choices, which reads the user's file again."""
+        self.start_new(self.choices or {}, "running", self._given_reference)
+
+    def send_view(self) -> None:
+        """Tell the trainer what is on the screen. It answers with a snapshot."""
 
     def run_changed(self) -> None:
-        """The snapshot is the first of another run."""
+        """This is called with the first snapshot of each run."""
 
-    def _drive(self) -> None:
-        if self.trainer:
-            is_ready = self._in_view and self._shown is self.trainer and self.snapshot is not None
-            # Training and drawing it behind a dialog would slow down every key typed there.
-            is_covered = len(self.app.screen_stack) > 1
-            self.trainer.drive(is_ready and not is_covered and self.state == "running", self.pace)
+    def _run_or_pause(self) -> None:
+        if not self.trainer:
+            return
+        is_shown = self._shown_trainer is self.trainer and self.snapshot is not None
+        # Training and drawing behind a dialog would delay every key that is typed there.
+        is_watched = is_shown and self._in_view and not self.behind_dialog
+        self.is_training = is_watched and self.state == "running"
+        self.trainer.set_running(self.is_training, self.pace)
 
-    watch_state = watch_pace = _drive
+    def watch_state(self) -> None:
+        self.refresh_bindings()
+        self._run_or_pause()
 
-    def _note_activity(self) -> None:
+    watch_pace = watch_behind_dialog = _run_or_pause
+
+    def _read_activity(self) -> None:
         self.activity = self.trainer.activity if self.trainer else None
 
-    def on_progressed(self, event: Progressed) -> None:
+    def on_run_progressed(self, event: RunProgressed) -> None:
         if event.trainer is not self.trainer or event.trainer.board != self.shared.board:
             return
-        replaced, self.snapshot = self.snapshot, event.snapshot
-        self._note_activity()
-        if self._shown is not event.trainer:
-            self._shown = event.trainer
-            self.remarks += tuple(event.trainer.remarks)
-            self._take_up(event.snapshot, replaced)
-        if replaced is None:
-            self._drive()
+        previous = self.snapshot
+        self.snapshot = event.snapshot
+        self._read_activity()
+        if self._shown_trainer is not event.trainer:
+            self._shown_trainer = event.trainer
+            self.notices += tuple(event.trainer.notices)
+            self.preset = preset_of(event.snapshot.settings)
+            self._choose_reference(event.snapshot, previous)
+            self._choose_pace(event.snapshot)
+            self.run_changed()
+            self._run_or_pause()
+        elif previous is None:
+            self._run_or_pause()
 
-    def _take_up(self, new: Snapshot, replaced: Snapshot | None) -> None:
-        self.preset = preset_of(new.settings)
-        if new.counters.updates or not replaced or replaced.settings.batch != new.settings.batch:
-            self.earlier = None  # updates of different sizes cannot share an axis
-        elif replaced.counters.updates:
-            self.earlier = replaced.history
-        if (pace := talking_pace(new.settings)) != self._talking_pace:
-            self._talking_pace, self.pace = pace, math.inf if self._wants_flat_out else pace
-            self._wants_flat_out = False
-        self.run_changed()
-        self._drive()
+    def _choose_reference(self, new: RunSnapshot, previous: RunSnapshot | None) -> None:
+        if self._given_reference:
+            self.reference = self._given_reference
+        elif new.counters.updates or previous is None:
+            self.reference = None
+        elif previous.settings.batch != new.settings.batch:
+            self.reference = None  # Updates of different sizes cannot share an axis.
+        elif previous.counters.updates:  # A run that failed at once keeps the reference it had.
+            self.reference = ReferenceCurve("last run", previous.history)
 
-    def on_failed(self, event: Failed) -> None:
+    def _choose_pace(self, new: RunSnapshot) -> None:
+        """The user's pace stays, unless the new run is best watched at another one."""
+        pace = watching_pace(new.settings)
+        if pace != self._watching_pace:
+            self._watching_pace = pace
+            self.pace = math.inf if self._start_at_full_speed else pace
+            self._start_at_full_speed = False
+
+    def on_run_failed(self, event: RunFailed) -> None:
         if not isinstance(event.error, UserError):
             raise event.error
-        if event.trainer is self.trainer:
-            advice = " · mend it and press r" * bool(self.code_file)
-            self._forget_errors()
-            others = (remark for remark in self.remarks if str(event.error) not in remark.text)
-            self.remarks = (Remark(sentence(event.error) + advice, "error"), *others)
-            self.state = "stopped"
-            if not event.trainer.has_begun:
-                self.trainer = event.trainer.replaces
-                self.tell_what_is_in_view()
+        if event.trainer is not self.trainer:
+            return
+        text = sentence(event.error)
+        if self.code_file:
+            text += " · fix it and press r"
+        self._remove_errors()
+        others = [notice for notice in self.notices if str(event.error) not in notice.text]
+        self.notices = (Notice(text, "error"), *others)
+        self.state = "stopped"
+        if not event.trainer.has_started:
+            self.trainer = event.trainer.replaces
+            self.send_view()
 
-    def _forget_errors(self) -> None:
-        self.remarks = tuple(remark for remark in self.remarks if remark.tone != "error")
+    def _remove_errors(self) -> None:
+        self.notices = tuple(notice for notice in self.notices if notice.severity != "error")
 
-    def action_toggle_pause(self) -> None:
-        if self.state != "stopped":
-            self.state = "paused" if self.state == "running" else "running"
-        elif self.snapshot:
-            self._forget_errors()
-            self.state = "running"
+    def action_pause(self) -> None:
+        self.state = "paused"
 
-    def action_flat_out(self) -> None:
-        if self._talking_pace is None:
-            self._wants_flat_out = not self._wants_flat_out
+    def action_resume(self) -> None:
+        if self.state == "stopped":
+            if self.snapshot is None:
+                return
+            self._remove_errors()
+        self.state = "running"
+
+    def action_full_speed(self) -> None:
+        if self._watching_pace is None:
+            self._start_at_full_speed = not self._start_at_full_speed
+        elif math.isinf(self.pace):
+            self.pace = self._watching_pace
         else:
-            self.pace = self._talking_pace if math.isinf(self.pace) else math.inf
+            self.pace = math.inf

@@ -1,4 +1,4 @@
-"""The ways in which a run in the Train tab can begin. Each does its work on the run's thread."""
+"""The ways to start a run in the Train tab. Each factory does its work on the training thread."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,63 +12,71 @@ from tttac.training.devices import new_run, why_the_cpu
 from tttac.training.ignored import ignored_choices
 from tttac.training.session import Session
 from tttac.ui.presets import CALM
-from tttac.ui.train.trainer import Opening, Remark, RunFactory
+from tttac.ui.train.trainer import Notice, PreparedRun, RunFactory
 
 
-def continuing(start: Checkpoint, device: str, file: str | None = None) -> RunFactory:
-    """A run that learned with a user's code needs them to have named the `file` again."""
+def from_checkpoint(start: Checkpoint, device: str, file: str | None = None) -> RunFactory:
+    """If the run learned with a user's code, they must have named its `file` again."""
 
-    def begin(autosave: Autosave) -> Opening:
-        return _open(start.with_code(file) if file else start, device, device, file, autosave)
+    def factory(autosave: Autosave) -> PreparedRun:
+        checkpoint = start.with_code(file) if file else start
+        return _prepare(checkpoint, device, device, file, autosave)
 
-    return begin
+    return factory
 
 
-def afresh(board: Board, choices: Mapping[str, str], device: str) -> RunFactory:
-    def begin(autosave: Autosave) -> Opening:
-        start, chosen = new_run({**choices, "board": board}, device)
-        return _open(start, chosen, device, choices.get("code"), autosave)
+def from_choices(board: Board, choices: Mapping[str, str], device: str) -> RunFactory:
+    def factory(autosave: Autosave) -> PreparedRun:
+        start, chosen_device = new_run({**choices, "board": board}, device)
+        return _prepare(start, chosen_device, device, choices.get("code"), autosave)
 
-    return begin
+    return factory
 
 
 def with_seed(run: Checkpoint, seed: int, device: str) -> RunFactory:
-    return continuing(Checkpoint(replace(run.settings, seed=seed), opponent=run.opponent), device)
+    settings = replace(run.settings, seed=seed)
+    return from_checkpoint(Checkpoint(settings, opponent=run.opponent), device)
 
 
 def latest_on(board: Board, device: str) -> RunFactory:
-    """The autosave to go on with, or else the first run that a newcomer sees."""
+    """Resume the board's latest autosave. If there is none, start the run for newcomers."""
 
-    def begin(autosave: Autosave) -> Opening:
-        start, passed_over = autosave.take_latest(board), autosave.passed_over
-        first = afresh(board, CALM.get(board, {}), device)
-        session, remarks = (continuing(start, device) if start else first)(autosave)
-        if passed_over:
-            words = (
-                f"Your last run used {passed_over}, and code runs only when you name it. To go on "
-                "with that run, press a and then c on its autosave; n begins a new one."
+    def factory(autosave: Autosave) -> PreparedRun:
+        start = autosave.take_latest(board)
+        skipped_code = autosave.passed_over
+        if start:
+            prepared = from_checkpoint(start, device)(autosave)
+        else:
+            prepared = from_choices(board, CALM.get(board, {}), device)(autosave)
+        if skipped_code:
+            text = (
+                f"Your last run used {skipped_code}, and code runs only when you name it. To "
+                "resume that run, press a, choose its autosave and press c. For a new run, press n."
             )
-            remarks.append(Remark(words, "warning"))
-        return Opening(session, remarks)
+            prepared.notices.append(Notice(text, "warning"))
+        return prepared
 
-    return begin
-
-
-def _open(
-    start: Checkpoint, device: str, requested: str, file: str | None, autosave: Autosave
-) -> Opening:
-    remarks = [_verdict(file, start.settings)] if file else []
-    remarks += [Remark(note, "warning") for note in ignored_choices(start.settings)]
-    if note := why_the_cpu(requested, start.settings):
-        remarks.append(Remark(note, "warning"))
-    return Opening(Session(start, device, autosave.save), remarks)
+    return factory
 
 
-def _verdict(file: str, settings: Settings) -> Remark:
-    """The check gets its own copy of the code, so that it leaves no trace in what will train."""
+def _prepare(
+    start: Checkpoint, device: str, requested_device: str, file: str | None, autosave: Autosave
+) -> PreparedRun:
+    notices = [_check_file(file, start.settings)] if file else []
+    for text in ignored_choices(start.settings):
+        notices.append(Notice(text, "warning"))
+    if reason := why_the_cpu(requested_device, start.settings):
+        notices.append(Notice(reason, "warning"))
+    return PreparedRun(Session(start, device, autosave.save), notices)
+
+
+def _check_file(file: str, settings: Settings) -> Notice:
+    """The check loads its own copy of the code, so it cannot change the copy that will train."""
     verdict = check(file, method=settings.method, board=settings.board)
     if verdict.ok:
-        return Remark("✓ It passes all the checks. Esc hides this.", "success")
-    worst, *others = verdict.faults
-    more = f" tttac check finds {len(others)} more." if others else ""
-    return Remark(f"✗ {worst.message}{more}", "warning")
+        return Notice("✓ It passes all the checks. Esc hides this.", "success")
+    first, *others = verdict.faults
+    text = f"✗ {first.message}"
+    if others:
+        text += f" tttac check finds {len(others)} more."
+    return Notice(text, "warning")

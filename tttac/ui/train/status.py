@@ -1,73 +1,73 @@
-"""The two lines above a run: what it is doing, and what it is."""
+"""The line above a run, which says what it is and what it is doing."""
 
 import math
 import time
 
+from textual.content import Content
 from textual.reactive import var
 
-from tttac.learning.settings import flag
-from tttac.support.tables import short_count
-from tttac.ui.train.snapshot import Snapshot
+from tttac.ui.train.snapshot import RunSnapshot
 from tttac.ui.train.trainer import Activity
 from tttac.ui.widgets.text import MUTED, Label, Piece, line
 
-_DOT = (" · ", MUTED)
-_STYLES = {"running": "$success", "paused": "$accent", "stopped": "$error"}
-_SLOW = 0.5  # seconds; work that has lasted longer is named, with its time so far
+_STATES = {
+    "running": ("▶ running", "bold $success"),
+    "paused": ("■ paused", "bold $accent"),
+    "stopped": ("■ stopped", "bold $error"),
+}
+_SLOW_SECONDS = 0.5  # Work that takes longer than this is named, with its time so far.
 
 
 class RunStatus(Label):
-    snapshot: var[Snapshot | None] = var(None)
+    snapshot: var[RunSnapshot | None] = var(None)
     preset: var[str | None] = var(None)
     state = var("running")
+    behind_dialog = var(False)
     pace = var(math.inf)
     activity: var[Activity | None] = var(None, always_update=True)
 
-    def _compose_lines(self) -> None:
-        self.show(line(*self._doing()), line(*self._recipe()))
+    def _redraw(self) -> None:
+        if self.snapshot:
+            parts = map(line, self._parts(self.snapshot))
+            self.show(Content.styled(" · ", MUTED).join(parts))
+        elif self.state == "stopped":
+            self.show(("The run did not start. Press n to set up a new one.", "$error"))
+        else:
+            self.show((self._slow_work() or "setting up…", "$accent"))
 
-    watch_snapshot = watch_preset = watch_state = watch_pace = watch_activity = _compose_lines
+    watch_snapshot = watch_preset = watch_state = _redraw
+    watch_behind_dialog = watch_pace = watch_activity = _redraw
+
+    def _parts(self, snapshot: RunSnapshot) -> list[Piece]:
+        settings = snapshot.settings
+        state = self.state
+        if state == "running" and self.behind_dialog:
+            state = "paused"
+        parts: list[Piece] = [_STATES[state]]
+        if settings.code:
+            parts.append(line((settings.code.name, "bold"), f" ({settings.code.description})"))
+        elif self.preset:
+            parts.append((f"{self.preset} run", "bold"))
+        if not snapshot.has_own_loop:
+            parts.append(f"{settings.method} seed {settings.seed}")
+        if slow_work := self._slow_work():
+            return [*parts, (slow_work, "bold $accent")]
+        parts.append(f"update {snapshot.counters.updates:,}")
+        if self.state == "paused" and snapshot.counters.updates == 0:
+            parts.append(("Space starts it", "$accent"))
+        elif math.isinf(self.pace):
+            parts.append(("full speed", MUTED))
+        else:
+            parts.append((f"{self.pace:g} updates/s", MUTED))
+        return parts
 
     def _slow_work(self) -> str:
-        activity = self.activity
-        if not activity or (seconds := time.monotonic() - activity.since) < _SLOW:
+        if self.activity is None:
             return ""
-        done = "" if activity.share is None else f", {activity.share:.0%}"
-        return f"{activity.words}… {seconds:.0f} s{done}"
-
-    def _doing(self) -> list[Piece]:
-        if not self.snapshot:
-            if self.state == "stopped":
-                return [("Not started: n sets up a new run", "$error")]
-            return [(self._slow_work() or "setting up…", "$accent")]
-        settings, counters = self.snapshot.settings, self.snapshot.counters
-        pace = "flat out" if math.isinf(self.pace) else f"{self.pace:g}/s"
-        symbol = "▶" if self.state == "running" else "■"
-        progress: list[Piece] = [f"update {counters.updates:,}", _DOT]
-        if slow_work := self._slow_work():
-            progress = [(slow_work, "bold $accent")]
-        elif self.state == "paused" and not counters.updates:
-            progress.append(("Space runs, u steps", "$accent"))
-        else:
-            progress.append(f"{short_count(counters.games)} games")
-        return [
-            (f"{symbol} {self.state} ", f"bold {_STYLES[self.state]}"),
-            (f"pace {pace} · ", MUTED),
-            (settings.method, "bold"),
-            f" seed {settings.seed}",
-            _DOT,
-            *progress,
-        ]
-
-    def _recipe(self) -> list[Piece]:
-        if not self.snapshot:
-            return []
-        settings = self.snapshot.settings
-        if settings.code:
-            source = line((settings.code.name, "bold"), f" ({settings.code.description})")
-        elif self.preset:
-            source = line((f"{self.preset} run", "bold"))
-        else:
-            source = line("self-play" if settings.self_play else f"against {settings.opponent}")
-        aids = [settings.inputs if x == "inputs" else flag(x) for x in settings.aids_in_use()]
-        return [source, _DOT, (f"aids: {', '.join(aids) or 'none'}", MUTED)]
+        seconds = time.monotonic() - self.activity.started_at
+        if seconds < _SLOW_SECONDS:
+            return ""
+        text = f"{self.activity.description}… {seconds:.0f} s"
+        if self.activity.progress is not None:
+            text += f", {self.activity.progress:.0%}"
+        return text

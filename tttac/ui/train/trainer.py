@@ -1,14 +1,14 @@
-"""A run's own thread. It takes orders from a queue, and posts frozen snapshots.
+"""The thread that trains a run. It takes commands from a queue, and posts frozen snapshots.
 
-An update may take long or, in a user's code, never end. So nobody waits for this thread: a run
-that does not answer is saved as it last stood, and a user's code in it is interrupted.
+An update may be slow, and a user's code may never return. So nothing waits long for this thread:
+if it does not answer, its last checkpoint is saved, and the user's code is interrupted.
 """
 
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
@@ -26,130 +26,153 @@ from tttac.support.progress import tracking_progress
 from tttac.training.session import Session
 from tttac.ui.interrupting import interrupt_user_code_when
 from tttac.ui.preload import preload_torch
-from tttac.ui.train.snapshot import Example, Frame, Outline, Snapshot
+from tttac.ui.train.snapshot import BinnedSeries, InspectedUpdate, KeptAgent, RunSnapshot
 
-MOST_FRAMES = 80
-PATIENCE = 0.4  # seconds that the thread has to answer, before its last checkpoint stands in
-_SNAPSHOT_EVERY = 0.1  # seconds
-_FLAT_OUT_EVERY = 0.33  # drawing competes with learning for the interpreter
-_AT_RISK = 0.05  # seconds of learning flat out that an update which never ends may cost
-_MEASURING_SHARE = 0.04  # of the time, at most
+MAX_KEPT_AGENTS = 80
+# These are in seconds.
+REPLY_TIMEOUT = 0.4
+_SNAPSHOT_INTERVAL = 0.1
+_SNAPSHOT_INTERVAL_AT_FULL_SPEED = 0.33  # Drawing competes with training for the GIL.
+_CHECKPOINT_INTERVAL_AT_FULL_SPEED = 0.05  # An update that never ends can lose this much training.
+_CHEAP_MEASUREMENT = 0.05
+
+_MAX_SHARE_OF_TIME_MEASURING = 0.04
 
 
-class Remark(NamedTuple):
+class Notice(NamedTuple):
+    """A message that is shown above the run."""
+
     text: str
-    tone: str  # "success", "warning" or "error"
+    severity: str  # "success", "warning" or "error"
 
 
-class Opening(NamedTuple):
+class PreparedRun(NamedTuple):
     session: Session
-    remarks: list[Remark]
+    notices: list[Notice]
 
 
-RunFactory = Callable[[Autosave], Opening]
-"""Sets up a run that saves to the given file. It is called on the run's thread."""
+RunFactory = Callable[[Autosave], PreparedRun]
+"""Sets up a run that saves to the given file. It is called on the training thread."""
 
 
 class Activity(NamedTuple):
-    words: str
-    since: float
-    share: float | None = None  # of the work that is done, where that is known
+    """What the training thread is doing now."""
+
+    description: str
+    started_at: float
+    progress: float | None = None  # from 0 to 1, if it is known
 
 
 @dataclass
-class Progressed(Message):
+class RunProgressed(Message):
     trainer: "Trainer"
-    snapshot: Snapshot
+    snapshot: RunSnapshot
 
     def can_replace(self, message: Message) -> bool:
-        return isinstance(message, Progressed) and message.trainer is self.trainer
+        return isinstance(message, RunProgressed) and message.trainer is self.trainer
 
 
 @dataclass
-class Failed(Message):
+class RunFailed(Message):
     trainer: "Trainer"
     error: Exception
 
 
 class Trainer:
-    """One run. It begins paused, and the run it `replaces` ends only once it has begun."""
+    """One run. It starts paused. The run that it `replaces` ends only once this one is set up."""
 
     def __init__(
         self,
         board: Board,
-        beginning: RunFactory,
-        post: Callable[[Message], object],
+        run_factory: RunFactory,
+        post_message: Callable[[Message], object],
         replaces: "Trainer | None" = None,
     ) -> None:
-        self.board, self.replaces, self._post = board, replaces, post
+        self.board = board
+        self.replaces = replaces
         self.activity: Activity | None = None
-        self.remarks: list[Remark] = []
-        self.is_awaited = False  # by someone who wants to save it
-        self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        self.notices: list[Notice] = []
+        self.save_was_requested = False
+
+        self._post_message = post_message
+        self._commands: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._autosave = Autosave()
-        self._latest: Checkpoint | None = None
+        self._last_checkpoint: Checkpoint | None = None
         self._first_update = math.inf
-        self._set_up, self._closed = threading.Event(), False
-        self._pause_request: threading.Event | None = None  # is set once the thread has paused
-        self._frames: tuple[Frame, ...] = ()
-        self._losses = Outline()
-        self._running, self._pace = False, math.inf
-        self._detail = ""
-        self._pinned: NDArray | None = None
-        self._stepped = self._remembered = self._posted = self._measured = 0.0
-        self._thread = threading.Thread(target=self._work, args=[beginning], daemon=True)
+        self._setup_ended = threading.Event()
+        self._pause_request: threading.Event | None = None  # It is set once the thread has paused.
+        self._closed = False
+
+        # Only the training thread changes these.
+        self._running = False
+        self._pace = math.inf
+        self._page = ""
+        self._pinned_position: NDArray | None = None
+        self._agents: tuple[KeptAgent, ...] = ()
+        self._losses = BinnedSeries()
+        self._stepped_at = 0.0
+        self._checkpointed_at = 0.0
+        self._posted_at = 0.0
+        self._measured_at = 0.0
+
+        # It is not a Textual worker, because the app would wait for one of those when it quits.
+        self._thread = threading.Thread(target=self._work, args=[run_factory], daemon=True)
         if replaces:
-            replaces.give_way()
+            replaces.request_pause()
         self._thread.start()
 
     @property
-    def has_begun(self) -> bool:
-        return self._latest is not None
+    def has_started(self) -> bool:
+        return self._last_checkpoint is not None
 
-    # For other threads
+    # Other threads call these.
 
-    def drive(self, running: bool, pace: float) -> None:
+    def set_running(self, running: bool, pace: float) -> None:
         """Run at `pace` updates a second, or pause."""
 
-        def order() -> None:
-            stopping, self._running, self._pace = self._running and not running, running, pace
-            if stopping:
-                self._settle()
+        def command() -> None:
+            was_running = self._running
+            self._running = running
+            self._pace = pace
+            if was_running and not running:
+                self._publish_and_save()
 
-        self._orders.put(order)
+        self._commands.put(command)
 
     def step_once(self) -> None:
-        def order() -> None:
+        def command() -> None:
             self._step()
-            self._settle()
+            self._publish_and_save()
 
-        self._orders.put(order)
+        self._commands.put(command)
 
-    def watch(self, detail: str, pinned: NDArray) -> None:
-        """Say what is in view. Nothing else is computed."""
+    def set_view(self, page: str, pinned_position: NDArray) -> None:
+        """Say what is on the screen, so that nothing else is computed."""
 
-        def order() -> None:
-            self._detail, self._pinned = detail, pinned
+        def command() -> None:
+            self._page = page
+            self._pinned_position = pinned_position
             self._publish()
 
-        self._orders.put(order)
+        self._commands.put(command)
 
     def checkpoint(self) -> Checkpoint:
-        """The run after every order so far, freshly measured. It waits: not for the UI thread."""
-        self.is_awaited = True
-        self._set_up.wait()
-        self._orders.put(self._measure)
-        if not (latest := self._caught_up()):
+        """The run after every command so far. This waits, so the UI thread must not call it."""
+        self.save_was_requested = True
+        self._setup_ended.wait()
+        self._commands.put(self._measure)
+        checkpoint = self._wait_for_checkpoint()
+        if checkpoint is None:
             raise UserError("the run did not start, so there is nothing to save")
-        return latest
+        return checkpoint
 
-    def give_way(self) -> None:
-        """Pause. A user's code that is still not done in a moment is interrupted."""
-        self.drive(False, self._pace)
+    def request_pause(self) -> None:
+        """Pause. If a user's code does not return soon, it is interrupted."""
+        self.set_running(False, self._pace)
         self._pause_request = threading.Event()
-        self._orders.put(self._pause_request.set)
+        self._commands.put(self._pause_request.set)
 
-    def _is_asked_to_stop(self) -> bool:
+    def _should_interrupt(self) -> bool:
         request = self._pause_request
         return self._closed or (request is not None and not request.is_set())
 
@@ -157,148 +180,176 @@ class Trainer:
         """Save and stop. If the save fails, the run is only paused."""
         if replaced := self.replaces:
             replaced.close()
-        self.give_way()
-        latest = self._caught_up() if self.has_begun and not self._closed else None
-        if latest and latest.counters.updates > self._first_update:
-            self._autosave.save(latest)
+        self.request_pause()
+        if self.has_started and not self._closed:
+            checkpoint = self._wait_for_checkpoint()
+            if checkpoint and checkpoint.counters.updates > self._first_update:
+                self._autosave.save(checkpoint)
         self.stop()
 
     def stop(self) -> None:
-        """End this run's thread, and that of the run it replaces, without saving."""
+        """End this run's thread, and that of the run which it replaces, without saving."""
         if replaced := self.replaces:
             replaced.stop()
         was_idle = self.activity is None
         self._closed = True
         self._autosave.release()
-        self._orders.put(lambda: None)  # wakes the thread
+        self._commands.put(_do_nothing)  # This wakes the thread.
         if was_idle:
-            self._thread.join(PATIENCE)  # for any worker processes to end
+            self._thread.join(REPLY_TIMEOUT)  # Its worker processes need this time to end.
 
-    def _caught_up(self) -> Checkpoint | None:
-        served = threading.Event()
-        self._orders.put(self._remember)
-        self._orders.put(served.set)
-        served.wait(PATIENCE)
-        return self._latest
+    def _wait_for_checkpoint(self) -> Checkpoint | None:
+        """A new checkpoint, or the last one if the thread does not answer in time."""
+        answered = threading.Event()
+        self._commands.put(self._take_checkpoint)
+        self._commands.put(answered.set)
+        answered.wait(REPLY_TIMEOUT)
+        return self._last_checkpoint
 
-    # On its own thread
+    # The training thread runs the rest.
 
-    def _work(self, beginning: RunFactory) -> None:
-        interrupt_user_code_when(self._is_asked_to_stop)
+    def _work(self, run_factory: RunFactory) -> None:
+        interrupt_user_code_when(self._should_interrupt)
         try:
-            with self._busy("setting up"):
+            with self._doing("setting up"):
                 preload_torch()
-                self._begin(beginning)
+                self._set_up(run_factory)
         except (Exception, SystemExit) as error:
             self._autosave.release()
-            self._fail(error)
+            self._report_failure(error)
             return
         finally:
-            self._set_up.set()
-        self._orders.put(self._settle)
+            self._setup_ended.set()
+        self._commands.put(self._publish_and_save)
         while not self._closed:
             try:
-                self._turn()
+                self._run_command_or_update()
             except (Exception, SystemExit) as error:
-                self._fail(error)
+                self._report_failure(error)
         self._session.close()
         self._autosave.release()
 
-    def _fail(self, error: Exception | SystemExit) -> None:
+    def _report_failure(self, error: Exception | SystemExit) -> None:
         self._running = False
-        if isinstance(error, SystemExit):  # from a user's code that torch calls, such as a hook
+        if isinstance(error, SystemExit):  # It came from a user's code that torch calls: a hook.
             error = UserError("your code was stopped before it had finished")
         if not self._closed:
-            self._post(Failed(self, error))
+            self._post_message(RunFailed(self, error))
 
-    def _begin(self, beginning: RunFactory) -> None:
-        session, self.remarks = beginning(self._autosave)
-        self._session = session
+    def _set_up(self, run_factory: RunFactory) -> None:
+        self._session, self.notices = run_factory(self._autosave)
         try:
-            session.measure()
+            self._session.measure()
             if self.replaces:
                 self.replaces.close()
         except BaseException:
-            session.close()
+            self._session.close()
             raise
         self.replaces = None
-        self._keep_frame()
-        self._first_update = self._remember().counters.updates
+        self._keep_agent()
+        self._first_update = self._take_checkpoint().counters.updates
 
     @contextmanager
-    def _busy(self, words: str) -> Iterator[None]:
-        self.activity = activity = Activity(words, time.monotonic())
+    def _doing(self, description: str) -> Iterator[None]:
+        activity = Activity(description, time.monotonic())
+        self.activity = activity
 
-        def advanced(share: float) -> None:
-            self.activity = activity._replace(share=share)
+        def report(progress: float) -> None:
+            self.activity = activity._replace(progress=progress)
 
         try:
-            with tracking_progress(advanced, cancelled=lambda: self._closed):
+            with tracking_progress(report, cancelled=lambda: self._closed):
                 yield
         finally:
             self.activity = None
 
-    def _turn(self) -> None:
-        due = self._stepped + 1 / self._pace - time.monotonic()
-        with suppress(Empty):
-            self._orders.get(timeout=max(due, 0) if self._running else None)()
-            return
-        # Sleeps overshoot, so a fast pace is kept by the timetable and not by the last step.
-        self._stepped = max(self._stepped + 1 / self._pace, time.monotonic() - 0.02)
+    def _run_command_or_update(self) -> None:
+        """Wait for a command until the next update is due."""
+        due_at = self._stepped_at + 1 / self._pace
+        timeout = max(due_at - time.monotonic(), 0) if self._running else None
+        try:
+            command = self._commands.get(timeout=timeout)
+        except Empty:
+            self._make_due_update(due_at)
+        else:
+            command()
+
+    def _make_due_update(self, due_at: float) -> None:
+        # A wait lasts longer than it was asked to. Counting from `due_at` keeps a fast pace exact.
+        self._stepped_at = max(due_at, time.monotonic() - 0.02)
         self._step()
-        every = _FLAT_OUT_EVERY if math.isinf(self._pace) else _SNAPSHOT_EVERY
-        if time.monotonic() - self._posted > every:
+        at_full_speed = math.isinf(self._pace)
+        interval = _SNAPSHOT_INTERVAL_AT_FULL_SPEED if at_full_speed else _SNAPSHOT_INTERVAL
+        if time.monotonic() - self._posted_at > interval:
             self._publish()
 
     def _step(self) -> None:
-        if math.isfinite(self._pace) or time.monotonic() - self._remembered > _AT_RISK:
-            self._remember()
-        with self._busy(f"making update {self._session.run.counters.updates + 1:,}"):
+        since_checkpoint = time.monotonic() - self._checkpointed_at
+        if math.isfinite(self._pace) or since_checkpoint > _CHECKPOINT_INTERVAL_AT_FULL_SPEED:
+            self._take_checkpoint()
+        with self._doing(f"making update {self._session.run.counters.updates + 1:,}"):
             self._session.step()
         run = self._session.run
         metrics = run.metrics  # A user's own loop reports only its whole loss.
         self._losses.add(metrics.get("critic_loss", metrics["loss"]))
         updates = run.counters.updates
-        if updates - self._frames[-1].updates >= max(updates // 8, 1):
-            self._keep_frame()
+        if updates - self._agents[-1].updates >= max(updates // 8, 1):
+            self._keep_agent()
 
-    def _keep_frame(self) -> None:
+    def _keep_agent(self) -> None:
         updates = self._session.run.counters.updates
-        if not self._frames or self._frames[-1].updates != updates:
-            frames = (*self._frames, Frame(updates, self._session.moment.player))
-            self._frames = thinned(frames, [frame.updates for frame in frames], MOST_FRAMES)
+        if not self._agents or self._agents[-1].updates != updates:
+            agents = (*self._agents, KeptAgent(updates, self._session.moment.player))
+            self._agents = thinned(agents, [agent.updates for agent in agents], MAX_KEPT_AGENTS)
 
-    def _remember(self) -> Checkpoint:
-        self._latest, self._remembered = self._session.checkpoint(), time.monotonic()
-        return self._latest
+    def _take_checkpoint(self) -> Checkpoint:
+        self._last_checkpoint = self._session.checkpoint()
+        self._checkpointed_at = time.monotonic()
+        return self._last_checkpoint
 
     def _measure(self) -> None:
-        self._remember()  # first, because measuring may outlast anyone's patience
-        with self._busy("judging it"):
+        self._take_checkpoint()  # This comes first, because measuring may outlast REPLY_TIMEOUT.
+        with self._doing("measuring its strength"):
             self._session.measure()
-        self._measured = time.monotonic()
+        self._measured_at = time.monotonic()
 
-    def _settle(self) -> None:
-        self._publish(settled=True)
+    def _can_afford_to_measure(self, is_paused: bool) -> bool:
+        cost = self._session.measuring_seconds
+        if cost < _CHEAP_MEASUREMENT and (is_paused or self._pace <= 50):
+            return True
+        return cost < (time.monotonic() - self._measured_at) * _MAX_SHARE_OF_TIME_MEASURING
+
+    def _publish_and_save(self) -> None:
+        self._publish(is_paused=True)
         self._session.save()
 
-    def _publish(self, settled: bool = False) -> None:
-        session, cost = self._session, self._session.measuring_seconds
-        is_cheap = cost < 0.05 and (settled or self._pace <= 50)
-        if is_cheap or (time.monotonic() - self._measured) * _MEASURING_SHARE > cost:
+    def _publish(self, is_paused: bool = False) -> None:
+        session = self._session
+        if self._can_afford_to_measure(is_paused):
             self._measure()
-        self._keep_frame()
-        checkpoint, player = self._remember(), session.moment.player
-        with self._busy(f"finding the {self._detail}"):
-            move = session.run.example(self._pinned) if self._detail == "update" else None
-            snapshot = Snapshot(
-                checkpoint,
-                session.run.device,
-                session.opponent,
-                self._frames,
-                self._losses.means,
-                Example.of(move, player) if move else None,
-                find_mistakes(player) if self._detail == "mistakes" else None,
-            )
-        self._posted = time.monotonic()
-        self._post(Progressed(self, snapshot))
+        self._keep_agent()
+        checkpoint = self._take_checkpoint()
+        inspected = None
+        mistakes = None
+        if self._page == "update":
+            with self._doing("inspecting the update"):
+                if move := session.run.example(self._pinned_position):
+                    inspected = InspectedUpdate.of(move, session.moment.player)
+        elif self._page == "mistakes":
+            with self._doing("finding the mistakes"):
+                mistakes = find_mistakes(session.moment.player)
+        snapshot = RunSnapshot(
+            checkpoint,
+            session.run.device,
+            session.opponent,
+            self._agents,
+            self._losses.means,
+            inspected,
+            mistakes,
+        )
+        self._posted_at = time.monotonic()
+        self._post_message(RunProgressed(self, snapshot))
+
+
+def _do_nothing() -> None:
+    pass

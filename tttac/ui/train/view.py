@@ -1,4 +1,4 @@
-"""A run's strength, and one pane of detail: its charts, one update, or its mistakes."""
+"""The right side of the Train tab: the agent's strength, and one page about its run."""
 
 from dataclasses import replace
 
@@ -7,120 +7,140 @@ from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
 from textual.reactive import var
 
-from tttac.storage.history import History
-from tttac.support.tables import short_count
-from tttac.ui.train.inspector import Inspector, Update
-from tttac.ui.train.snapshot import Snapshot
-from tttac.ui.train.strength import Strength, StrengthLines
+from tttac.ui.train.controller import ReferenceCurve
+from tttac.ui.train.inspector import Inspector, InspectorModel
+from tttac.ui.train.sample_games import SampleGames, games_title
+from tttac.ui.train.snapshot import RunSnapshot
+from tttac.ui.train.strength import StrengthPanel
+from tttac.ui.train.summary import summary_lines
 from tttac.ui.widgets.chart import Chart, Plot, Series, number
 from tttac.ui.widgets.drawing import Drawing
 from tttac.ui.widgets.mistakes import Browse, MistakeList
 from tttac.ui.widgets.plots import strength_plot
-from tttac.ui.widgets.text import entitle, switcher
+from tttac.ui.widgets.text import Label, entitle, line
 
-_CAPTIONS = {  # the longest that fits is shown
-    "charts": ("entropy: spread of π · error: from ● to ▲", "entropy: spread of π"),
-    "update": ("δ: the critic's surprise · γ: discount", "δ: surprise · γ: discount"),
-    "mistakes": ("↑↓ pins one",),
+PAGES = ("games", "charts", "update", "mistakes", "summary")
+_TITLES = {
+    "charts": "How it has learned",
+    "update": "One update, step by step",
+    "mistakes": "What it still gets wrong",
+    "summary": "About this run",
 }
-DETAILS = tuple(_CAPTIONS)
-_CHARTS = {
+_CHARTS = {  # the column of the history: its title, and what it means
+    "loss": ("loss", "what your loop yields"),
     "actor_loss": ("actor loss", "−advantage · log π"),
-    "critic_loss": ("critic loss", "its sampled miss, squared"),
-    "entropy": ("entropy", "how spread out π is"),
-    "critic_error": ("critic error", "true mean gap from ● to ▲"),
+    "critic_loss": ("critic loss", "squared error of V"),
+    "entropy": ("entropy", "how random π is"),
+    "critic_error": ("critic error", "distance from the exact V"),
 }
-_GREY = 6  # among the palette's series
-_ROOM_FOR_MEANINGS = 84  # columns
+_GREY = 6  # an index into the palette's series
+_WIDTH_FOR_MEANINGS = 84
 
 
-def _tally(snapshot: Snapshot) -> str:
-    counters, staleness = snapshot.counters, snapshot.history.column("staleness")
-    if not snapshot.settings.self_play:
-        counts = map(short_count, (counters.wins, counters.draws, counters.losses))
-        return "training games: won {}, drew {}, lost {}".format(*counts)
-    if np.isfinite(staleness).any():
-        return f"gradients {np.nanmean(staleness):.1f} updates stale (A2C: 0)"
-    return ""
+def page_after(page: str) -> str:
+    return PAGES[(PAGES.index(page) + 1) % len(PAGES)]
 
 
-class RunFigures(Vertical):
-    snapshot: var[Snapshot | None] = var(None)
-    detail = var(DETAILS[0])
-    scrubbed: var[int | None] = var(None)
-    earlier: var[History | None] = var(None)
+class RunView(Vertical):
+    snapshot: var[RunSnapshot | None] = var(None)
+    page = var(PAGES[0])
+    is_training = var(False)
+    shown_update: var[int | None] = var(None)
+    reference: var[ReferenceCurve | None] = var(None)
     mistake = var(-1)
     numpad = var(False)
 
     def compose(self) -> ComposeResult:
-        yield Strength(classes="panel")
-        with Vertical(id="detail", classes="panel"):
+        yield StrengthPanel(classes="panel")
+        with Vertical(id="run-page", classes="panel"):
+            yield SampleGames(id="games")
+            yield Chart(id="strength")
             with Grid(id="charts"):
-                yield Chart(id="strength")
-                yield from (Chart(id=name) for name in _CHARTS)
+                for name in _CHARTS:
+                    yield Chart(id=name)
             yield Inspector(id="update")
             yield MistakeList(id="mistakes")
+            yield Label(id="summary")
 
-    def watch_detail(self, detail: str) -> None:
-        for name in DETAILS:
-            self.query_one(f"#{name}").display = name == detail
-        self.set_class(detail == "update", "inspecting")
-        self._show_detail()
+    def watch_page(self, page: str) -> None:
+        for name in PAGES:
+            self.query_one(f"#{name}").display = name == page
+            self.set_class(name == page, f"showing-{name}")
+        self.watch_is_training()
+        self._show_page()
 
-    def watch_snapshot(self, snapshot: Snapshot | None) -> None:
-        if snapshot:
-            strength = self.query_one(Strength)
-            row, counters, tally = snapshot.history.latest, snapshot.counters, _tally(snapshot)
-            strength.set_class(bool(tally), "tallied")
-            strength.show(StrengthLines(row, snapshot.critic_losses, tally))
-            speed = short_count(counters.games / max(counters.seconds, 1e-9))
-            title = "Strength, exact" if "optimal" in row else "Strength"
-            entitle(
-                strength,
-                title,
-                f"{speed} games/s " * bool(counters.games) + f"on {snapshot.device}",
-            )
-        self._show_detail()
+    def watch_is_training(self) -> None:
+        self.query_one(SampleGames).set_playing(self.is_training and self.page == "games")
 
-    def _show_detail(self) -> None:
-        snapshot, detail = self.snapshot, self.detail
-        caption = next((x for x in _CAPTIONS[detail] if len(x) + 6 <= self.size.width), "")
-        entitle(self.query_one("#detail"), switcher(DETAILS, detail), caption)
+    def watch_snapshot(self, snapshot: RunSnapshot | None) -> None:
+        panel = self.query_one(StrengthPanel)
+        panel.show(snapshot)
+        is_exact = snapshot is not None and "optimal" in snapshot.history.latest
+        entitle(panel, "Strength, exact" if is_exact else "Strength")
+        self.query_one(SampleGames).snapshot = snapshot
+        self._show_page()
+
+    def _show_page(self) -> None:
+        snapshot = self.snapshot
+        title = games_title(snapshot) if self.page == "games" else _TITLES[self.page]
+        next_page = line(("i", "bold $accent"), f" {page_after(self.page)}")
+        entitle(self.query_one("#run-page"), title, next_page)
         if snapshot is None:
             for drawing in self.query(Drawing):
                 drawing.show(None)
-        elif detail == "charts":
-            for name, plot in self._plots(snapshot).items():
-                self.query_one(f"#{name}", Chart).show(plot)
-        elif detail == "update":
-            self.query_one(Inspector).show(Update(snapshot.settings, snapshot.example, self.numpad))
-        else:
+            self.query_one("#summary", Label).show()
+        elif self.page == "games":  # A tall terminal has room for the curve below the game.
+            self.query_one("#strength", Chart).show(self._strength_plot(snapshot))
+        elif self.page == "charts":
+            self._show_charts(snapshot)
+        elif self.page == "update":
+            self.query_one(Inspector).show(InspectorModel(snapshot, self.numpad))
+        elif self.page == "mistakes":
             browse = Browse(snapshot.settings.board, snapshot.mistakes, self.mistake, self.numpad)
             self.query_one(MistakeList).show(browse)
+        else:
+            self.query_one("#summary", Label).show(*summary_lines(snapshot))
 
-    watch_scrubbed = watch_earlier = watch_mistake = watch_numpad = on_resize = _show_detail
+    watch_shown_update = watch_reference = watch_mistake = watch_numpad = on_resize = _show_page
 
-    def _plots(self, snapshot: Snapshot) -> dict[str, Plot]:
-        history, is_roomy = snapshot.history, self.size.width >= _ROOM_FOR_MEANINGS
-        markers = [] if self.scrubbed is None else [(self.scrubbed, "")]
-        strength = strength_plot(history, markers)
-        if self.earlier:
-            earlier = strength_plot(self.earlier)
-            behind = earlier.series[0]._replace(label="last run", colour=_GREY, spread=None)
-            axis = earlier if earlier.log_x else strength
-            series = [behind, *strength.series]
-            strength = replace(strength, series=series, log_x=axis.log_x, x_label=axis.x_label)
-        plots = {"strength": strength}
+    @property
+    def _markers(self) -> list[tuple[float, str]]:
+        return [] if self.shown_update is None else [(self.shown_update, "")]
+
+    def _strength_plot(self, snapshot: RunSnapshot) -> Plot:
+        plot = strength_plot(snapshot.history, self._markers)
+        if self.reference is None:
+            return plot
+        reference = strength_plot(self.reference.history)
+        grey = reference.series[0]._replace(label=self.reference.label, colour=_GREY, spread=None)
+        if reference.log_x:
+            plot = replace(plot, log_x=True, x_label=reference.x_label)
+        return replace(plot, series=[grey, *plot.series])
+
+    def _show_charts(self, snapshot: RunSnapshot) -> None:
+        strength = self._strength_plot(snapshot)
+        self.query_one("#strength", Chart).show(strength)
+        shown = _charted_columns(snapshot)
+        updates = snapshot.history.column("updates")
         for name, (title, meaning) in _CHARTS.items():
-            values, updates = history.column(name), history.column("updates")
-            last = "" if np.isnan(values[-1]) else number(values[-1])
-            plots[name] = Plot(
-                title,
-                [Series(updates, values, last, int("critic" in name))],
-                meaning if is_roomy else strength.x_label,
-                markers,
-                low=0,
-                log_x=strength.log_x,
-                empty="no exact V" if name == "critic_error" else "no data yet",
-            )
-        return plots
+            chart = self.query_one(f"#{name}", Chart)
+            chart.display = name in shown
+            if name not in shown:
+                continue
+            values = snapshot.history.column(name)
+            latest = "" if np.isnan(values[-1]) else number(values[-1])
+            series = Series(updates, values, latest, colour=int("critic" in name))
+            x_label = meaning if self.size.width >= _WIDTH_FOR_MEANINGS else strength.x_label
+            chart.show(Plot(title, [series], x_label, self._markers, low=0, log_x=strength.log_x))
+
+
+def _charted_columns(snapshot: RunSnapshot) -> list[str]:
+    if snapshot.has_own_loop:
+        columns = ["loss"]
+    elif snapshot.settings.heads.actor:
+        columns = ["actor_loss", "critic_loss", "entropy"]
+    else:
+        columns = ["critic_loss", "entropy"]
+    if "critic_error" in snapshot.history.latest:
+        columns.append("critic_error")
+    return columns

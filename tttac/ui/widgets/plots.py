@@ -1,4 +1,4 @@
-"""The chart of a run's strength, which Train and Agents both show."""
+"""The chart of a run's strength. The Train and Agents tabs both show it."""
 
 from collections.abc import Sequence
 
@@ -8,23 +8,29 @@ from tttac.evaluation.strength_summary import strength_percent
 from tttac.storage.history import History
 from tttac.ui.widgets.chart import Plot, Series
 
-_LONG_RUN = 2000  # updates; beyond it, a linear axis would squash the climb into one column
+# After this many updates, a linear axis would squeeze most of the learning into one column.
+_UPDATES_FOR_LOG_AXIS = 2000
+_GREEN = 2  # an index into the palette's series
 
 
 def strength_plot(history: History, markers: Sequence[tuple[float, str]] = ()) -> Plot:
-    """Exact where it can be; otherwise a match score, shaded with its 95% interval."""
-    updates, exact = history.column("updates"), "optimal" in history.latest
+    """The exact strength if it is known. Otherwise a match score, with its 95% interval."""
+    updates = history.column("updates")
     percent = np.array([strength_percent(row) for row in history.rows])
-    margin = 100 * np.nan_to_num(history.column("score_margin"))
-    spread = None if exact else ((percent - margin).clip(0), (percent + margin).clip(max=100))
-    goals = sorted((when.updates, goal) for goal, when in history.milestones.items())
-    log_x = exact and updates[-1] > _LONG_RUN
+    milestones = sorted((when.updates, goal) for goal, when in history.milestones.items())
+    markers = [*milestones, *markers]
+    if "optimal" not in history.latest:
+        margin = 100 * np.nan_to_num(history.column("score_margin"))
+        interval = ((percent - margin).clip(min=0), (percent + margin).clip(max=100))
+        series = Series(updates, percent, colour=_GREEN, spread=interval)
+        return Plot("score vs lines, %", [series], "updates", markers, high=100)
+    log_x = bool(updates[-1] > _UPDATES_FOR_LOG_AXIS)
     return Plot(
-        "optimal positions, %" if exact else "score vs lines, %",
-        [Series(updates, percent, colour=2, spread=spread)],
+        "optimal positions, %",
+        [Series(updates, percent, colour=_GREEN)],
         "updates, log" if log_x else "updates",
-        [*goals, *markers],
+        markers,
         high=100,
-        log_x=bool(log_x),
-        zoom_top=exact,
+        log_x=log_x,
+        zoom_top=True,
     )
