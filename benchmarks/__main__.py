@@ -22,6 +22,7 @@ SLOW = [
     "tricks",
     "search",
     "experiments",
+    "marking",
     "memory",
     "release",
     "cuda",

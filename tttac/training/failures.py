@@ -15,7 +15,7 @@ def explained(error: BaseException, settings: Settings, device: str) -> BaseExce
     says_no_memory = isinstance(error, RuntimeError) and any(x in text for x in _NO_MEMORY)
     if says_no_memory or isinstance(error, torch.OutOfMemoryError | MemoryError):
         return UserError(f"out of memory on {device}: try a shorter rollout, or another device")
-    if isinstance(error, RuntimeError) and settings.code:
+    if isinstance(error, RuntimeError) and settings.code and "CUDA" not in text:
         cause = text.partition(". ")[0]  # The rest of torch's message is general advice.
         if "a second time" in cause:
             cause = "do not call backward(), or keep a tensor with a gradient between updates"
