@@ -22,6 +22,8 @@ gradient can always undo it.
     batch.target         (moves,)   the critic's target, such as V_old(s) + GAE
     settings.clip        ε
     settings.entropy     β
+
+On the command line, train with `--method ppo`, which takes the several steps.
 """
 
 import torch

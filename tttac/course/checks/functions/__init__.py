@@ -50,6 +50,11 @@ def check_function(code: Code, part: str) -> Iterator[Finding]:
             if not answer.is_right(case):
                 first_faults[topic] = case
                 break
+    if first_faults and _is_constant(answer, ordinary, result):
+        advice = f"Compute the result from the formula. {part} does not use its inputs yet."
+        yield Finding("constant", False, _explanation(answer, ordinary, advice))
+        return
+
     explained = min(first_faults, key=lambda topic: size_of(first_faults[topic]), default=None)
     if explained:
         advice = _usual_fix(answer, cases) or _TOPICS[explained][1]
@@ -60,6 +65,10 @@ def check_function(code: Code, part: str) -> Iterator[Finding]:
             yield Finding(topic, True, f"{part} is right {when}.")
         elif topic != explained:
             yield Finding(topic, False, f"{part} is also wrong {when}.")
+    if result.shape == answer.expected(ordinary).shape and "formula" in first_faults:
+        yield Finding(
+            "shape", True, f"{part} runs, and its result for a batch has the right shape."
+        )
 
     if part in GRADIENT_CHECKS and "formula" not in first_faults:
         with UserCode(part, answer.function):
@@ -112,6 +121,15 @@ def _agree(result: object, expected: Tensor) -> bool:
     if not isinstance(result, Tensor) or result.shape != expected.shape:
         return False
     return torch.allclose(result.double(), expected.double(), 1e-4, 1e-4, equal_nan=True)
+
+
+def _is_constant(answer: _Answer, case: Case, result: Tensor) -> bool:
+    """Whether it returns an argument as it is, or the same result for other numbers."""
+    tensors = {name: x for name, x in case.items() if isinstance(x, Tensor)}
+    if any(_agree(result, x) for x in tensors.values()):
+        return True
+    numbers = tensors.keys() - {"dones", "legal", "next_legal", "probs"}
+    return _agree(answer.result(case | {name: 0.3 - case[name] for name in numbers}), result)
 
 
 def _is_another_rule_for_ties(result: object, expected: Tensor, case: Case) -> bool:

@@ -67,10 +67,11 @@ def _rollout_cases(part: str, generator: random.Random) -> dict[str, list[Case]]
     def case(dones: Tensor, gamma: float = 0.5, lam: float = 0.8, n: int = 2) -> Case:
         given = {"dones": dones, "gamma": gamma, "lam": lam, "n": n}
         shape = tuple(dones.shape)
-        return {
+        drawn = {
             name: given[name] if name in given else _numbers(shape, generator)
             for name in FUNCTIONS[part]
         }
+        return _as_in_a_rollout(drawn)
 
     cases: dict[str, list[Case]] = {"formula": [], "endings": [], "limits": []}
     for shape in _STEPS_AND_GAMES:
@@ -87,6 +88,16 @@ def _rollout_cases(part: str, generator: random.Random) -> dict[str, list[Case]]
             if part == "n_step_returns":
                 cases["limits"] += [case(dones, n=steps + 1), case(dones, n=steps + 20)]
     return cases
+
+
+def _as_in_a_rollout(case: Case) -> Case:
+    """While a game goes on, s′ is the s of the next step. A right answer may rely on that."""
+    if "values" not in case:
+        return case
+    next_values = case["next_values"].clone()
+    game_goes_on = case["dones"][:-1] == 0
+    next_values[:-1] = torch.where(game_goes_on, case["values"][1:], next_values[:-1])
+    return case | {"next_values": next_values}
 
 
 def _policy_cases(part: str, generator: random.Random) -> dict[str, list[Case]]:
@@ -165,7 +176,7 @@ def smaller_cases(case: Case) -> Iterator[Case]:
             kept = torch.tensor([index for index in range(length) if index != removed])
             cut = {name: x.index_select(axis, kept) for name, x in tensors.items() if axis < x.ndim}
             if _is_possible(case | cut):
-                yield case | cut
+                yield _as_in_a_rollout(case | cut)
 
 
 def _is_possible(case: Case) -> bool:

@@ -73,6 +73,10 @@ def _greedy(q: Tensor, legal: Tensor) -> Tensor:
     return epsilon_greedy(q, legal, 0.0)
 
 
+def _first_best(q: Tensor) -> Tensor:
+    return torch.eye(q.shape[-1])[q.argmax(-1)]
+
+
 def _uniform(legal: Tensor) -> Tensor:
     return legal / legal.sum(-1, keepdim=True)
 
@@ -100,8 +104,6 @@ SLIPS: dict[str, list[Slip]] = {
          lambda x, legal: x.masked_fill(~legal, -torch.inf).softmax(-1).softmax(-1)),
         ("Mask the logits themselves, and not their softmax. The softmax is taken twice.",
          lambda x, legal: x.softmax(-1).masked_fill(~legal, -torch.inf).softmax(-1)),
-        ("Use the logits. Your policy gives every legal move the same probability.",
-         lambda x, legal: _uniform(legal)),
     ],
     "discounted_returns": [
         ("Multiply G[t+1] by (1 - dones[t]). The rewards of the next game leak into this one.",
@@ -208,10 +210,8 @@ SLIPS: dict[str, list[Slip]] = {
          lambda r, v, w, d, g, lam: v + gae(r, v, w, d, g, lam)),
         ("Subtract `values` inside δ. The formula is r + γ·V(s′) − V(s).",
          lambda r, v, w, d, g, lam: gae(r, 0 * v, w, d, g, lam)),
-        ("Take V(s′) from next_values[t], and not from values[t+1].",
+        ("Take V(s′) from next_values[t]. In the last row there is no values[t+1].",
          lambda r, v, w, d, g, lam: gae(r, v, _later(v), d, g, lam)),
-        ("Take V(s′) from next_values[t], and not from values[t+1].",
-         lambda r, v, w, d, g, lam: gae(r, v, _later(v) + _last(w), d, g, lam)),
     ],
     "state_value": [
         ("Multiply each Q by its probability before the sum.", lambda p, q: q.sum(-1)),
@@ -227,7 +227,7 @@ SLIPS: dict[str, list[Slip]] = {
         ("Find the best move among the legal ones only. A taken cell can have the largest Q.",
          lambda q, legal, e: (1 - e) * _greedy(q, legal | True) + e * _uniform(legal)),
         (_ZERO_MASK,
-         lambda q, legal, e: (1 - e) * _greedy(q * legal, legal | True) + e * _uniform(legal)),
+         lambda q, legal, e: (1 - e) * _first_best(q * legal) + e * _uniform(legal)),
         ("Spread ε over the legal moves only. A taken cell must get the probability 0.",
          lambda q, legal, e: (1 - e) * _greedy(q, legal) + e / q.shape[-1]),
         ("Divide ε by the number of legal moves, and not by the number of cells.",
@@ -285,10 +285,12 @@ FIXES_FOR_ERRORS = {
     "only supports boolean masks": "Write dones == 1 as the mask. dones holds floats.",
     "tensors used as indices must be": "Write dones == 1 as the index. dones holds floats.",
     "torch.return_types.max": "Add .values after .max(-1), which returns values and indices.",
+    "can be converted to an index": "If this line has .max(-1), add .values after it.",
+    "IndependentConstraint(Real()": "Mask with masked_fill. Your logits are NaN, as 0 · ∞ is.",
     "Simplex()": "Write Categorical(logits=...). Its first argument is probs, and not logits.",
     "out of bounds": "Keep every index inside the tensor. The last row is len(rewards) - 1.",
     "must match the size of tensor": (
-        "Check the shapes in this line. After a sum over the cells, you may need keepdim=True."
+        "Check the shapes in this line. Look for an extra unsqueeze, or a missing keepdim=True."
     ),
     "Can't call numpy()": "Use torch, and not NumPy. The learner passes tensors with gradients.",
 }

@@ -32,8 +32,9 @@ _FIXES_FOR_ERRORS = {
 
 
 def check_loop(code: Code) -> Iterator[Finding]:
+    table = Table()
     try:
-        moves, yields = _record(code)
+        moves, yields = _record(code, table)
     except UserCodeError as error:
         if isinstance(error.__cause__, NoYieldError):
             message = (
@@ -50,6 +51,8 @@ def check_loop(code: Code) -> Iterator[Finding]:
 
     in_moves = _fault_in_moves(moves)
     in_steps = _fault_in_steps(moves, yields)
+    if not in_steps and not (table.actor.any() or table.critic.any()):
+        in_steps = "Give the optimiser lr=settings.rate. Its steps do not change the weights."
     yield Finding("moves", not in_moves, in_moves or "It samples legal moves from the policy.")
     yield Finding("steps", not in_steps, in_steps or "Each move has one step with new gradients.")
     if in_moves or in_steps:  # The gradients would only show that fault again.
@@ -64,10 +67,9 @@ def check_loop(code: Code) -> Iterator[Finding]:
     yield Finding("critic", not in_critic, in_critic or "V(s) moves toward a fixed r + γ·V(s′).")
 
 
-def _record(code: Code) -> tuple[list[Move], int]:
+def _record(code: Code, table: Table) -> tuple[list[Move], int]:
     """The moves of a short run, and how often the loop yielded."""
     settings = choose_settings({"code": code}).changed({"gamma": GAMMA, "entropy": 0.05})
-    table = Table()
     env = RecordingEnv(table)
     loop = UsersLoop(code, table, env)
     yields = 0

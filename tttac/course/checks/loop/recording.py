@@ -126,11 +126,13 @@ class RecordingEnv(GameEnv):
 
     def before_optimiser_step(self, optimiser: torch.optim.Optimizer, *_: object) -> None:
         """torch calls this for every optimiser, so it looks only at those of the table."""
-        stepped = {id(each) for group in optimiser.param_groups for each in group["params"]}
-        for head, weights in self._table.named_parameters():
-            if id(weights) in stepped and weights.grad is not None and self.moves:
-                self._has_an_optimiser = True
-                self._record(head, weights.grad)
+        heads = {id(weights): head for head, weights in self._table.named_parameters()}
+        for group in optimiser.param_groups:
+            sign = -1 if group.get("maximize") else 1
+            for weights in group["params"]:
+                if id(weights) in heads and weights.grad is not None and self.moves:
+                    self._has_an_optimiser = True
+                    self._record(heads[id(weights)], sign * weights.grad)
 
     def _record_changes_by_hand(self) -> None:
         """A loop may write `weights -= rate * weights.grad` itself, as the textbook does."""
