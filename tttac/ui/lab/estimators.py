@@ -8,7 +8,7 @@ import numpy as np
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Vertical
 from textual.geometry import clamp
 
 from tttac.evaluation.agents import Agent, load_stored
@@ -128,9 +128,7 @@ class EstimatorsPane(Pane):
             yield Bars(id="dials", classes="panel")
             yield Label(id="about-dial")
         with Vertical(id="figures"):
-            with Horizontal(id="curves", classes="panel"):
-                for dial in _SYMBOLS:
-                    yield Chart(id=f"by-{dial}")
+            yield Chart(id="curves", classes="panel")
             with Vertical(id="baseline", classes="panel") as panel:
                 entitle(panel, "Does a baseline lower the gradient's variance?")
                 yield Bars(id="gradients")
@@ -205,7 +203,7 @@ class EstimatorsPane(Pane):
             advice = "Press e to edit the position, or v to choose another agent."
             notice.show((sentence(study), "$error"), "", (advice, MUTED))
         else:
-            self._draw_charts(study)
+            self._draw_chart(study)
             self._draw_gradients(study)
 
     def _draw_board(self) -> None:
@@ -233,15 +231,11 @@ class EstimatorsPane(Pane):
         dials.show(BarList(bars))
         self.query_one("#about-dial", Label).show((_EXPLANATIONS[self.dial], MUTED))
 
-    def _draw_charts(self, study: Study) -> None:
-        """A narrow terminal shows only the chart of the chosen dial."""
-        charted_dial = "steps" if self.dial == "critic" else self.dial
-        for dial in _SYMBOLS:
-            chart = self.query_one(f"#by-{dial}", Chart)
-            chart.set_class(dial == charted_dial, "chosen")
-            chart.show(_plot(study, dial, self.values))
-        title = "How wrong is an estimate of the return?"
-        entitle(self.query_one("#curves"), title, _least_error(study, charted_dial))
+    def _draw_chart(self, study: Study) -> None:
+        dial = "steps" if self.dial == "critic" else self.dial
+        chart = self.query_one(Chart)
+        chart.show(_plot(study, dial, self.values))
+        entitle(chart, "How wrong is an estimate of the return?", _least_error(study, dial))
 
     def _draw_gradients(self, study: Study) -> None:
         gradients = study.report["gradients"]

@@ -7,7 +7,6 @@ import numpy as np
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from tttac.agent.baselines import RandomPlayer
 from tttac.agent.player import Player
 from tttac.game.arrays import NDArray
 from tttac.game.board import CLASSIC
@@ -15,6 +14,7 @@ from tttac.game.formats.notation import switch_view
 from tttac.game.record import Record
 from tttac.support.errors import UserError
 from tttac.ui.follower import Follower
+from tttac.ui.keys import moved
 from tttac.ui.panel import Panel
 from tttac.ui.train.snapshot import RunSnapshot
 from tttac.ui.widgets.board import BoardView, Picture
@@ -96,20 +96,23 @@ class SampleGames(Vertical, Panel):
         snapshot = self.snapshot
         if snapshot is None or snapshot.settings.board != self.record.board:
             return
-        if not self.record.over:
+        if self.record.ply == 0 and _rival_of(snapshot) is None:
+            # The first move is random and near the centre. Otherwise every game would be the same.
+            down, right = self._generator.integers(-1, 2, size=2).tolist()
+            self.record.play(moved(None, down, right, self.record.board))
+            self._redraw(snapshot)
+        elif not self.record.over:
             player = self._player_to_move(snapshot)
             self._moves.ask(_MoveRequest(player, self.record.position, self._generator))
-            return
-        self._ticks_since_the_end += 1
-        if self._ticks_since_the_end > _TICKS_AFTER_A_GAME:
+        elif self._ticks_since_the_end < _TICKS_AFTER_A_GAME:
+            self._ticks_since_the_end += 1
+        else:
             self._start_game(snapshot)
 
     def _player_to_move(self, snapshot: RunSnapshot) -> Player:
         rival = _rival_of(snapshot)
         if rival and self.record.mover != self._network_side:
             return rival
-        if not rival and self.record.ply == 0:  # Otherwise every game would be the same.
-            return RandomPlayer(self.record.board)
         return snapshot.agents[-1].player
 
     def _play(self, request: _MoveRequest, cell: int | UserError) -> None:
