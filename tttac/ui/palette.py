@@ -10,7 +10,7 @@ from textual.theme import Theme
 # A board of stones looks the same in both themes. Its wood is of a middle lightness, so black and
 # white stones are the strongest contrasts on it, also on 16 colours and under NO_COLOR.
 WOOD = "#b5843f"
-GRID_LINE = "#85602c"
+GRID_LINE = "#7a5c38"
 BLACK_STONE = "#0a0a0c"
 WHITE_STONE = "#ffffff"
 GOOD_ON_WOOD = "#2cc9a8"

@@ -118,6 +118,7 @@ def test_stones_are_the_darkest_and_lightest_things_on_the_wood_and_differ_on_16
         assert darkest + 60 < TextualColor.parse(colour).monochrome.r < lightest - 60
     reduced = [Color.parse(x).downgrade(ColorSystem.STANDARD).number for x in stones + colours]
     assert reduced[:2] == [0, 15] and not {0, 7, 15} & set(reduced[2:])
+    assert reduced[2] != reduced[3]  # The grid shows on the wood.
 
 
 def test_a_move_that_was_played_is_never_said_to_have_had_no_chance():

@@ -153,7 +153,7 @@ async def test_gomoku_fits_the_small_screen(launch):
         await app.press("ctrl+u")
         await app.type("15x15")
         await app.press("enter")
-        await app.sees("a b c d e f g h i j k l m n o", "15 ", "X h8", "/h8")
+        await app.sees("a b c d e f g h i j k l m n o", "15 ", "X h8", "H8 or /h8")
         await app.press("i")
         await app.until(lambda: app.pane("play").controller.state.exact)
         await app.sees("critic")
@@ -188,18 +188,18 @@ async def test_a_loss_is_told_as_yours_and_a_finished_game_opens_in_the_editor(l
 async def test_a_move_can_be_typed_begun_with_a_capital_or_pasted(launch):
     async with launch(board="15x15", agent="lines") as app:
         await app.press(*TWO_PLAYERS)
-        await app.burst("/", *" h8 ", "enter", *"N15", "enter", *"B2", "escape", *"A1", "enter")
+        await app.burst("slash", *" h8 ", "enter", *"N15", "enter", *"B2", "escape", *"A1", "enter")
         app.app.post_message(events.Paste("O1\r\n"))
         await app.until(lambda: moves(app) == [112, 223, 0, 14])
         for text, message in {"h8": "is taken", "p3": "There is no p3", "[/x]": "a letter"}.items():
-            await app.burst("/", *text, "enter")
+            await app.burst("slash", *text, "enter")
             await app.sees(message)
         await app.press("u")
         assert moves(app) == [112, 223, 0]
 
 
 async def test_hidden_hints_let_the_board_grow_and_stay_hidden_after_a_restart(launch):
-    async with launch(board="4x8:4", agent="lines") as app:
+    async with launch((120, 36), board="6x10:4", agent="lines") as app:
         view = app.pane("game")
         await app.until(lambda: view.model.marks)
         before = fit(view.model.board, *view.size)

@@ -94,7 +94,7 @@ def _how_to_move(state: PlayState) -> list[str]:
     board = state.game.board
     if not plays_by_digits(board):
         example = board.cell_name(centre(board))
-        return ["Click, or arrows and Enter,", f"or type /{example} and Enter"]
+        return ["Click, or arrows and Enter,", f"or type {example.upper()} or /{example}"]
     if state.hints:
         return ["Press 1–9 or click to move", "t trains an agent · ? helps"]
     return ["Press 1–9 or click to move", "z shows the hints again"]

@@ -287,7 +287,8 @@ class PlayTab(Pane):
         if visible != self.controller.state.hints:
             self.shared.prefer("hints", visible)
             self.controller.change_hints(hints=visible)
-            self.organiser.save(self.game)  # It may have seen its first hint.
+            if visible and self.game.begun:
+                self.organiser.save(self.game)  # This may be the game's first hint.
 
     def action_toggle_hints(self) -> None:
         self._set_hints(not self.controller.state.hints)

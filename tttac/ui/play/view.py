@@ -134,7 +134,7 @@ class PlayView(Horizontal):
         text = captions.overlay_caption(state)
         # Most cells of a large board have no number, so the one at the cursor is given here.
         if cursor in marks and not record.board.classic and (state.details or record.ply):
-            text += f" · {record.board.cell_name(cursor)}\N{NO-BREAK SPACE}{marks[cursor].texts[0]}"
+            text += f" ({record.board.cell_name(cursor)}: {marks[cursor].texts[0]})"
         caption.show(text)
 
     def _show_status(self, state: PlayState) -> None:

@@ -99,15 +99,17 @@ class StonePainter:
     def _draw_background(self, cell: int) -> None:
         x, y = self._corners[cell]
         background = self._backgrounds[cell]
-        style = ink(blend(background, colours.GRID_LINE, 0.5), background)
+        style = ink(blend(background, colours.GRID_LINE, 0.8), background)
         row, column = divmod(cell, self._picture.board.columns)
         left = self._background(cell - 1) if column > 0 else colours.WOOD
         has_right = column < self._picture.board.columns - 1
         right = self._background(cell + 1) if has_right else colours.WOOD
         for dy, (text, underlined) in enumerate(self._lines(row, column)):
             self._sheet.put(x, y + dy, text, style + _UNDERLINE if underlined else style)
-            if self._is_odd:  # Half of the column on each side belongs to this cell.
+            # Half of the column on each side of an odd cell belongs to it.
+            if self._is_odd and left != background:
                 self._sheet.put(x - 1, y + dy, "▌", ink(left, background))
+            if self._is_odd and right != background:
                 self._sheet.put(x + self._width, y + dy, "▌", ink(background, right))
 
     # What is on it
@@ -193,8 +195,10 @@ class StonePainter:
         background = self._background(cell)
         style = ink(legible_on(background), background)
         left, _ = self._corners[cell]
-        self._sheet.put(left + 1, y, " " * (self._width - 2), style)  # This clears the grid line.
         if self._grid.height >= 3:
+            self._sheet.put(
+                left, y, " " * self._width, style
+            )  # A grid line would look like a minus.
             note = first_that_fits(self._picture.marks[cell].notes, self._width)
             self._sheet.put(left + (self._width - len(note) + 1) // 2, y + 1, note, style)
         if cell == self._picture.cursor and self._grid.height == 1:
@@ -229,8 +233,10 @@ class StonePainter:
 
 
 def _heat(mark: Mark) -> str:
-    colour = colours.GOOD_ON_WOOD if mark.level > 0 else colours.BAD_ON_WOOD
-    return blend(colours.WOOD, colour, 0.75 * abs(mark.level))
+    if mark.level > 0:
+        return blend(colours.WOOD, colours.GOOD_ON_WOOD, 0.75 * mark.level)
+    # Often nearly every move is bad, so this colour is fainter.
+    return blend(colours.WOOD, colours.BAD_ON_WOOD, -0.4 * mark.level)
 
 
 def _edge(index: int, count: int) -> int:
