@@ -5,7 +5,7 @@ PINNED := $(shell $(PYTHON) -c "import sys; print(sys.version_info < (3, 14))")
 INSTALL := $(BIN)/pip install --quiet $(if $(filter True,$(PINNED)),--constraint constraints.txt)
 BUNDLED := tttac/storage/bundled
 
-.PHONY: setup run test lint format check-docs check-wheel benchmark agents assets
+.PHONY: setup run test lint format check-docs check-wheel benchmark agents ratings assets
 
 setup: .venv/.app
 
@@ -48,31 +48,24 @@ assets: .venv/.dev
 	$(BIN)/python scripts/pictures.py
 
 # The levels' networks. A seed's weights differ between machines and versions, and so does how well
-# they stop tricks: after retraining, run the tests and `make benchmark ARGS=tricks`.
+# they stop tricks: after retraining, run `make ratings`, the tests and `make benchmark ARGS=tricks`.
 3x3-easy := --games 10000
 3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
 3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --lambda 0.8 --schedule 7000
-K3 := --board 4x5:3 --inputs per-cell --lambda 0.8 --rounds 2 --batch 64 --gamma 0.9 --entropy 0.045
-k3-easy := $(K3) --schedule 15
-k3-medium := $(K3) --schedule 24
-k3-hard := $(K3) --schedule 2000
-SMALL := --inputs per-cell --lambda 0.8 --contempt 0 --abandon 0 --gamma 0.97
-k4-easy := --board 7x7:4 $(SMALL) --batch 64 --schedule 25
-k4-medium := --board 7x7:4 $(SMALL) --batch 64 --schedule 30
+k3-hard := --board 4x5:3 --inputs per-cell --lambda 0.8 --rounds 2 --batch 64 --gamma 0.9 --entropy 0.045 --schedule 2000
 # On a wide board the first player wins anyway, and only a short sight makes a block worth its delay.
 k4-hard := --board 9x9:4 --gamma 0.8 --entropy 0.02 --rate-decay 0.04 --schedule 4000
-k5-easy := --board 11x11:5 $(SMALL) --schedule 40
-k5-medium := --board 11x11:5 $(SMALL) --schedule 80
 k5-hard-cramped := --board 8x9:5 --schedule 5000
 k5-hard := --board 14x14:5 --seconds 600
-k6-easy := --board 13x13:6 $(SMALL) --schedule 80
-k6-medium := --board 13x13:6 $(SMALL) --schedule 100
 k6-hard := --board 15x15:6 --schedule 4000
-AGENTS := $(foreach board,3x3 k3 k4 k5 k6,$(foreach level,easy medium hard,agent-$(board)-$(level)))
-AGENTS += agent-4x4-hard agent-k5-hard-cramped
+AGENTS := $(foreach kind,3x3 4x4 k3 k4 k5 k6,agent-$(kind)-hard)
+AGENTS += agent-3x3-easy agent-3x3-medium agent-k5-hard-cramped
 
 agents: $(AGENTS)
+
+ratings: .venv/.app
+	$(BIN)/python scripts/rate_levels.py
 
 agent-%: export TTTAC_HOME = $(CURDIR)/build/agents
 agent-%: .venv/.app

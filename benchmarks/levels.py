@@ -1,14 +1,18 @@
-"""The levels against one another, and `hard` against the line player."""
+"""Each level against the one below it, and `hard` against the line player."""
+
+from itertools import pairwise
 
 import tttac
 from benchmarks.tools import FIRST_SEED
+from tttac.storage.names import LADDER
 
-BOARDS = ["4x5:4", "6x7:4", "9x9:4", "7x8:5", "9x9:5", "11x11:5", "15x15:5"]
+BOARDS = ["4x5:4", "6x7:4", "9x9:4", "7x8:5", "9x9:5", "11x11:5", "15x15:5", "20x20:5"]
 
 
 def measure(options):
-    for agent, rival in (("hard", "lines"), ("hard", "medium"), ("medium", "easy")):
-        yield {"score": f"{agent} against {rival}"} | {
-            board: tttac.load(agent, board).match(rival, games=400, seed=FIRST_SEED).score
-            for board in options.boards or BOARDS
-        }
+    for rival, agent in [("lines", "hard"), *pairwise(LADDER)]:
+        row = {"score": f"{agent} against {rival}"}
+        games = 100 if agent == "level10" else 400
+        for board in options.boards or BOARDS:
+            row[board] = tttac.load(agent, board).match(rival, games=games, seed=FIRST_SEED).score
+        yield row

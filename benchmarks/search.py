@@ -28,12 +28,13 @@ def timed(board):
     record = a_game(player.board)
     for position in record.positions[:-1][:30]:
         began = time.perf_counter()
-        thought = player.search(position)
+        result = player.search(position)
         times.append(time.perf_counter() - began)
-        rates.append(thought.positions / times[-1])
+        rates.append(result.positions / times[-1])
     yield row(f"search on {board}, median", median(rates), "positions/s")
     yield row(f"longest move of hard+0.3s on {board}", max(times))
-    reports, began = [], time.perf_counter()
+    reports = []
+    began = time.perf_counter()
     review(
         player.base,
         record.positions,

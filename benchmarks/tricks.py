@@ -1,4 +1,4 @@
-"""Cheap tricks against `hard`: bare rows, and a list of moves learned by heart."""
+"""Simple attacks on `hard`: straight rows, and a list of moves learned by heart."""
 
 import numpy as np
 
@@ -17,7 +17,8 @@ def stretches(board, length):
     for down, right in DIRECTIONS:
         for first in range(board.cells):
             row, column = divmod(first, board.columns)
-            last_row, last_column = row + down * (length - 1), column + right * (length - 1)
+            last_row = row + down * (length - 1)
+            last_column = column + right * (length - 1)
             if last_row < board.rows and 0 <= last_column < board.columns:
                 runs.append(first + np.arange(length) * (down * board.columns + right))
     return np.array(runs + [run[::-1] for run in runs]).T
@@ -25,7 +26,8 @@ def stretches(board, length):
 
 def open_rows(board, seed=FIRST_SEED):
     """Each row of k − 2 that can grow into an open k − 1. The defender's stones lie elsewhere."""
-    runs, generator = stretches(board, board.k + 1), np.random.default_rng(seed)
+    runs = stretches(board, board.k + 1)
+    generator = np.random.default_rng(seed)
     games = np.arange(runs.shape[1])
     keys = generator.random((board.cells, len(games)))
     keys[runs, games] = 2
@@ -37,7 +39,8 @@ def open_rows(board, seed=FIRST_SEED):
 
 def unanswered(player):
     """The chance, for each open row, of a move after which one more stone makes two threats."""
-    board, rules = player.board, rules_of(player.board)
+    board = player.board
+    rules = rules_of(player.board)
     positions, _ = open_rows(board)
     choices = player.choices(positions)
     cells, games = choices.nonzero()
@@ -53,19 +56,23 @@ def unanswered(player):
 
 def wins_by_rote(player, lists, seed=FIRST_SEED):
     """Whether X wins each game by playing a column of `lists`, passing over taken cells."""
-    rules, generator = rules_of(player.board), np.random.default_rng(seed)
+    rules = rules_of(player.board)
+    generator = np.random.default_rng(seed)
     games = np.arange(lists.shape[1])
-    positions, wins = rules.empty.repeat(len(games), 1), np.zeros(len(games), bool)
+    positions = rules.empty.repeat(len(games), 1)
+    wins = np.zeros(len(games), bool)
     while len(games):
         free = positions[lists[:, games], np.arange(len(games))] == 0
         cells = lists[free.argmax(0), games]
         games, positions, cells = (x[..., free.any(0)] for x in (games, positions, cells))
         positions, won, over = rules.play(positions, cells)
         wins[games[won]] = True
-        games, positions = games[~over], positions[:, ~over]
+        games = games[~over]
+        positions = positions[:, ~over]
         if len(games):
             positions, _, over = rules.play(positions, player.move(positions, generator))
-            games, positions = games[~over], positions[:, ~over]
+            games = games[~over]
+            positions = positions[:, ~over]
     return wins
 
 
@@ -77,10 +84,14 @@ def straight_rows(player):
 
 def memorised(player, lists=8, replays=100):
     """How often each of some winning lists of moves wins again. A deep search finds the lists."""
-    rules, generator = rules_of(player.board), np.random.default_rng(FIRST_SEED)
-    attacker, shares = tttac.load("hard+200", player.board).player, []
+    rules = rules_of(player.board)
+    generator = np.random.default_rng(FIRST_SEED)
+    attacker = tttac.load("hard+200", player.board).player
+    shares = []
     while len(shares) < lists:
-        position, moves, over = rules.empty, [], [False]
+        position = rules.empty
+        moves = []
+        over = [False]
         while not over[0] and len(moves) < 60:
             moves.append((attacker, player)[len(moves) % 2].move(position, generator))
             position, won, over = rules.play(position, moves[-1])
@@ -92,7 +103,8 @@ def memorised(player, lists=8, replays=100):
 def measure(options):
     for board in options.boards or BOARDS:
         player = tttac.load("hard", board).player
-        missed, rows = unanswered(player), straight_rows(player)
+        missed = unanswered(player)
+        rows = straight_rows(player)
         yield {
             "board": board,
             "open rows": len(missed),

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import tttac
 from tests.helpers import games, position
 from tttac.agent.baselines import RandomPlayer
+from tttac.agent.level_player import Sampling
 from tttac.agent.player import Player, Prediction, evenly
 from tttac.agent.search import player as search
 from tttac.agent.search import puct
@@ -46,7 +47,7 @@ def searcher(board, *budget, **knowledge):
 
 
 @given(games(20), st.data())
-def test_finishing_cells_agree_with_the_rules(record, data):
+def test_winning_moves_agree_with_the_rules(record, data):
     board, now = record.board, data.draw(st.sampled_from(record.positions[:-1][-6:]))
     tactics = tactics_of(board)
     for side, cells in zip(
@@ -56,7 +57,7 @@ def test_finishing_cells_agree_with_the_rules(record, data):
 
 
 @given(games(10))
-def test_a_run_forces_every_reply_and_no_stone_outside_its_defences_stops_it(record):
+def test_a_vcf_forces_every_reply_and_no_stone_outside_its_defences_stops_it(record):
     board, tactics = record.board, tactics_of(record.board)
 
     def forces(start, line):
@@ -71,10 +72,10 @@ def test_a_run_forces_every_reply_and_no_stone_outside_its_defences_stops_it(rec
 
     for start in record.positions[:-1][-12:]:
         attacker, defender = tactics.sides(start)
-        if not tactics.winning_moves(attacker) and (run := tactics.run(attacker, defender)):
-            assert forces(start, run.line)
-            for cell in set(np.flatnonzero(start == 0)) - set(cells_in(run.defences)):
-                assert forces(start - (np.arange(board.cells) == cell), run.line)
+        if not tactics.winning_moves(attacker) and (vcf := tactics.vcf(attacker, defender)):
+            assert forces(start, vcf.line)
+            for cell in set(np.flatnonzero(start == 0)) - set(cells_in(vcf.defences)):
+                assert forces(start - (np.arange(board.cells) == cell), vcf.line)
 
 
 def test_with_room_it_proves_the_truth_of_every_3x3_position():
@@ -89,13 +90,13 @@ def test_with_room_it_proves_the_truth_of_every_3x3_position():
 def test_whatever_it_calls_proved_is_true_and_its_line_is_legal(record, positions, data):
     now = data.draw(st.sampled_from(record.positions[:-1][-8:]))
     assume((now == 0).sum() <= 14)
-    thought = searcher(record.board, positions).search(now)
-    assert thought.positions <= positions
-    assert thought.move == thought.shares.argmax()
-    Record.of(record.board, thought.line, now)
-    if thought.outcome is not None:
+    result = searcher(record.board, positions).search(now)
+    assert result.positions <= positions
+    assert result.move == result.shares.argmax()
+    Record.of(record.board, result.line, now)
+    if result.outcome is not None:
         proofs, best = Prover(record.board).solve(now)
-        assert thought.outcome == best.outcome == proofs[thought.move].outcome
+        assert result.outcome == best.outcome == proofs[result.move].outcome
 
 
 def test_it_repairs_a_half_trained_agent():
@@ -105,12 +106,14 @@ def test_it_repairs_a_half_trained_agent():
 
 
 def test_it_follows_the_critic_and_not_a_levels_sharpened_policy():
-    thought = searcher(Board(4, 5, 4), 300, prized=13).search(np.zeros(20, np.int8))
-    assert (thought.move, thought.outcome) == (13, None)
-    assert thought.value > 0.2
-    sharp = replace(tttac.load("easy").player, temperature=0.1, cutoff=0.9)
+    result = searcher(Board(4, 5, 4), 300, prized=13).search(np.zeros(20, np.int8))
+    assert (result.move, result.outcome) == (13, None)
+    assert result.value > 0.2
+    sharp = replace(tttac.load("easy").player, sampling=Sampling(0.1, 0.9))
     assert (
-        SearchPlayer.over(sharp, Budget(9)).guide.predict(position(".../.../...")[:, None])[0].all()
+        SearchPlayer.over(sharp, Budget(9))
+        .evaluator.predict(position(".../.../...")[:, None])[0]
+        .all()
     )
 
 
@@ -167,10 +170,11 @@ def test_it_stops_when_told_and_takes_no_time_over_a_forced_move(clocked):
 
 
 def test_a_long_search_forgets_rather_than_grows(monkeypatch):
-    monkeypatch.setattr(puct, "MOST_NODES", 100)
-    player, tree, sizes = searcher(WIDE, 2000, prized=7), puct.Search(WIDE), []
-    player.grow(tree, EMPTY, player.budget, lambda: sizes.append(len(tree._nodes)))
-    assert (tree.thought().positions, tree.thought().move) == (2000, 7)
+    monkeypatch.setattr(puct, "MAX_NODES", 100)
+    player = searcher(WIDE, 2000, prized=7)
+    tree = puct.Search(WIDE, EMPTY, {})
+    sizes = [len(tree.table) for _ in player.simulate([tree], player.budget)]
+    assert (tree.result().positions, tree.result().move) == (2000, 7)
     assert max(sizes) < 200
 
 

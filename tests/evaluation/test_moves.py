@@ -5,6 +5,7 @@ from tests.helpers import position
 from tttac.agent.baselines import MinimaxPlayer, RandomPlayer
 from tttac.evaluation.moves import move_values, reason
 from tttac.game.board import CLASSIC, Board
+from tttac.game.formats.movelist import read_moves
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,38 @@ def test_reasons(text, cell, words):
 def test_quiet_reasons_on_a_larger_board(cell, words):
     here = position("XX..../....../OO..../....../....../......", "6x6:5")
     assert reason(here, cell, Board(6, 6, 5)) == words
+
+
+@pytest.mark.parametrize(
+    ("moves", "move", "words"),
+    [
+        ("d5 a1 e5 i1", "f5", "makes an open three"),
+        ("d5 a1 e5 i1", "g5", "makes an open three"),
+        ("d5 c5 e5 i1", "f5", "makes 3 of 5"),
+        ("a5 a1 b5 i1", "c5", "makes 3 of 5"),
+        ("d5 c5 e5 i1 f5 a1", "g5", "makes a four"),
+        ("d5 a1 e5 i1 f5 a9", "h5", "makes a four"),
+        ("d5 a1 e5 i1 f5 a9", "g5", "makes an open four"),
+        ("d5 a1 e5 i1 f3 a9 f4 i9", "f5", "makes a double three"),
+        ("c5 b5 d5 i1 e5 a9 f3 i9 f4 a1", "f5", "makes a four-three"),
+        ("c5 b5 d5 f1 e5 a9 f3 i9 f4 a1 f2 i1", "f5", "makes a double four"),
+        ("a5 a1 c5 i1 e5 a9 g5 i9", "d5", "makes a double four"),
+        ("d5 a1 e5 i1 f5", "g5", "blocks an open three"),
+        ("d5 a1 e5 i1 f5", "a9", "ignores an open three"),
+        ("d5 c5 e5 i1 f5 a1 g5", "h5", "blocks a four"),
+        ("d5 c5 e5 i1 f5 a1 g5", "a9", "ignores a four"),
+        ("d5 a1 e5 i1 f5 a9 g5", "h5", "blocks only one"),
+        ("d5 a1 e5 i1 f3 a9 f4", "f5", "stops a double three"),
+    ],
+)
+def test_gomoku_moves_have_the_players_names(moves, move, words):
+    board = Board(9, 9, 5)
+    assert reason(position(moves, board), read_moves(move, board)[0], board) == words
+
+
+def test_with_four_in_a_row_the_threats_have_one_stone_less():
+    board = Board(7, 7, 4)
+    assert reason(position("c4 a1 d4 g1", board), 25, board) == "makes an open three"
 
 
 def test_move_values_are_for_the_mover():

@@ -1,4 +1,4 @@
-"""A player made from a network's weights. Torch loads when it first has to think."""
+"""A player made from a network's weights. Torch is imported only for the first forward pass."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from torch import Tensor, nn
 
 
-@dataclass(frozen=True)
+@dataclass
 class FrozenNetwork:
-    """Weights, and what is known of their network without building it."""
+    """Weights that no longer learn, and what is known of their network without building it."""
 
     weights: Mapping[str, NDArray]
     build: Callable[[Board], "nn.Module"]
@@ -27,20 +27,23 @@ class FrozenNetwork:
     size_independent: bool
     has_actor: bool
     has_reflex: bool
-    _built: dict[Board, "nn.Module"] = field(default_factory=dict)
+    _models: dict[Board, "nn.Module"] = field(default_factory=dict)
 
     def on(self, board: Board) -> "nn.Module":
-        if board not in self._built:
-            self._built[board] = self.build(board).eval()
-        return self._built[board]
+        """Return the model for a board. It is built once."""
+        if board not in self._models:
+            self._models[board] = self.build(board).eval()
+        return self._models[board]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_built": {}}  # another process builds its own
+        # Models are not pickled, because another process may not need torch at all.
+        return self.__dict__ | {"_models": {}}
 
 
 def predict_positions(
     model: "nn.Module", board: Board, positions: NDArray, device: str = "cpu"
 ) -> Prediction:
+    """Run a model on NumPy positions: (cells, positions)."""
     import torch
 
     boards = torch.tensor(positions.T, dtype=torch.float32, device=device)
@@ -48,15 +51,18 @@ def predict_positions(
 
 
 def predict_boards(model: "nn.Module", boards: "Tensor") -> Prediction:
+    """Run a model on a tensor of boards: (positions, rows, columns)."""
     import torch
 
+    # On a busy machine, so small a forward pass is much slower with several threads than with one.
     threads = torch.get_num_threads()
-    if threads > 1:  # for so little work, a second thread only waits for a busy core
+    if threads > 1:
         torch.set_num_threads(1)
     try:
         with torch.no_grad():
             logits, values, *_ = model(boards)
-            policy = logits.masked_fill(boards.flatten(1) != 0, -torch.inf).T.softmax(0)
+            is_taken = boards.flatten(1) != 0
+            policy = logits.masked_fill(is_taken, -torch.inf).T.softmax(0)
             return Prediction(policy.cpu().numpy(), values.clamp(-1, 1).cpu().numpy())
     finally:
         if threads > 1:
@@ -65,14 +71,9 @@ def predict_boards(model: "nn.Module", boards: "Tensor") -> Prediction:
 
 @dataclass(frozen=True, eq=False)
 class NetworkPlayer(Player):
-    """A level reshapes the policy with `temperature` and `cutoff`."""
-
     network: FrozenNetwork
     table: TablePlayer | None = None
-    """The network's answers on the board that it learned, where they were kept."""
-    temperature: float = 1.0
-    cutoff: float = 0.0
-    """Moves less likely than this share of the likeliest are never played."""
+    """The network's answers on the board that it was trained on, if they were stored."""
 
     @property
     def weights(self) -> Mapping[str, NDArray]:
@@ -95,34 +96,29 @@ class NetworkPlayer(Player):
         return self.table is not None and self.table.board == self.board
 
     def valued(self, policy: NDArray) -> NDArray:
-        return policy if self.network.has_actor else greedy(policy)  # Q is off-policy
+        # Q-learning is off-policy: it estimates the value of the greedy policy.
+        return policy if self.network.has_actor else greedy(policy)
 
     def by_reflex(self, positions: NDArray) -> NDArray:
-        wins, dangers = lines_of(self.board).winning_moves(positions)
-        return np.asarray((wins | dangers).any(0) & self.network.has_reflex)
+        wins, blocks = lines_of(self.board).winning_moves(positions)
+        return np.asarray((wins | blocks).any(0) & self.network.has_reflex)
 
     def _predict(self, positions: NDArray) -> Prediction:
         if self.table and self.is_tabular:
-            return self._reshaped(self.table.predict(positions))
-        return self._reshaped(predict_positions(self.network.on(self.board), self.board, positions))
-
-    def _reshaped(self, prediction: Prediction) -> Prediction:
-        if not self.cutoff and self.temperature == 1:
-            return prediction
-        policy = (prediction.policy / prediction.policy.max(0)) ** (1 / self.temperature)
-        policy *= policy >= self.cutoff
-        return Prediction(policy / policy.sum(0), prediction.value)
+            return self.table.predict(positions)
+        return predict_positions(self.network.on(self.board), self.board, positions)
 
     def predict_all(self, tree: Tree) -> Prediction:
         if self.table and self.is_tabular:
-            return self._reshaped(self.table.predict_all(tree))
-        if not (self.symmetric and self.board.listable):
-            return super().predict_all(tree)
-        return expand_symmetries(self.predict(tree.up_to_symmetry[0]), tree)
+            return self.table.predict_all(tree)
+        if self.symmetric and self.board.listable:
+            canonical_positions, _, _ = tree.up_to_symmetry
+            return expand_symmetries(self.predict(canonical_positions), tree)
+        return super().predict_all(tree)
 
 
-def expand_symmetries(standard: Prediction, tree: Tree) -> Prediction:
-    """An opinion of every position in a tree, from one of its standard positions."""
-    _, which, slots = tree.up_to_symmetry
-    entries = slots * standard.policy.shape[1] + which
-    return Prediction(standard.policy.take(entries), standard.value[which])
+def expand_symmetries(canonical: Prediction, tree: Tree) -> Prediction:
+    """Turn a prediction for a tree's canonical positions into one for all of its positions."""
+    _, canonical_index, canonical_cells = tree.up_to_symmetry
+    flat_index = canonical_cells * canonical.policy.shape[1] + canonical_index
+    return Prediction(canonical.policy.take(flat_index), canonical.value[canonical_index])

@@ -1,4 +1,4 @@
-"""Players: anything that has an opinion of a batch of positions."""
+"""A player is anything that gives a policy and a value for a batch of positions."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from tttac.game.arrays import NDArray, sample_from_cdf
 from tttac.game.board import Board
 from tttac.game.tree import Tree
 
-_CELLS_AT_ONCE = 16_384  # keeps a forward pass in the processor's cache
+_CELLS_PER_BATCH = 16_384  # A forward pass of this size fits in the processor's cache.
 
 
 class Prediction(NamedTuple):
@@ -19,13 +19,13 @@ class Prediction(NamedTuple):
 
 
 def evenly(chosen: NDArray) -> NDArray:
-    """Equal probabilities over the chosen cells."""
-    shares = chosen.astype(np.float32)
-    return np.asarray(shares / shares.sum(0))
+    """Return the uniform distribution over the cells that are True in a mask."""
+    weights = chosen.astype(np.float32)
+    return np.asarray(weights / weights.sum(0))
 
 
 def greedy(policy: NDArray) -> NDArray:
-    """The likeliest move, with ties shared."""
+    """Return the policy that plays the likeliest move, and breaks ties at random."""
     return evenly(policy == policy.max(0))
 
 
@@ -35,7 +35,7 @@ class Player(ABC):
 
     board: Board
     samples: bool = field(default=False, kw_only=True)
-    """Whether it draws its moves from its policy, rather than play the likeliest."""
+    """Whether it samples its moves from its policy. If not, it plays the likeliest move."""
     gamma: float = field(default=1.0, kw_only=True)
 
     @abstractmethod
@@ -47,12 +47,12 @@ class Player(ABC):
 
     @property
     def symmetric(self) -> bool:
-        """Whether its policy turns with the board."""
+        """Whether rotating or reflecting a position does the same to its policy."""
         return False
 
     @property
     def size_independent(self) -> bool:
-        """Whether it can also play other boards with the same k."""
+        """Whether it can also play on other boards with the same k."""
         return False
 
     @property
@@ -65,34 +65,43 @@ class Player(ABC):
         """Whether it is a user's function, which may answer differently when it is asked again."""
         return False
 
+    def as_trained(self) -> "Player":
+        """Return the player without the changes that a level makes to the actor's policy."""
+        return self
+
     def valued(self, policy: NDArray) -> NDArray:
-        """The policy whose value its critic estimates."""
+        """Return the target policy: the one whose value the critic estimates."""
         return policy
 
     def by_reflex(self, positions: NDArray) -> NDArray:
-        """For each position, whether the reflex, and not the actor, gives the policy."""
+        """For each position, whether the reflex gives the policy in place of the actor."""
         return np.zeros(positions.shape[1], bool)
 
     def predict(self, positions: NDArray) -> Prediction:
-        """Its opinion of unfinished positions, given as (cells, positions)."""
-        size = _CELLS_AT_ONCE // self.board.cells
-        parts = [
-            self._predict(np.ascontiguousarray(positions[:, at : at + size]))
-            for at in range(0, positions.shape[1], size)
-        ]
-        return Prediction(*(np.concatenate(part, -1) for part in zip(*parts, strict=True)))
+        """Return the policy and the value of unfinished positions: (cells, positions)."""
+        batch_size = _CELLS_PER_BATCH // self.board.cells
+        policies = []
+        values = []
+        for start in range(0, positions.shape[1], batch_size):
+            batch = np.ascontiguousarray(positions[:, start : start + batch_size])
+            policy, value = self._predict(batch)
+            policies.append(policy)
+            values.append(value)
+        return Prediction(np.concatenate(policies, 1), np.concatenate(values))
 
     def predict_all(self, tree: Tree) -> Prediction:
-        """Its opinion of every position in a tree."""
+        """Return the policy and the value of every position in a tree."""
         return self.predict(tree.positions)
 
     def choices(self, positions: NDArray) -> NDArray:
-        """The probabilities with which it really moves."""
+        """Return the probabilities with which it really moves in these positions."""
         return self.choices_by(self.predict(positions).policy)
 
     def choices_by(self, policy: NDArray) -> NDArray:
+        """Return the probabilities with which it really moves, given its policy."""
         return policy if self.samples else greedy(policy)
 
     def move(self, positions: NDArray, generator: np.random.Generator) -> NDArray:
+        """Choose a cell in each position."""
         noise = generator.random(positions.shape[1:], np.float32)
         return sample_from_cdf(self.choices(positions).cumsum(0), noise)

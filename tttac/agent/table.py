@@ -1,4 +1,4 @@
-"""An agent on a small board as plain data: its policy and value in every position."""
+"""An agent on a small board as plain data: its policy and its value in every position."""
 
 from dataclasses import dataclass
 
@@ -19,16 +19,17 @@ def positions_in_table(board: Board) -> Tree:
 
 @dataclass(frozen=True, eq=False)
 class TablePlayer(Player):
-    """Playing from a table needs neither torch nor the code that filled it."""
+    """Looks its answers up, so it needs neither torch nor the code that filled the table."""
 
-    table: Prediction  # in the order of `whole_game`
-    critic: bool = True
+    table: Prediction  # in the order of the positions of `game_tree`
+    critic: bool = True  # whether the values come from a critic
 
     @classmethod
     def of(cls, player: Player) -> "TablePlayer":
+        """Ask a player about every position, and keep its answers."""
         board = player.board
-        prediction = player.predict_all(positions_in_table(board))
-        table = Prediction(*(np.asarray(x, np.float32) for x in prediction))
+        policy, value = player.predict_all(positions_in_table(board))
+        table = Prediction(np.asarray(policy, np.float32), np.asarray(value, np.float32))
         return cls(board, table, player.has_critic, samples=player.samples, gamma=player.gamma)
 
     @property
@@ -44,4 +45,6 @@ class TablePlayer(Player):
         return Prediction(self.table.policy.take(index, 1), self.table.value.take(index))
 
     def predict_all(self, tree: Tree) -> Prediction:
-        return self.table if tree is game_tree(self.board) else super().predict_all(tree)
+        if tree is game_tree(self.board):
+            return self.table
+        return super().predict_all(tree)

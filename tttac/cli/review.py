@@ -1,4 +1,4 @@
-"""`tttac review`"""
+"""The command `tttac review`."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -10,32 +10,41 @@ from tttac.cli.stdin import read_input
 from tttac.support.errors import UserError
 
 if TYPE_CHECKING:
-    from tttac.evaluation.review.judging import Review
+    from tttac.evaluation.review.verdicts import Review
     from tttac.game.record import Game
 
-_FIELDS = "cell", "value", "best", "proved", "mistake", "best_value", "line"
+_JSON_FIELDS = "cell", "value", "best", "proved", "mistake", "blunder", "best_value", "line"
 
 
-def _table(found: "Review", game: "Game") -> list[str]:
+def _rows(result: "Review") -> list[str]:
+    """Return a line of text for each move."""
     from tttac.evaluation.review.text import explain, worth
-    from tttac.game.record import mover
 
-    board, rows = game.record.board, []
-    for ply, verdict in enumerate(found.verdicts):
-        move = f"{mover(game.record.positions[ply])} {board.cell_name(verdict.cell):3}"
-        known = verdict.proved or verdict.line
-        value = worth(verdict.value, verdict.got) if known else ""
-        mark = ("??" if verdict.blunder else "?") if verdict.mistake else ""
-        rows.append(f"{ply + 1:3} {move} {mark:2} {value:>6}  {explain(verdict, board)}".rstrip())
+    rows = []
+    for ply, verdict in enumerate(result.verdicts):
+        move = f"{result.mover(ply)} {result.board.cell_name(verdict.cell):3}"
+        is_evaluated = verdict.proved or verdict.line
+        value = worth(verdict.value, verdict.got) if is_evaluated else ""
+        mark = ""
+        if verdict.mistake:
+            mark = "??" if verdict.blunder else "?"
+        row = f"{ply + 1:3} {move} {mark:2} {value:>6}  {explain(verdict, result.board)}"
+        rows.append(row.rstrip())
     return rows
 
 
 def _heading(game: "Game") -> str:
+    from tttac.evaluation.review.text import count_moves
+
     record = game.record
     players = f"{game.x} (X) against {game.o} (O), " if game.x and game.o else ""
-    end = f"{record.winner} won" if record.winner else "drawn" if record.over else "unfinished"
-    moves = f"{len(record.moves)} move{'s' * (len(record.moves) != 1)}"
-    return f"{players}{moves} on {record.board}, {end}"
+    if record.winner:
+        ending = f"{record.winner} won"
+    elif record.over:
+        ending = "drawn"
+    else:
+        ending = "unfinished"
+    return f"{players}{count_moves(len(record.moves))} on {record.board}, {ending}"
 
 
 def _piped() -> bytes:
@@ -57,7 +66,7 @@ def review(
     ],
     agent: Annotated[
         str,
-        typer.Option(help="Who reviews; hard+2000 looks further.", autocompletion=complete_agent),
+        typer.Option(help="The reviewer; hard+1000 searches more.", autocompletion=complete_agent),
     ] = "hard",
     board: BoardText = None,
     number: Annotated[
@@ -66,33 +75,37 @@ def review(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find a game's turning point, the better move and the line that punishes."""
+    """Find a game's turning point, the better moves, and each side's accuracy."""
     from rich.console import Console
     from rich.live import Live
     from rich.text import Text
 
-    from tttac.evaluation.review import judging as reviewing
+    from tttac.evaluation.review import judging
     from tttac.evaluation.review.games import game_and_reviewer
-    from tttac.evaluation.review.text import summary
+    from tttac.evaluation.review.text import accuracy_line, is_all_proved, summary
 
     source = _piped() if game == ["-"] else " ".join(game)
     played, reviewer = game_and_reviewer(source, agent, board, number)
-    record, console = played.record, Console(stderr=True)
+    record = played.record
+    console = Console(stderr=True)
     with Live(console=console, transient=True, auto_refresh=False) as live:
 
-        def show(early: "Review") -> None:
-            rows = _table(early, played)[-max(console.height - 4, 1) :]
-            status = f"{early.progress:.0%}  {summary(early, record)}"
-            live.update(Text("\n".join([*rows, status]), no_wrap=True), refresh=True)
+        def show(so_far: "Review") -> None:
+            rows_that_fit = max(console.height - 4, 1)
+            lines = _rows(so_far)[-rows_that_fit:]
+            lines.append(f"{so_far.progress:.0%}  {summary(so_far)}")
+            live.update(Text("\n".join(lines), no_wrap=True), refresh=True)
 
-        watched = sys.stderr is not None and sys.stderr.isatty()
-        found = reviewing.review(
-            reviewer.player, record.positions, record.moves, progress=show if watched else None
-        )
+        is_terminal = sys.stderr is not None and sys.stderr.isatty()
+        progress = show if is_terminal else None
+        result = judging.review(reviewer.player, record.positions, record.moves, progress=progress)
+
     if as_json:
-        moves = [{name: getattr(each, name) for name in _FIELDS} for each in found.verdicts]
-        print_json({"moves": moves, "turning_point": found.turning_point})
+        moves = [{name: getattr(each, name) for name in _JSON_FIELDS} for each in result.verdicts]
+        print_json(
+            {"moves": moves, "turning_point": result.turning_point, "accuracy": result.accuracy}
+        )
         return
-    print(_heading(played), *_table(found, played), "", summary(found, record), sep="\n")
-    if not all(each.proved and each.could_have is not None for each in found.verdicts):
-        print("Values are for the mover. ~ marks the search's estimate; the rest is proved.")
+    print(_heading(played), *_rows(result), "", summary(result), accuracy_line(result), sep="\n")
+    if not is_all_proved(result):
+        print("Values are for the side that moved. ~ marks an estimate, and the rest is proved.")

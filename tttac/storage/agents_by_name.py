@@ -1,25 +1,29 @@
-"""What the name of an agent stands for."""
+"""Finding the agent that a name stands for."""
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tttac.agent.baselines import LinePlayer, MinimaxPlayer, RandomPlayer
+from tttac.agent.baselines import LinePlayer, MinimaxPlayer, RandomPlayer, Scorer
+from tttac.agent.level_player import LevelPlayer
 from tttac.agent.player import Player
+from tttac.agent.search.player import SearchPlayer
 from tttac.game.board import Board
 from tttac.storage import store
 from tttac.storage.checkpoint import Checkpoint
 from tttac.storage.files import SUFFIX
 from tttac.storage.format import read, read_agent
 from tttac.storage.levels import as_level, level_file
-from tttac.storage.names import BUILT_IN, LEVELS, name_key
+from tttac.storage.names import BASELINES, BUILT_IN, LADDER, LEVELS, name_key
 from tttac.storage.own_agents import Source
 from tttac.support.errors import CodeNotNamedError, UserError, quoted
 from tttac.support.paths import typed_path
 
-_REFERENCES: dict[str, Callable[[Board], Player]] = {
+BUILT_IN_PREFIX = "builtin:"
+"""`builtin:level3` is the ladder's level, even if the user has a profile called `level3`."""
+
+_BASELINE_PLAYERS: dict[str, Callable[[Board], Player]] = {
     "random": RandomPlayer,
     "lines": LinePlayer,
     "minimax": MinimaxPlayer,
@@ -32,20 +36,40 @@ class Found(NamedTuple):
     checkpoint: Checkpoint | None = None
 
 
+def is_built_in(player: Player) -> bool:
+    """Whether a player is a level or a baseline. Its name cannot tell, as a profile may have it."""
+    if isinstance(player, SearchPlayer):
+        return is_built_in(player.base)
+    return isinstance(player, LevelPlayer | Scorer)
+
+
+def built_in_name(name: str) -> str:
+    """Return the name that loads a built-in agent. It has the prefix only if it needs it."""
+    if name in LADDER and store.find(name):
+        return BUILT_IN_PREFIX + name
+    return name
+
+
 def built_in(name: str, board: Board) -> Found:
-    if name not in LEVELS:
-        return Found(name, _REFERENCES[name](board))
+    name = name.removeprefix(BUILT_IN_PREFIX)
+    if name in BASELINES:
+        return Found(name, _BASELINE_PLAYERS[name](board))
     checkpoint = read(level_file(name, board))
-    return Found(name, as_level(name, replace(checkpoint.player(), board=board)), checkpoint)
+    return Found(built_in_name(name), as_level(name, checkpoint.player(), board), checkpoint)
 
 
 def find(agent: object, board: Board, may_run: bool) -> Found:
-    """A built-in agent on `board`, else a profile, else a file."""
+    """Look for a built-in agent on `board`, then for a profile, and then for a file.
+
+    The exception is a profile with the name of one of the ladder's levels: it keeps that name.
+    """
     if isinstance(agent, str):
-        if name_key(agent) in BUILT_IN:
-            return built_in(name_key(agent), board)
+        key = name_key(agent)
+        if key.removeprefix(BUILT_IN_PREFIX) in BUILT_IN and built_in_name(key) == key:
+            return built_in(key, board)
         if path := store.find(agent):
             return _from_file(path.stem, path)
+
     text = agent if isinstance(agent, str) else str(typed_path(agent))
     if source := Source.parse(text):
         if not may_run:
@@ -55,10 +79,10 @@ def find(agent: object, board: Board, may_run: bool) -> Found:
         return Found(str(source), source.run())
     if text.strip():
         path = typed_path(text)
-        is_a_path = Path(text).name != text or path.suffix == SUFFIX
-        if is_a_path or os.path.isfile(path):  # noqa: PTH113 (never raises)
+        looks_like_a_path = Path(text).name != text or path.suffix == SUFFIX
+        if looks_like_a_path or os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise.)
             return _from_file(str(path), path)
-    known = ", ".join(BUILT_IN)
+    known = ", ".join([*LEVELS, f"{LADDER[0]} to {LADDER[-1]}", *BASELINES])
     raise UserError(f"unknown agent {quoted(text)}: not a profile, a file, or one of {known}")
 
 
@@ -70,11 +94,12 @@ def _from_file(name: str, path: Path) -> Found:
 
 
 def _with_its_code(text: str, board: Board) -> Found:
-    """`NAME@FILE.py`: a profile, and the file that defines its Model. Either may hold an @."""
-    splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "@"]
+    """Load `NAME@FILE.py`: a profile, and the file that defines its Model."""
+    # Both parts may contain an @, so prefer the split that leaves a file that exists.
+    splits = [(text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == "@"]
     agent, file = max(splits, key=lambda split: os.path.lexists(typed_path(split[1])))
-    name, _, run = find(agent, board, may_run=False)
-    if run is None or not run.settings.own_model:
+    name, _, checkpoint = find(agent, board, may_run=False)
+    if checkpoint is None or not checkpoint.settings.own_model:
         raise UserError(f"{quoted(name)} has no Model of its own: leave out @ and the file")
-    run = run.with_code(file)
-    return Found(f"{name}@{typed_path(file)}", run.player(), run)
+    checkpoint = checkpoint.with_code(file)
+    return Found(f"{name}@{typed_path(file)}", checkpoint.player(), checkpoint)

@@ -7,35 +7,41 @@ from tttac.storage.files import SUFFIX
 from tttac.support.errors import UserError, check_type, quoted
 
 LEVELS = ("easy", "medium", "hard")
-BUILT_IN = (*LEVELS, "random", "lines", "minimax")
+LADDER = tuple(f"level{number}" for number in range(1, 11))
+BASELINES = ("random", "lines", "minimax")
+BUILT_IN = (*LEVELS, *LADDER, *BASELINES)
 LONGEST = 40
-_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?")
+# The ladder's names are not reserved, because users' profiles had such names before it existed.
+_RESERVED = (*LEVELS, *BASELINES, "self", "trainee")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\..*)?")
 
 
 def name_key(name: str) -> str:
-    """Equal for names that a case-insensitive disk would confuse."""
+    """Return a key that is equal for names that a case-insensitive file system would confuse."""
     return unicodedata.normalize("NFC", name.strip()).upper().casefold()
 
 
 def _problem(name: str) -> str | None:
-    key = name_key(name)
-    foreign = [
-        c for c in name[:LONGEST] if unicodedata.category(c)[0] not in "LNM" and c not in " -_."
-    ]
     if not 0 < len(name) <= LONGEST:
         return f"a name has 1 to {LONGEST} characters"
-    if foreign:
-        return f"{quoted(foreign[0])} is not allowed; use letters, digits, spaces, - _ and ."
+    for character in name:
+        is_letter_digit_or_accent = unicodedata.category(character)[0] in "LNM"
+        if not is_letter_digit_or_accent and character not in " -_.":
+            return f"{quoted(character)} is not allowed; use letters, digits, spaces, - _ and ."
     if not name[0].isalnum() or name.endswith("."):
         return "a name begins with a letter or a digit, and does not end with a dot"
-    if key in (*BUILT_IN, "self", "trainee"):
+    key = name_key(name)
+    if key in _RESERVED:
         return "that is the name of a built-in player"
-    if _DEVICE.fullmatch(key):
+    if _WINDOWS_DEVICE.fullmatch(key):
         return "Windows reserves it for a device"
-    return f"leave out {SUFFIX}" if key.endswith(SUFFIX) else None
+    if key.endswith(SUFFIX):
+        return f"leave out {SUFFIX}"
+    return None
 
 
 def checked_name(text: str) -> str:
+    """Return the name under which a profile is stored, or raise an error that says why not."""
     check_type("a name", text, str, "text")
     name = unicodedata.normalize("NFC", text.strip())
     if problem := _problem(name):

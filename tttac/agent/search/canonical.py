@@ -1,4 +1,7 @@
-"""Searching one standard image of a position, so that all of its images get the same answer."""
+"""The canonical form of a position: one that stands for all of its rotations and reflections.
+
+A search of the canonical form gives all of those positions the same answer.
+"""
 
 from functools import cache
 
@@ -9,22 +12,25 @@ from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 from tttac.game.symmetry import symmetry_permutations
 
-_images = cache(symmetry_permutations)
+_symmetries = cache(symmetry_permutations)
 
 
 class Canonical:
-    """With `turn` off, `standard` is the position as it stands."""
+    """Without `use_symmetries`, the canonical form is the position itself."""
 
-    def __init__(self, position: NDArray, board: Board, turn: bool) -> None:
-        ways = list(_images(board) if turn else _images(board)[:1])
-        greatest = max(position[way].tobytes() for way in ways)
-        self._ways = [way for way in ways if position[way].tobytes() == greatest]
-        self.standard: NDArray = position[self._ways[0]]
+    def __init__(self, position: NDArray, board: Board, use_symmetries: bool) -> None:
+        permutations = _symmetries(board)
+        if not use_symmetries:
+            permutations = permutations[:1]  # the identity
+        self.key = max(position[each].tobytes() for each in permutations)
+        # A position that is symmetric itself has several permutations that give its canonical form.
+        self._permutations = [each for each in permutations if position[each].tobytes() == self.key]
+        self.position: NDArray = position[self._permutations[0]]
 
-    def back(self, thought: SearchResult) -> SearchResult:
-        """Moves that the position's own symmetries exchange get equal shares."""
-        shares = np.zeros_like(thought.shares)
-        for way in self._ways:
-            shares[way] = np.maximum(shares[way], thought.shares)
-        line = min(way[thought.line].tolist() for way in self._ways)
-        return thought._replace(shares=shares / shares.sum(), line=line)
+    def to_original(self, result: SearchResult) -> SearchResult:
+        """Map a result back to the original position. Equivalent moves get equal shares."""
+        shares = np.zeros_like(result.shares)
+        for permutation in self._permutations:
+            shares[permutation] = np.maximum(shares[permutation], result.shares)
+        line = min(permutation[result.line].tolist() for permutation in self._permutations)
+        return result._replace(shares=shares / shares.sum(), line=line)

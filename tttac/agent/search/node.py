@@ -1,142 +1,172 @@
-"""One position in a search, and what is known of its moves. Values are for the side to move."""
+"""One position in a search, and the statistics of its moves. Values are for the side to move."""
 
 import math
 from collections.abc import Sequence
 
-from tttac.agent.search.tactics import Side, Tactics, cells_in
+from tttac.agent.search.tactics import OPEN_LINES, STONES, Side, Tactics, cells_in
 
-EXPLORATION = 0.4  # low, because most of a critic's values lie within ±0.2
-FPU_REDUCTION = 0.05  # an untried move is taken to be this much worse than its position
+C_PUCT = 0.4  # The exploration constant is low, because most of a critic's values are within ±0.2.
+FPU_REDUCTION = 0.05  # First play urgency: an unvisited move is valued this far below its node.
 
 
 class Node:
     __slots__ = (
-        "allowed",
         "can_draw",
+        "candidates",
         "line",
         "moves",
         "outcome",
-        "pending",
         "plies",
         "priors",
         "proofs",
-        "total",
-        "tries",
+        "q_values",
         "value",
-        "values",
+        "value_sum",
+        "virtual_losses",
+        "visit_counts",
         "visits",
     )
 
-    def __init__(self, tactics: Tactics, mover: Side, other: Side) -> None:
-        """Settle by the rules what they can settle."""
-        self.outcome: int | None = None  # +1, 0 or −1, once it is proved
-        self.plies = 0  # to the end of the game, in that proof
-        self.line: Sequence[int] = ()  # how the proof begins
-        self.allowed = tactics.everywhere ^ mover[0] ^ other[0]  # any other move loses by force
-        self.value = self.total = 0.0  # the mean and the sum, over the critic and every try
-        self.visits = 0
-        self.moves: Sequence[int] = ()  # the likeliest first
-        self.priors: Sequence[float] = ()
-        # These cover only the moves tried so far.
-        self.values: list[float] = []
-        self.tries: list[int] = []
-        self.pending: list[int] = []  # tries that still wait for the network
-        self.proofs: dict[int, int] = {}  # by a move's index, the plies of its loss or draw
-        self.can_draw = False
+    def __init__(self, tactics: Tactics, mover: Side, opponent: Side) -> None:
+        self.visits = 0  # N(s)
+        self.value_sum = 0.0  # of the critic's value and of every visit
+        self.value = 0.0  # their mean, or the outcome once that is proved
+        # The set of cells that are worth considering. Any other move loses by force.
+        self.candidates = tactics.all_cells ^ mover[STONES] ^ opponent[STONES]
+        self.moves: Sequence[int] = ()  # the likeliest first; empty until the node is expanded
+        self.priors: Sequence[float] = ()  # P(s,a)
 
+        # Moves are first visited in order, and these lists cover only the visited ones.
+        self.q_values: list[float] = []  # Q(s,a)
+        self.visit_counts: list[int] = []  # N(s,a)
+        self.virtual_losses: list[int] = []  # visits that are still waiting for the network
+
+        self.outcome: int | None = None  # +1, 0 or −1, once it is proved
+        self.plies = 0  # the number of moves to the end of the game, in that proof
+        self.line: Sequence[int] = ()  # the first moves of that proof
+        self.proofs: dict[int, int] = {}  # by a move's index, the plies of its proved loss or draw
+        self.can_draw = False  # whether one of those proofs is a draw
+        self._apply_rules(tactics, mover, opponent)
+
+    def _apply_rules(self, tactics: Tactics, mover: Side, opponent: Side) -> None:
+        """Prove the outcome, or rule out moves, as far as that needs no network."""
         if wins := tactics.winning_moves(mover):
-            self._prove(1, 1, [wins.bit_length() - 1])
-        elif (blocks := tactics.winning_moves(other)).bit_count() > 1:
-            self._prove(-1, 2, list(cells_in(blocks))[:2])
-        elif not mover[2] | other[2]:  # no line can be filled any more
-            self._prove(0, self.allowed.bit_count())
-        elif blocks:  # a forced move needs no network
-            self.allowed, self.moves, self.priors = blocks, [blocks.bit_length() - 1], [1.0]
-        elif run := tactics.run(mover, other):
-            self._prove(1, len(run.line), run.line)
-        elif danger := tactics.run(other, mover):
-            self.allowed &= danger.defences
+            self._prove(1, plies=1, line=[next(cells_in(wins))])
+            return
+        blocks = tactics.winning_moves(opponent)
+        if blocks.bit_count() > 1:
+            self._prove(-1, plies=2, line=list(cells_in(blocks))[:2])
+        elif not mover[OPEN_LINES] and not opponent[OPEN_LINES]:
+            self._prove(0, plies=self.candidates.bit_count())
+        elif blocks:
+            self.candidates = blocks
+            self.moves = list(cells_in(blocks))
+            self.priors = [1.0]
+        elif vcf := tactics.vcf(mover, opponent):
+            self._prove(1, plies=len(vcf.line), line=vcf.line)
+        elif opponents_vcf := tactics.vcf(opponent, mover):
+            self.candidates &= opponents_vcf.defences
 
     def _prove(self, outcome: int, plies: int, line: Sequence[int] = ()) -> None:
-        self.value = self.outcome = outcome
-        self.plies, self.line = plies, line
+        self.outcome = outcome
+        self.value = outcome
+        self.plies = plies
+        self.line = line
 
-    def open(self, moves: Sequence[int], priors: Sequence[float], value: float) -> None:
-        """Take in the actor's and the critic's opinion."""
-        count = self.allowed.bit_count()
-        self.moves, self.priors = moves[:count], priors[:count]
-        self.value = self.total = value
+    def expand(self, moves: Sequence[int], priors: Sequence[float], value: float) -> None:
+        """Store the actor's priors and the critic's value."""
+        count = self.candidates.bit_count()
+        self.moves = moves[:count]
+        self.priors = priors[:count]
+        self.value = value
+        self.value_sum = value
         self.visits = 1
 
     @property
-    def settled(self) -> bool:
-        """Whether it is proved, or at least every move that the actor thought worth a look is."""
+    def is_solved(self) -> bool:
+        """Whether the outcome is proved, or at least the outcome of each of `moves` is."""
         return self.outcome is not None or 0 < len(self.moves) == len(self.proofs)
 
-    def pick(self) -> int:
-        """PUCT: the index of the move with the best value plus a bonus for being likely and new."""
-        tried, priors, proofs = len(self.tries), self.priors, self.proofs
-        bonus = EXPLORATION * math.sqrt(self.visits + sum(self.pending))
-        best, top = 0, -math.inf
-        for index, (value, tries, pending) in enumerate(
-            zip(self.values, self.tries, self.pending, strict=True)
-        ):
-            if pending:  # counted as losses for now, which spreads a batch over the tree
-                value = (value * tries - pending) / (tries + pending)
-            score = value + bonus * priors[index] / (1 + tries + pending)
-            if score > top and index not in proofs:
-                best, top = index, score
-        if tried < len(priors) and self.value - FPU_REDUCTION + bonus * priors[tried] > top:
-            best = tried
-            self.values.append(0.0)
-            self.tries.append(0)
-            self.pending.append(0)
-        self.pending[best] += 1
-        return best
+    def select(self) -> int:
+        """Return the index of the move with the highest PUCT score, and add a virtual loss."""
+        priors = self.priors
+        exploration = C_PUCT * math.sqrt(self.visits + sum(self.virtual_losses))
+        best_index = 0
+        best_score = -math.inf
+        for index, q in enumerate(self.q_values):
+            count = self.visit_counts[index]
+            # A waiting visit counts as a loss. That spreads the leaves of a batch over the tree.
+            if losses := self.virtual_losses[index]:
+                q = (q * count - losses) / (count + losses)
+            score = q + exploration * priors[index] / (1 + count + losses)
+            if score > best_score and index not in self.proofs:
+                best_index = index
+                best_score = score
 
-    def learn(self, index: int, child: "Node") -> None:
-        """Take in what is now known of the position after a move."""
+        unvisited = len(self.q_values)  # the likeliest move that has no visit yet
+        if unvisited < len(priors):
+            score = self.value - FPU_REDUCTION + exploration * priors[unvisited]
+            if score > best_score:
+                best_index = unvisited
+                self.q_values.append(0.0)
+                self.visit_counts.append(0)
+                self.virtual_losses.append(0)
+        self.virtual_losses[best_index] += 1
+        return best_index
+
+    def backup(self, index: int, child: "Node") -> None:
+        """Count a visit of a move, with the value or the proof of the position after it."""
         if self.outcome is not None or index in self.proofs:
             return
         if child.outcome == -1:
-            self._prove(1, child.plies + 1, [self.moves[index]])
+            self._prove(1, plies=child.plies + 1, line=[self.moves[index]])
             return
-        # Every try of a move counts at its latest value, so a refutation corrects them all.
-        tries, value = self.tries[index], -child.value
-        self.total += value * (tries + 1) - self.values[index] * tries
-        self.values[index], self.tries[index] = value, tries + 1
+        # Every visit of a move counts at its latest value, so a refutation corrects them all.
+        count = self.visit_counts[index]
+        q = -child.value
+        self.value_sum += q * (count + 1) - self.q_values[index] * count
+        self.q_values[index] = q
+        self.visit_counts[index] = count + 1
         self.visits += 1
+
         if child.outcome is not None:
             self.proofs[index] = child.plies + 1
-            self.can_draw |= child.outcome == 0
-            if child.outcome:
-                self._share_out_prior(index)
-        at_least = 0 if self.can_draw else -1
-        self.value = at_least if self.settled else max(self.total / self.visits, at_least)
-        if len(self.proofs) == self.allowed.bit_count():
-            self._prove(at_least, max(self.proofs.values()))
+            if child.outcome == 0:
+                self.can_draw = True
+            else:
+                self._remove_prior(index)
+        lower_bound = 0 if self.can_draw else -1
+        if len(self.proofs) == self.candidates.bit_count():
+            self._prove(lower_bound, plies=max(self.proofs.values()))
+        elif self.is_solved:
+            self.value = lower_bound
+        else:
+            self.value = max(self.value_sum / self.visits, lower_bound)
 
-    def _share_out_prior(self, refuted: int) -> None:
+    def _remove_prior(self, losing_index: int) -> None:
+        """Give the prior of a move that is proved to lose to the other moves."""
         priors = list(self.priors)
-        priors[refuted] = 0.0
-        left = sum(priors) or 1.0
-        self.priors = [prior / left for prior in priors]
+        priors[losing_index] = 0.0
+        total = sum(priors) or 1.0
+        self.priors = [prior / total for prior in priors]
 
-    def preferences(self) -> dict[int, float]:
-        """How much the search favours each move."""
+    def search_policy(self) -> dict[int, float]:
+        """Return a weight for each cell that the search would play. They need not add up to 1."""
         if self.line:
             return {self.line[0]: 1.0}
-        if self.moves and self.settled and not self.can_draw:  # hold out for longest
-            return {self.moves[max(self.proofs, key=self.proofs.__getitem__)]: 1.0}
-        tried = [
-            index
-            for index, value in enumerate(self.values)
-            if (value >= 0 if self.can_draw else index not in self.proofs)
-        ]
-        if self.settled or not tried:
+        if self.moves and self.is_solved and not self.can_draw:
+            slowest_loss = max(self.proofs, key=lambda index: self.proofs[index])
+            return {self.moves[slowest_loss]: 1.0}
+        if self.can_draw:
+            playable = [index for index, q in enumerate(self.q_values) if q >= 0]
+        else:
+            playable = [index for index in range(len(self.q_values)) if index not in self.proofs]
+        if self.is_solved or not playable:
             return dict(zip(self.moves, self.priors, strict=True))
-        # A move may have had many tries before it turned out badly. It keeps only as many as PUCT
-        # would have given it, had its value been known from the start.
-        bonuses = {i: EXPLORATION * math.sqrt(self.visits) * self.priors[i] for i in tried}
-        top = max(self.values[i] + bonuses[i] / (1 + self.tries[i]) for i in tried)
-        return {self.moves[i]: bonuses[i] / (top - self.values[i] + 1e-12) for i in tried}
+
+        # AlphaZero uses the visit counts. But a move may have had many visits before it was
+        # refuted. So each move gets the count at which its final PUCT score equals the best one.
+        exploration = C_PUCT * math.sqrt(self.visits)
+        bonus = {index: exploration * self.priors[index] for index in playable}
+        best_score = max(self.q_values[i] + bonus[i] / (1 + self.visit_counts[i]) for i in playable)
+        return {self.moves[i]: bonus[i] / (best_score - self.q_values[i] + 1e-12) for i in playable}

@@ -1,35 +1,38 @@
-"""A player that thinks ahead: `hard+400`, `mine+1s`."""
+"""A player that searches before it moves, such as `hard+400` or `mine+1s`."""
 
 import gc
 import math
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tttac.agent.player import Player, Prediction, evenly
 from tttac.agent.search.canonical import Canonical
-from tttac.agent.search.puct import MOST_NODES, Search, SearchResult, step
+from tttac.agent.search.puct import MAX_NODES, Search, SearchResult, TranspositionTable, step
 from tttac.game.arrays import NDArray
 from tttac.support.errors import UserError, quoted
 from tttac.support.progress import report
 
-MOST_POSITIONS, MOST_SECONDS = 10_000_000, 3600
-_SUFFIX = re.compile(r"(.*\S)\s*\+\s*([0-9]*\.?[0-9]+)\s*(s|ms)?\s*", re.IGNORECASE | re.ASCII)
+MAX_POSITIONS = 10_000_000
+MAX_SECONDS = 3600
+_NAME_WITH_BUDGET = re.compile(
+    r"(.*\S)\s*\+\s*([0-9]*\.?[0-9]+)\s*(s|ms)?\s*", re.IGNORECASE | re.ASCII
+)
 _REPORT_SECONDS = 0.1
-_BRIEF_SECONDS = 5
-_AS_GOOD = 0.85  # of the favourite's share: a sampling player varies among such moves
+_SHORT_SEARCH_SECONDS = 5
+_NEAR_BEST = 0.85  # A player that samples chooses among the moves with this part of the top share.
 
 
 class Budget(NamedTuple):
-    """How far to search for one move: whichever runs out first."""
+    """How much to search for one move. The search ends when either limit is reached."""
 
-    positions: int = MOST_POSITIONS
+    positions: int = MAX_POSITIONS  # the number of simulations
     seconds: float = math.inf
 
     @property
@@ -41,33 +44,32 @@ class Budget(NamedTuple):
 
 
 def split_budget(name: str) -> tuple[str, Budget | None]:
-    """`hard+1s` as `hard` and its budget; a name without one comes back whole."""
-    if not (match := _SUFFIX.fullmatch(name)):
+    """Split a name such as `hard+1s` into `hard` and its budget, which is None without a +."""
+    match = _NAME_WITH_BUDGET.fullmatch(name)
+    if not match:
         return name, None
-    agent, amount, unit = match[1], float(match[2]), (match[3] or "").lower()
+    agent = match[1]
+    amount = float(match[2])
+    unit = (match[3] or "").lower()
     seconds = amount / 1000 if unit == "ms" else amount
-    if unit and 0 < seconds <= MOST_SECONDS:
+    if unit and 0 < seconds <= MAX_SECONDS:
         return agent, Budget(seconds=seconds)
-    if not unit and amount.is_integer() and 1 <= amount <= MOST_POSITIONS:
+    if not unit and amount.is_integer() and 1 <= amount <= MAX_POSITIONS:
         return agent, Budget(positions=int(amount))
     raise UserError(
-        f"agent {quoted(name)}: search 1 to {MOST_POSITIONS:,} positions, as in +400, "
-        f"or up to {MOST_SECONDS} seconds, as in +1s"
+        f"agent {quoted(name)}: search 1 to {MAX_POSITIONS:,} positions, as in +400, "
+        f"or up to {MAX_SECONDS} seconds, as in +1s"
     )
-
-
-def unsharpened(player: Player) -> Player:
-    """The actor as it was trained, without a level's temperature and cutoff."""
-    plain: dict[str, Any] = {"temperature": 1.0, "cutoff": 0.0}
-    return replace(player, **{f.name: plain[f.name] for f in fields(player) if f.name in plain})
 
 
 @dataclass(frozen=True, eq=False)
 class SearchPlayer(Player):
-    """Its policy is the search's share for each move, and its value the search's."""
+    """Its policy is each move's share of the search, and its value is the value of the root."""
 
     base: Player
     budget: Budget
+    _kept_tables: list[TranspositionTable] = field(default_factory=list, init=False, repr=False)
+    """A timed search leaves its table here for the next move. A running search takes it out."""
 
     @classmethod
     def over(cls, base: Player, budget: Budget) -> "SearchPlayer":
@@ -83,7 +85,7 @@ class SearchPlayer(Player):
 
     @property
     def symmetric(self) -> bool:
-        """A timed search is not: it keeps its tree instead, which turning would lose."""
+        # A timed search keeps its table. That would be useless if the next position were rotated.
         return self.base.symmetric and not self.budget.timed
 
     @property
@@ -91,113 +93,116 @@ class SearchPlayer(Player):
         return self.base.size_independent
 
     @cached_property
-    def guide(self) -> Player:
-        """The actor and critic that the search consults, loaded and ready."""
-        guide = unsharpened(self.base)
-        if guide.board != self.board:
-            guide = replace(guide, board=self.board)
-        guide.predict(np.zeros((self.board.cells, 1), np.int8))
-        return guide
-
-    @cached_property
-    def _kept(self) -> list[Search]:
-        return []
+    def evaluator(self) -> Player:
+        """The actor and the critic that evaluate the leaves."""
+        evaluator = self.base.as_trained()
+        if evaluator.board != self.board:
+            evaluator = replace(evaluator, board=self.board)
+        # The first forward pass imports torch, which must not count against a time budget.
+        evaluator.predict(np.zeros((self.board.cells, 1), np.int8))
+        return evaluator
 
     def choices_by(self, policy: NDArray) -> NDArray:
-        return evenly(policy >= (_AS_GOOD if self.samples else 1) * policy.max(0))
+        threshold = _NEAR_BEST if self.samples else 1
+        return evenly(policy >= threshold * policy.max(0))
 
-    def choose(self, thought: SearchResult, generator: np.random.Generator) -> int:
-        """The move that it plays after a search."""
-        return int(generator.choice(np.flatnonzero(self.choices_by(thought.shares))))
+    def choose(self, result: SearchResult, generator: np.random.Generator) -> int:
+        """Return the move that it plays after a search."""
+        return int(generator.choice(np.flatnonzero(self.choices_by(result.shares))))
 
     def search(
         self,
         position: NDArray,
-        stop: Callable[[], bool] = bool,
+        stop: Callable[[], bool] = lambda: False,
         progress: Callable[[SearchResult, float], object] | None = None,
         budget: Budget | None = None,
     ) -> SearchResult:
-        """Search one position, and return what is known when the budget ends or `stop` says so.
+        """Search one position until the budget is spent, or until `stop` returns True.
 
-        `progress` gets the thought so far and the share of the budget spent, ten times a second.
+        Ten times a second, `progress` gets the result so far and the share of the budget spent.
         """
-        budget, turned = budget or self.budget, Canonical(position, self.board, self.symmetric)
-        # A search in positions starts afresh, so that it repeats whatever was asked before.
-        search = self._kept.pop() if self._kept else Search(self.board)
-
-        def tell(spent: float) -> None:
-            if progress:
-                progress(turned.back(search.thought()), spent)
-
-        with _unswept() if budget.seconds < _BRIEF_SECONDS else nullcontext():
-            self.grow(search, turned.standard, budget, stop, tell)
-            thought = turned.back(search.thought())
+        budget = budget or self.budget
+        canonical = Canonical(position, self.board, self.symmetric)
+        table = self._kept_tables.pop() if self._kept_tables else {}
+        is_short = budget.seconds < _SHORT_SEARCH_SECONDS
+        with _without_garbage_collection() if is_short else nullcontext():
+            self.evaluator  # noqa: B018 (This loads the network before the clock starts.)
+            began = time.perf_counter()
+            search = Search(self.board, canonical.position, table)
+            search.drop_unreachable_nodes()
+            reported = began
+            for spent in self.simulate([search], budget, began):
+                if stop():
+                    break
+                if progress and time.perf_counter() > reported + _REPORT_SECONDS:
+                    progress(canonical.to_original(search.result()), spent)
+                    reported = time.perf_counter()
+            result = canonical.to_original(search.result())
+        # A budget in positions keeps nothing, so that its answer never depends on earlier moves.
         if self.budget.timed:
-            self._kept[:] = [search]
-        return thought
+            self._kept_tables[:] = [table]
+        return result
 
-    def grow(
-        self,
-        search: Search,
-        position: NDArray,
-        budget: Budget,
-        stop: Callable[[], bool] = bool,
-        progress: Callable[[float], object] = bool,
-    ) -> None:
-        """Spend a budget on a position, in a tree that the caller keeps."""
-        guide = self.guide
-        began = reported = clock = time.perf_counter()
-        search.start(position)
-        while True:
-            step(guide, [search], budget.positions)
+    def simulate(
+        self, searches: Sequence[Search], budget: Budget, began: float | None = None
+    ) -> Iterator[float]:
+        """Spend a budget on each of several searches, which share their forward passes.
+
+        Between the forward passes, this yields the share of the budget that is spent.
+        """
+        evaluator = self.evaluator
+        now = time.perf_counter()
+        if began is None:
+            began = now
+        seconds = budget.seconds * len(searches)
+        while searches:
+            step_began = now
+            step(evaluator, searches, budget.positions)
             report()
-            before, clock = clock, time.perf_counter()
-            late = clock + (clock - before) > began + budget.seconds
-            if late or _finished(search, budget) or stop():
+            now = time.perf_counter()
+            searches = [search for search in searches if not _is_finished(search, budget)]
+            next_step_ends = now + (now - step_began)
+            if not searches or next_step_ends > began + seconds:
                 return
-            if clock > reported + _REPORT_SECONDS:
-                spent = max(search.positions / budget.positions, (clock - began) / budget.seconds)
-                progress(spent)
-                reported = clock
+            simulations = min(search.simulations for search in searches)
+            yield max(simulations / budget.positions, (now - began) / seconds)
 
-    def _side_by_side(self, positions: list[NDArray]) -> Iterator[SearchResult]:
-        """Searches in positions share their calls of the network, as many as memory allows."""
-        size = max(MOST_NODES // self.budget.positions, 1)
-        for at in range(0, len(positions), size):
-            running = searches = [Search(self.board) for _ in positions[at : at + size]]
-            for search, position in zip(searches, positions[at:], strict=False):
-                search.start(position)
-            while running:
-                step(self.guide, running, self.budget.positions)
-                report()
-                running = [search for search in running if not _finished(search, self.budget)]
-            yield from (search.thought() for search in searches)
+    def _search_all(self, positions: list[NDArray]) -> list[SearchResult]:
+        """Search each position in a table of its own, as many at once as the memory allows."""
+        if self.budget.timed:
+            return [self.search(position) for position in positions]
+        results = []
+        group_size = max(MAX_NODES // self.budget.positions, 1)
+        for start in range(0, len(positions), group_size):
+            group = positions[start : start + group_size]
+            searches = [Search(self.board, position, {}) for position in group]
+            for _ in self.simulate(searches, self.budget):
+                pass
+            results += [search.result() for search in searches]
+        return results
 
     def _predict(self, positions: NDArray) -> Prediction:
-        turned = [Canonical(position, self.board, self.symmetric) for position in positions.T]
-        distinct = {each.standard.tobytes(): each.standard for each in turned}
-        todo = list(distinct.values())
-        answers = map(self.search, todo) if self.budget.timed else self._side_by_side(todo)
-        known = dict(zip(distinct, answers, strict=True))
-        thoughts = [each.back(known[each.standard.tobytes()]) for each in turned]
-        shares = np.stack([thought.shares for thought in thoughts], 1)
-        return Prediction(shares, np.array([thought.value for thought in thoughts]))
+        forms = [Canonical(position, self.board, self.symmetric) for position in positions.T]
+        distinct = {form.key: form.position for form in forms}
+        by_key = dict(zip(distinct, self._search_all(list(distinct.values())), strict=True))
+        results = [form.to_original(by_key[form.key]) for form in forms]
+        shares = np.stack([result.shares for result in results], 1)
+        return Prediction(shares, np.array([result.value for result in results]))
 
 
 @contextmanager
-def _unswept() -> Iterator[None]:
-    """A garbage collection over all of torch takes over 0.1 s, which would make a move late."""
-    collecting = gc.isenabled()
+def _without_garbage_collection() -> Iterator[None]:
+    """With torch loaded, a full collection takes over 0.1 s. That would make a move late."""
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        if collecting:
+        if was_enabled:
             gc.enable()
 
 
-def _finished(search: Search, budget: Budget) -> bool:
-    """With a clock running, a forced move is made at once."""
-    return (
-        search.settled or search.positions >= budget.positions or (budget.timed and search.forced)
-    )
+def _is_finished(search: Search, budget: Budget) -> bool:
+    if budget.timed and search.is_forced:
+        return True
+    return search.is_solved or search.simulations >= budget.positions

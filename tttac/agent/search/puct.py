@@ -1,170 +1,198 @@
-"""Tree search as in AlphaZero: the actor says where to look, and the critic what is found there."""
+"""Monte Carlo tree search as in AlphaZero: the actor gives the priors, and the critic the values.
+
+One simulation *selects* moves from the root down to a leaf, *expands* the leaf with the network's
+prediction, and *backs up* its value along the path. Several leaves share one forward pass.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from tttac.agent.player import Player
 from tttac.agent.search.node import Node
-from tttac.agent.search.tactics import Side, tactics_of
+from tttac.agent.search.tactics import STONES, Side, tactics_of
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 
-SOFTENING = 0.45  # a policy-gradient actor is too sure of itself: its prior is π to this power
-WIDTH = 24  # moves considered in one position
-BATCH = 16  # positions for one call of the network
-MOST_NODES = 100_000
+PRIOR_EXPONENT = 0.45  # A policy-gradient actor is overconfident, so the prior is π to this power.
+MAX_MOVES = 24  # that are considered in one position
+BATCH_SIZE = 16  # the most leaves of one search in one forward pass
+MAX_NODES = 100_000
+
+Key: TypeAlias = tuple[int, int]
+"""A position: the bitboards of the stones of the side to move, and of its opponent."""
+TranspositionTable: TypeAlias = dict[Key, Node]
+"""One node for each position, whatever the order of the moves that lead to it."""
 
 
 class SearchResult(NamedTuple):
-    """What a search makes of a position, for the side to move."""
+    """What a search has found about a position, for the side to move."""
 
-    shares: NDArray  # (cells,): each move's share of the search; none for a move proved to lose
+    shares: NDArray  # (cells,): each move's share of the visits; 0 for a move proved to lose
     value: float
-    line: list[int]  # the play that it expects, beginning with its choice
-    outcome: int | None  # +1, 0 or −1, where the value is proved
-    positions: int  # looked at so far
+    line: list[int]  # the principal variation: the play that it expects, from its own choice on
+    outcome: int | None  # +1, 0 or −1, if the value is proved
+    positions: int  # the number of simulations
 
     @property
     def move(self) -> int:
         return self.line[0]
 
 
-class _Descent(NamedTuple):
-    path: list[tuple[Node, int]]
+class _Simulation(NamedTuple):
+    path: list[tuple[Node, int]]  # each node above the leaf, and the index of the selected move
     leaf: Node
-    stones: tuple[int, int]
+    leaf_key: Key
 
 
 class Search:
-    """Nodes are found by their stones, so that every order of the same moves meets in one."""
+    """The search of one unfinished position. Searches that share a table share their work."""
 
-    def __init__(self, board: Board, forward: bool = True) -> None:
-        """`forward` says that the game goes on, and that what cannot follow may be dropped."""
-        self.board, self._tactics, self._forward = board, tactics_of(board), forward
-        self._nodes: dict[tuple[int, int], Node] = {}
-        self._waiting: list[_Descent] = []
-        self.positions = 0
-
-    def start(self, position: NDArray) -> None:
-        """Turn to an unfinished position. What was learned before is kept."""
+    def __init__(self, board: Board, position: NDArray, table: TranspositionTable) -> None:
+        self.board = board
+        self.table = table
+        self.simulations = 0
+        self._tactics = tactics_of(board)
         self._sides = self._tactics.sides(position)
-        if self._forward:
-            taken = self._sides[0][0] | self._sides[1][0]
-            self._nodes = {k: n for k, n in self._nodes.items() if (k[0] | k[1]) & taken == taken}
-        self._root = root = self._node(*self._sides)
-        self.positions = 0
-        for index, cell in enumerate(root.moves[: len(root.tries)]):
-            mover, other = self._tactics.play(*self._sides, cell)
-            if child := self._nodes.get((mover[0], other[0])):
-                root.learn(index, child)
+        self._root = self._node(*self._sides)
+        self._waiting: list[_Simulation] = []  # for the network's prediction of their leaves
 
-    def _node(self, mover: Side, other: Side) -> Node:
-        if (node := self._nodes.get(stones := (mover[0], other[0]))) is None:
-            node = self._nodes[stones] = Node(self._tactics, mover, other)
+        # Other searches may have learned more about the root's children since its last visit.
+        for index in range(len(self._root.visit_counts)):
+            mover, opponent = self._tactics.play(*self._sides, self._root.moves[index])
+            if child := table.get((mover[STONES], opponent[STONES])):
+                self._root.backup(index, child)
+
+    def _node(self, mover: Side, opponent: Side) -> Node:
+        key = (mover[STONES], opponent[STONES])
+        node = self.table.get(key)
+        if node is None:
+            node = Node(self._tactics, mover, opponent)
+            self.table[key] = node
         return node
 
     @property
-    def settled(self) -> bool:
-        """Whether more search could change nothing."""
-        return self._root.settled
+    def is_solved(self) -> bool:
+        """Whether more simulations could change nothing."""
+        return self._root.is_solved
 
     @property
-    def forced(self) -> bool:
-        """Whether one move at most is not proved to lose."""
+    def has_result(self) -> bool:
+        """Whether the root has a value yet, from a proof or from the network."""
+        return self._root.is_solved or self._root.visits > 0
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether every move but one is proved to lose."""
         root = self._root
-        left = root.allowed.bit_count() - len(root.proofs)
-        return bool(root.tries) and left <= 1 and not root.can_draw
+        unproved_moves = root.candidates.bit_count() - len(root.proofs)
+        return bool(root.visit_counts) and unproved_moves <= 1 and not root.can_draw
 
-    def _descend(self) -> _Descent:
-        (mover, other), node, path = self._sides, self._root, []
-        while node.moves and not node.settled:
-            index = node.pick()
+    def _select(self) -> _Simulation:
+        mover, opponent = self._sides
+        node = self._root
+        path = []
+        while node.moves and not node.is_solved:
+            index = node.select()
             path.append((node, index))
-            mover, other = self._tactics.play(mover, other, node.moves[index])
-            node = self._node(mover, other)
-        return _Descent(path, node, (mover[0], other[0]))
+            mover, opponent = self._tactics.play(mover, opponent, node.moves[index])
+            node = self._node(mover, opponent)
+        return _Simulation(path, node, (mover[STONES], opponent[STONES]))
 
-    def _back_up(self, descent: _Descent) -> None:
-        child = descent.leaf
-        for node, index in reversed(descent.path):
-            node.pending[index] -= 1
-            node.learn(index, child)
-            child = node
-
-    def _gather(self, most: int) -> None:
-        """Walk down the tree until a batch of positions waits for the network."""
-        if len(self._nodes) > MOST_NODES:
-            self._forget()
-        batch = min(BATCH, 2 + self._root.visits // 8)  # a young tree has few places worth a look
-        for _ in range(min(most, 3 * batch)):
-            descent = self._descend()
-            self.positions += 1
-            if descent.leaf.outcome is None and not descent.leaf.moves:
-                self._waiting.append(descent)
+    def _select_batch(self, max_simulations: int) -> None:
+        """Start simulations until a batch of leaves is waiting for the network."""
+        # A small tree has few leaves that are worth a visit.
+        batch_size = min(BATCH_SIZE, 2 + self._root.visits // 8)
+        for _ in range(min(max_simulations - self.simulations, 3 * batch_size)):
+            simulation = self._select()
+            self.simulations += 1
+            if simulation.leaf.outcome is None and not simulation.leaf.moves:
+                self._waiting.append(simulation)
             else:
-                self._back_up(descent)
-            if len(self._waiting) == batch or not descent.path:
+                _backup(simulation)
+            if len(self._waiting) == batch_size or not simulation.path:
                 return
 
-    def _forget(self) -> None:
-        """Keep the most visited half."""
-        ranked = sorted(self._nodes.items(), key=lambda item: -item[1].visits)
-        self._nodes = dict(ranked[: MOST_NODES // 2])
-        self._nodes[self._sides[0][0], self._sides[1][0]] = self._root
+    def drop_unreachable_nodes(self) -> None:
+        """Remove from the table the positions that cannot follow the root any more."""
+        mover, opponent = self._sides
+        taken = mover[STONES] | opponent[STONES]
+        for own_stones, other_stones in list(self.table):
+            if (own_stones | other_stones) & taken != taken:
+                del self.table[own_stones, other_stones]
 
-    def thought(self) -> SearchResult:
-        root, line = self._root, self._line()
-        shares = np.zeros(self.board.cells)
-        for cell, weight in root.preferences().items():
-            shares[cell] = weight
-        if not shares.any():  # a dead draw, where any move will do
-            shares += self._tactics.masks([root.allowed])[0]
-        line = line or [int(shares.argmax())]
-        return SearchResult(
-            shares / shares.sum(), float(root.value), line, root.outcome, self.positions
-        )
+    def result(self) -> SearchResult:
+        root = self._root
+        weights = np.zeros(self.board.cells)
+        for cell, weight in root.search_policy().items():
+            weights[cell] = weight
+        if not weights.any():  # No line can be completed any more, so every move draws.
+            weights += self._tactics.masks([root.candidates])[0]
+        line = self._principal_variation() or [int(weights.argmax())]
+        shares = weights / weights.sum()
+        return SearchResult(shares, float(root.value), line, root.outcome, self.simulations)
 
-    def _line(self) -> list[int]:
-        mover, other = self._sides
+    def _principal_variation(self) -> list[int]:
+        mover, opponent = self._sides
         line: list[int] = []
         node: Node | None = self._root
-        while node is not None and (weights := node.preferences()):
-            if len(node.line) > 1:  # the rules gave all the rest
+        while node is not None and (weights := node.search_policy()):
+            if len(node.line) > 1:  # The rules have given the rest of the game.
                 return [*line, *node.line]
-            if line and node.outcome is None and not node.tries:
+            if line and node.outcome is None and not node.visit_counts:
                 break
-            line.append(max(sorted(weights), key=weights.__getitem__))
+            cell = max(sorted(weights), key=weights.__getitem__)
+            line.append(cell)
             if node.plies == 1:
                 break
-            mover, other = self._tactics.play(mover, other, line[-1])
-            node = self._nodes.get((mover[0], other[0]))
+            mover, opponent = self._tactics.play(mover, opponent, cell)
+            node = self.table.get((mover[STONES], opponent[STONES]))
         return line
 
 
-def step(player: Player, searches: Sequence[Search], limit: int) -> None:
-    """Grow each search a little, to `limit` positions at most, with one call of the network."""
+def step(player: Player, searches: Sequence[Search], max_simulations: int) -> None:
+    """Run a batch of simulations in each search, with one forward pass for them all."""
+    leaves = {}
     for search in searches:
-        search._gather(limit - search.positions)
-    leaves = {each.leaf: each.stones for search in searches for each in search._waiting}
+        if len(search.table) > MAX_NODES:
+            _drop_least_visited_nodes(search.table)
+        search._select_batch(max_simulations)
+        for simulation in search._waiting:
+            leaves[simulation.leaf] = simulation.leaf_key
     if leaves:
-        _evaluate(player, leaves)
+        _expand(player, leaves)
     for search in searches:
-        for descent in search._waiting:
-            search._back_up(descent)
+        for simulation in search._waiting:
+            _backup(simulation)
         search._waiting.clear()
 
 
-def _evaluate(player: Player, leaves: dict[Node, tuple[int, int]]) -> None:
-    sets = [bits for leaf, stones in leaves.items() for bits in (*stones, leaf.allowed)]
-    masks = tactics_of(player.board).masks(sets)
-    policy, values = player.predict((masks[0::3] - masks[1::3]).T)
-    priors = (policy.T + 1e-9) ** SOFTENING * masks[2::3]
-    moves = np.argsort(-priors, 1, kind="stable")[:, :WIDTH]
+def _expand(player: Player, leaves: dict[Node, Key]) -> None:
+    tactics = tactics_of(player.board)
+    own_stones = tactics.masks([own for own, _ in leaves.values()])  # (leaves, cells)
+    other_stones = tactics.masks([other for _, other in leaves.values()])
+    action_mask = tactics.masks([leaf.candidates for leaf in leaves])
+    policy, values = player.predict((own_stones - other_stones).T)
+
+    priors = (policy.T + 1e-9) ** PRIOR_EXPONENT * action_mask
+    moves = np.argsort(-priors, 1, kind="stable")[:, :MAX_MOVES]
     priors = np.take_along_axis(priors, moves, 1)
     priors /= priors.sum(1, keepdims=True)
-    for leaf, cells, shares, value in zip(
-        leaves, moves.tolist(), priors.tolist(), values.tolist(), strict=True
-    ):
-        leaf.open(cells, shares, value)
+    for index, leaf in enumerate(leaves):
+        leaf.expand(moves[index].tolist(), priors[index].tolist(), float(values[index]))
+
+
+def _backup(simulation: _Simulation) -> None:
+    child = simulation.leaf
+    for node, index in reversed(simulation.path):
+        node.virtual_losses[index] -= 1
+        node.backup(index, child)
+        child = node
+
+
+def _drop_least_visited_nodes(table: TranspositionTable) -> None:
+    """Halve a table that is full."""
+    most_visited_first = sorted(table, key=lambda key: -table[key].visits)
+    for key in most_visited_first[MAX_NODES // 2 :]:
+        del table[key]

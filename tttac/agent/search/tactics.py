@@ -1,8 +1,12 @@
-"""What the rules alone settle: wins in one, forced blocks, and runs of forcing moves.
+"""What the rules alone decide: wins in one move, forced blocks, and VCF.
+
+A *four* is a line that lacks one stone, so the opponent must block it. *VCF* means victory by
+continuous fours: a win in which every move of the attacker makes a four. These are gomoku's
+terms, and the code uses them for every k.
 
 A search asks these questions thousands of times a second about single positions, where NumPy is
-slow. So a set of cells is the bits of one integer, and each side's stones are counted for all
-lines at once in another, four bits a line: a move is then one addition.
+slow. So this file uses bitboards. A set of cells is an integer with one bit for each cell. A
+side's stone counts are an integer with four bits for each line, so a move is one addition.
 """
 
 from collections.abc import Iterator
@@ -16,115 +20,141 @@ from tttac.game.board import Board
 from tttac.game.rules import rules_of
 
 Side: TypeAlias = tuple[int, int, int]
-"""Its cells; its count of stones on each line; and the top bit of each line that it can fill."""
+"""One side's bitboards. A plain tuple is several times faster to make than a named one."""
+STONES = 0  # the set of cells that hold its stones
+_COUNTS = 1  # its number of stones on each line
+OPEN_LINES = 2  # the top one of the four bits of each line that the opponent has not blocked
 
-_FORCING_MOVES_TRIED = 60  # for one question; longer runs are left to the tree
-
-
-class ForcedWin(NamedTuple):
-    """A win in which every move threatens to finish, so that every reply is forced."""
-
-    line: list[int]  # both sides' moves, to the end of the game
-    defences: int  # had the loser a move first, only these cells could change the result
+_MAX_FOURS_TRIED = 60  # in one search for a VCF; the tree search finds the longer ones
 
 
-def cells_in(bits: int) -> Iterator[int]:
-    while bits:
-        cell = bits.bit_length() - 1
+class VCF(NamedTuple):
+    line: list[int]  # the moves of both sides, to the end of the game
+    defences: int  # If the defender could move first, only these cells might stop the win.
+
+
+def cells_in(bitboard: int) -> Iterator[int]:
+    """Yield the cells of a set, from the highest to the lowest."""
+    while bitboard:
+        cell = bitboard.bit_length() - 1
         yield cell
-        bits ^= 1 << cell
+        bitboard ^= 1 << cell
 
 
 class Tactics:
     def __init__(self, board: Board) -> None:
         lines: list[list[int]] = rules_of(board).lines.T.tolist()
-        self._cells, self.everywhere = board.cells, (1 << board.cells) - 1
-        self._line_cells = [sum(1 << cell for cell in line) for line in lines]
-        self._through = [0] * board.cells
+        self._cell_count = board.cells
+        self.all_cells = (1 << board.cells) - 1
+        self._cells_of_line = [sum(1 << cell for cell in line) for line in lines]
+
+        self._lines_through = [0] * board.cells  # a count of 1 on each line through a cell
         for index, line in enumerate(lines):
             for cell in line:
-                self._through[cell] |= 1 << 4 * index
-        ones = sum(1 << 4 * index for index in range(len(lines)))
-        self._no_stones: Side = (0, 0, 8 * ones)
-        self._elsewhere = [8 * (ones - through) for through in self._through]
+                self._lines_through[cell] |= 1 << (4 * index)
+        ones = sum(1 << (4 * index) for index in range(len(lines)))  # a count of 1 on every line
+        self._empty_side: Side = (0, 0, 8 * ones)
+        self._lines_not_through = [8 * (ones - through) for through in self._lines_through]
         # Added to the counts, these set the top bit of each line that lacks at most 1 or 2 stones.
-        self._lacks_one, self._lacks_two = ((8 - board.k + gaps) * ones for gaps in (1, 2))
+        self._lacks_one = (8 - board.k + 1) * ones
+        self._lacks_two = (8 - board.k + 2) * ones
 
-    def play(self, mover: Side, other: Side, cell: int) -> tuple[Side, Side]:
-        """Both sides after a move, the new mover first."""
-        return (
-            (other[0], other[1], other[2] & self._elsewhere[cell]),
-            (mover[0] | 1 << cell, mover[1] + self._through[cell], mover[2]),
-        )
+    def play(self, mover: Side, opponent: Side, cell: int) -> tuple[Side, Side]:
+        """Return both sides after a move. The side that moves next comes first."""
+        stones, counts, open_lines = mover
+        mover = (stones | (1 << cell), counts + self._lines_through[cell], open_lines)
+        stones, counts, open_lines = opponent
+        opponent = (stones, counts, open_lines & self._lines_not_through[cell])
+        return opponent, mover
 
     def sides(self, position: NDArray) -> tuple[Side, Side]:
-        mover = other = self._no_stones
+        """Return the bitboards of the side to move, and of its opponent."""
+        mover = self._empty_side
+        opponent = self._empty_side
         for cell in np.flatnonzero(position > 0).tolist():
-            other, mover = self.play(mover, other, cell)
+            opponent, mover = self.play(mover, opponent, cell)
         for cell in np.flatnonzero(position < 0).tolist():
-            mover, other = self.play(other, mover, cell)
-        return mover, other
+            mover, opponent = self.play(opponent, mover, cell)
+        return mover, opponent
 
-    def masks(self, sets: list[int]) -> NDArray:
-        """Sets of cells as rows of 0 and 1: (sets, cells)."""
-        size = self._cells // 8 + 1
-        packed = np.frombuffer(b"".join(bits.to_bytes(size, "little") for bits in sets), np.uint8)
-        rows = np.unpackbits(packed.reshape(-1, size), 1, self._cells, "little")
-        return rows.view(np.int8)
+    def masks(self, bitboards: list[int]) -> NDArray:
+        """Convert sets of cells to rows of 0 and 1: (sets, cells)."""
+        size = self._cell_count // 8 + 1
+        data = b"".join(bitboard.to_bytes(size, "little") for bitboard in bitboards)
+        packed = np.frombuffer(data, np.uint8).reshape(-1, size)
+        return np.unpackbits(packed, 1, self._cell_count, "little").view(np.int8)
 
     def _gaps(self, lines: int, stones: int) -> list[int]:
-        """For each of these lines, the cells that `stones` leave."""
+        """For each of these lines, return the set of its cells that are not in `stones`."""
         gaps = []
         while lines:
-            top = lines.bit_length()
-            gaps.append(self._line_cells[top // 4 - 1] & ~stones)
-            lines ^= 1 << top - 1
+            length = lines.bit_length()
+            gaps.append(self._cells_of_line[length // 4 - 1] & ~stones)
+            lines ^= 1 << (length - 1)
         return gaps
 
     def _all_gaps(self, lines: int, stones: int) -> int:
         cells = 0
-        for gaps in self._gaps(lines, stones):
-            cells |= gaps
+        for gap in self._gaps(lines, stones):
+            cells |= gap
         return cells
 
     def winning_moves(self, side: Side) -> int:
-        lines = (side[1] + self._lacks_one) & side[2]
-        return lines and self._all_gaps(lines, side[0])
+        """Return the set of cells on which a side would complete a line."""
+        stones, counts, open_lines = side
+        fours = (counts + self._lacks_one) & open_lines
+        return self._all_gaps(fours, stones) if fours else 0
 
-    def run(self, attacker: Side, defender: Side) -> ForcedWin | None:
-        """A forced win for an attacker who is to move, and who cannot win at once."""
-        line = self._force(attacker, defender, self.winning_moves(defender), set())
+    def vcf(self, attacker: Side, defender: Side) -> VCF | None:
+        """Look for a VCF. The attacker is to move, and has no win in one move."""
+        line = self._vcf_line(attacker, defender, set())
         if line is None:
             return None
-        # A stone helps the defender if it is in the way, or joins the forced replies in a threat.
-        counts = defender[1] + sum(self._through[cell] for cell in line[1:-2:2])
-        counters = self._all_gaps((counts + self._lacks_two) & defender[2], defender[0])
-        return ForcedWin(line, counters | sum(1 << cell for cell in line))
+        # A stone can defend in two ways. It takes a cell of the line, or it helps the forced
+        # replies to make a four of the defender's own.
+        stones, counts, open_lines = defender
+        for reply in line[1:-2:2]:
+            counts += self._lines_through[reply]
+        counter_fours = self._all_gaps((counts + self._lacks_two) & open_lines, stones)
+        return VCF(line, counter_fours | sum(1 << cell for cell in line))
 
-    def _force(
-        self, attacker: Side, defender: Side, must_block: int, tried: set[int]
-    ) -> list[int] | None:
-        lines = (attacker[1] + self._lacks_two) & attacker[2]
-        if not lines or must_block & (must_block - 1):
+    def _vcf_line(self, attacker: Side, defender: Side, tried: set[int]) -> list[int] | None:
+        """Search depth first. `tried` holds the attacker's stones in each position seen so far."""
+        stones, counts, open_lines = attacker
+        threes = (counts + self._lacks_two) & open_lines
+        if not threes:
             return None
-        threats: dict[int, int] = {}  # by the move, the cells that would then finish a line
-        for pair in self._gaps(lines, attacker[0]):
-            first = pair & -pair
-            second = pair ^ first
-            threats[first] = threats.get(first, 0) | second
-            threats[second] = threats.get(second, 0) | first
+        must_block = self.winning_moves(defender)
+        if must_block.bit_count() > 1:
+            return None
+
+        fours: dict[int, int] = {}  # for each move that makes a four, the cells that then win
+        for gap in self._gaps(threes, stones):
+            first = gap & -gap  # This keeps only the lowest bit that is set.
+            second = gap ^ first
+            fours[first] = fours.get(first, 0) | second
+            fours[second] = fours.get(second, 0) | first
         if must_block:
-            threats = {must_block: threats[must_block]} if must_block in threats else {}
-        for move, finishing in threats.items():
-            if finishing & (finishing - 1):
-                return [move.bit_length() - 1, *list(cells_in(finishing))[:2]]
-        for move, finishing in threats.items():
-            if (stones := attacker[0] | move) in tried or len(tried) > _FORCING_MOVES_TRIED:
+            if must_block not in fours:
+                return None
+            fours = {must_block: fours[must_block]}
+
+        for move, winning_cells in fours.items():
+            if winning_cells.bit_count() > 1:  # An open four or a double four cannot be blocked.
+                block, win, *_ = cells_in(winning_cells)
+                return [move.bit_length() - 1, block, win]
+        for move, winning_cells in fours.items():
+            if len(tried) > _MAX_FOURS_TRIED:
+                break
+            if (stones | move) in tried:
                 continue
-            tried.add(stones)
-            cell, reply = move.bit_length() - 1, finishing.bit_length() - 1
-            after = self.play(*self.play(attacker, defender, cell), reply)
-            if rest := self._force(*after, self.winning_moves(after[1]), tried):
+            tried.add(stones | move)
+            cell = move.bit_length() - 1
+            reply = winning_cells.bit_length() - 1
+            next_defender, next_attacker = self.play(attacker, defender, cell)
+            next_attacker, next_defender = self.play(next_defender, next_attacker, reply)
+            rest = self._vcf_line(next_attacker, next_defender, tried)
+            if rest:
                 return [cell, reply, *rest]
         return None
 

@@ -1,4 +1,4 @@
-"""Looking back over a game: by proof where there is one, and by search where there is none."""
+"""Judging the moves of a game: by proof where there is one, and by search where there is none."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -8,71 +8,216 @@ import numpy as np
 
 from tttac.agent.player import Player
 from tttac.agent.search.player import Budget, SearchPlayer
-from tttac.agent.search.puct import Search
+from tttac.agent.search.puct import MAX_NODES, Search, TranspositionTable
+from tttac.evaluation.review.verdicts import MISTAKE, NOISE, find_turning_point
+from tttac.evaluation.review.verdicts import MoveJudgement as MoveJudgement
+from tttac.evaluation.review.verdicts import Review as Review
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
-from tttac.game.record import Record
+from tttac.game.lines import lines_of
+from tttac.game.record import Record, mover
 from tttac.game.rules import rules_of, x_to_move
 from tttac.game.solvers.proof import Prover
+from tttac.support.errors import UserError
 
 OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
-MISTAKE = 0.35
-"""Without a proof, a move is a mistake if it costs this much on the scale from −1 to +1."""
-_SLIP = 0.05  # less is noise, even in a game that was lost without any mistake
-_AS_GOOD_AS_LOST = -0.6
-_MOST_SOLVED_CELLS = 16  # free ones
-_GLANCE, _USUAL = Budget(16), Budget(400)
-_DEEPER, _SECOND_LOOKS = 6, 5  # the likeliest turning points get so many times the search
+_MAX_FREE_CELLS_TO_SOLVE = 16
+_DEFAULT_BUDGET = Budget(48)  # for every position
+_DEEPER_SEARCHES = ((16, 3), (8, 5), (4, 10), (2, 12))
+"""Each round takes this many of the costliest moves, and searches this multiple of the budget."""
+_POSITIONS_AT_ONCE = 12
 _REPORT_SECONDS = 0.2
-_BY_THE_RULES = 0.01  # the progress before the network loads, which is always reported
+_PROGRESS_WITHOUT_NETWORK = 0.01  # This stage is always reported.
 
 
-class MoveJudgement(NamedTuple):
-    """One move. Values and outcomes are for its player; an outcome is None unless it is proved."""
-
-    cell: int
-    value: float
-    got: int | None
-    best: int  # the move itself, if none is better
-    best_value: float
-    could_have: int | None
-    mistake: bool
-    line: list[int]  # the best play after it, which punishes a mistake
-
-    @property
-    def proved(self) -> bool:
-        return self.got is not None
-
-    @property
-    def cost(self) -> float:
-        return self.best_value - self.value
-
-    @property
-    def blunder(self) -> bool:
-        """Whether it is proved to have changed the outcome."""
-        return self.mistake and self.proved and self.could_have is not None
-
-
-class Review(NamedTuple):
-    verdicts: list[MoveJudgement]
-    turning_point: int | None  # the index of the move that decided the game
-    # Before each move, and for X:
-    values: NDArray  # the review's own, proved or not
-    exact: NDArray  # the outcome of perfect play; NaN where unproved
-    critic: NDArray  # the bare critic's; NaN until the network has loaded
-    progress: float  # 1 once nothing will change
-
-
-class _Finding(NamedTuple):
+class _Evaluation(NamedTuple):
     """What is known of a position, for the side to move."""
 
     value: float
-    outcome: int | None
+    outcome: int | None  # None unless it is proved
     line: list[int]
 
 
-def _solve(prover: Prover, record: Record, cancelled: Callable[[], bool]) -> _Finding | None:
-    """Plays a record out perfectly."""
+def review(
+    player: Player,
+    positions: Sequence[NDArray],
+    moves: Sequence[int],
+    cancelled: Callable[[], bool] = lambda: False,
+    progress: Callable[[Review], object] | None = None,
+) -> Review:
+    """Judge each move. `positions[i]` is the position before `moves[i]`.
+
+    If the player searches, its budget is spent on each position. `progress` gets whole reviews,
+    which improve with time. The first of them needs no network.
+    """
+    if not moves:
+        empty = np.zeros(0)
+        return Review([], None, empty, empty, empty, 1.0, player.board, "X")
+    reviewer = _Reviewer(player, positions, moves, cancelled)
+    reported = time.monotonic()
+    for done in reviewer.work():
+        if cancelled():
+            return reviewer.review(done)
+        is_due = time.monotonic() > reported + _REPORT_SECONDS
+        if progress and (is_due or done == _PROGRESS_WITHOUT_NETWORK):
+            progress(reviewer.review(done))
+            reported = time.monotonic()
+    return reviewer.review(1.0)
+
+
+def judge_move(
+    player: Player, position: NDArray, cell: int, cancelled: Callable[[], bool] = lambda: False
+) -> MoveJudgement:
+    """Judge any move in any unfinished position, as deeply as a review judges a turning point."""
+    if not 0 <= cell < player.board.cells:
+        raise UserError(f"there is no cell {cell} on {player.board}")
+    Record(player.board, position).play(cell)  # This refuses a taken cell and a finished game.
+    reviewer = _Reviewer(player, [position], [cell], cancelled)
+    for _ in reviewer.work():
+        if cancelled():
+            break
+    return reviewer.verdicts()[0]
+
+
+class _Reviewer:
+    """Evaluates every position of a game. All of its searches share one transposition table."""
+
+    def __init__(
+        self,
+        player: Player,
+        positions: Sequence[NDArray],
+        moves: Sequence[int],
+        cancelled: Callable[[], bool],
+    ) -> None:
+        if not isinstance(player, SearchPlayer):
+            player = SearchPlayer(player.board, player, _DEFAULT_BUDGET)
+        self.player = player
+        self.board = player.board
+        self.moves = list(moves)
+        self.cancelled = cancelled
+        self.table: TranspositionTable = {}
+
+        self.before_moves = np.stack(positions[: len(moves)], 1)  # (cells, moves)
+        self.oversights = _oversights(self.board, self.before_moves, self.moves)
+        self.critic = np.full(len(moves), np.nan)
+        last, won, over = rules_of(self.board).play(self.before_moves[:, -1:], np.array(moves[-1:]))
+        self.positions = [*positions[: len(moves)], last[:, 0]]
+        self.evaluations: list[_Evaluation | None] = [None] * len(self.positions)
+        if over[0]:
+            outcome = -1 if won[0] else 0
+            self.evaluations[-1] = _Evaluation(outcome, outcome, [])
+
+    def work(self) -> Iterator[float]:
+        """Improve the evaluations, and yield the progress after each step."""
+        every_ply = range(len(self.positions))
+        prover = Prover(self.board)
+        for ply in self._unproved(every_ply):
+            position = self.positions[ply]
+            if np.count_nonzero(position == 0) <= _MAX_FREE_CELLS_TO_SOLVE:
+                self.evaluations[ply] = _solve(prover, Record(self.board, position), self.cancelled)
+                yield 0.0
+            elif (search := Search(self.board, position, self.table)).is_solved:
+                self._store(ply, search)
+        yield _PROGRESS_WITHOUT_NETWORK
+
+        self.critic = self.player.evaluator.predict(self.before_moves).value
+        for done in self._search(every_ply, multiple=1):
+            yield 0.02 + 0.38 * done
+        for finished_rounds, (count, multiple) in enumerate(_DEEPER_SEARCHES):
+            plies = self._costliest_moves()[:count]
+            for done in self._search([*plies, *(ply + 1 for ply in plies)], multiple):
+                yield 0.4 + 0.59 * (finished_rounds + done) / len(_DEEPER_SEARCHES)
+
+    def _unproved(self, plies: Sequence[int]) -> list[int]:
+        """Return the last position first, because a late proof helps the earlier searches."""
+        unproved = []
+        for ply in sorted(set(plies), reverse=True):
+            evaluation = self.evaluations[ply]
+            if evaluation is None or evaluation.outcome is None:
+                unproved.append(ply)
+        return unproved
+
+    def _search(self, plies: Sequence[int], multiple: int) -> Iterator[float]:
+        """Search these positions in groups that share forward passes. Yield the share done."""
+        plies = self._unproved(plies)
+        simulations, seconds = self.player.budget
+        budget = Budget(simulations * multiple, seconds * multiple)
+        # The nodes of one group must fit in the table.
+        group_size = min(_POSITIONS_AT_ONCE, max(MAX_NODES // 2 // budget.positions, 1))
+        for start in range(0, len(plies), group_size):
+            group = plies[start : start + group_size]
+            searches = [Search(self.board, self.positions[ply], self.table) for ply in group]
+            for spent in self.player.simulate(searches, budget):
+                yield (start + spent * len(group)) / len(plies)
+            for ply, search in zip(group, searches, strict=True):
+                self._store(ply, search)
+        # A new `Search` backs up its root's children, so this carries the results to earlier moves.
+        for ply in self._unproved(range(len(self.positions))):
+            self._store(ply, Search(self.board, self.positions[ply], self.table))
+        yield 1.0
+
+    def _store(self, ply: int, search: Search) -> None:
+        if search.has_result:
+            result = search.result()
+            self.evaluations[ply] = _Evaluation(result.value, result.outcome, result.line)
+
+    def _costliest_moves(self) -> list[int]:
+        """Return the turning point, and then the other moves whose cost may still change."""
+        verdicts = self.verdicts()
+        turning_point = find_turning_point(verdicts)
+        plies = [
+            ply
+            for ply in range(len(verdicts))
+            if self._unproved([ply, ply + 1]) and (verdicts[ply].cost > NOISE or len(verdicts) == 1)
+        ]
+        return sorted(plies, key=lambda ply: (ply != turning_point, -verdicts[ply].cost))
+
+    def verdicts(self) -> list[MoveJudgement]:
+        verdicts = []
+        after = self.evaluations[-1]
+        for ply in reversed(range(len(self.moves))):
+            cell = self.moves[ply]
+            before = self.evaluations[ply]
+            verdict = _judge(cell, before, after)
+            if self.oversights[ply] and before:
+                best = before.line[0]
+                verdict = verdict._replace(best=best, mistake=True, oversight=True)
+            verdicts.append(verdict)
+            # If the move was the best one, its value is also the value of the position before it.
+            if verdict.best == cell and after and (before or verdict.got == 1):
+                before = _Evaluation(verdict.best_value, verdict.could_have, [cell, *after.line])
+            after = before
+        return verdicts[::-1]
+
+    def review(self, progress: float) -> Review:
+        verdicts = self.verdicts()
+        turning_point = find_turning_point(verdicts)
+        if turning_point is not None:
+            verdicts[turning_point] = verdicts[turning_point]._replace(mistake=True)
+        sign = np.where(x_to_move(self.before_moves), 1, -1)
+        values = sign * np.array([verdict.best_value for verdict in verdicts])
+        exact = sign * np.array([verdict.could_have for verdict in verdicts], float)
+        critic = sign * self.critic
+        first_mover = mover(self.positions[0])
+        return Review(
+            verdicts, turning_point, values, exact, critic, progress, self.board, first_mover
+        )
+
+
+def _oversights(board: Board, positions: NDArray, moves: list[int]) -> list[bool]:
+    """For each move, whether it misses a win in one, or ignores a four that it could block."""
+    wins, blocks = lines_of(board).winning_moves(positions)
+    oversights = []
+    for ply, cell in enumerate(moves):
+        if wins[:, ply].any():
+            oversights.append(not wins[cell, ply])
+        else:
+            oversights.append(bool(blocks[:, ply].sum() == 1) and not blocks[cell, ply])
+    return oversights
+
+
+def _solve(prover: Prover, record: Record, cancelled: Callable[[], bool]) -> _Evaluation | None:
+    """Play a record to its end with perfect moves. Return None if that is cancelled."""
     outcomes = []
     while not record.over:
         proofs, best = prover.solve(record.position, cancelled=cancelled)
@@ -80,159 +225,29 @@ def _solve(prover: Prover, record: Record, cancelled: Callable[[], bool]) -> _Fi
             return None
         outcomes.append(best.outcome)
         record.play(min(cell for cell, proof in proofs.items() if proof == best))
-    return _Finding(outcomes[0], outcomes[0], record.moves)
+    return _Evaluation(outcomes[0], outcomes[0], record.moves)
 
 
-def _verdict(cell: int, before: _Finding | None, after: _Finding | None) -> MoveJudgement:
-    if after is None:  # the rules alone have no opinion
+def _judge(cell: int, before: _Evaluation | None, after: _Evaluation | None) -> MoveJudgement:
+    """Compare the evaluations of the positions before and after a move."""
+    if after is None:  # The rules prove nothing, and the search has not reached this move yet.
         return MoveJudgement(cell, 0.0, None, cell, 0.0, None, False, [])
-    value, got = 0.0 - after.value, None if after.outcome is None else -after.outcome
-    could_have = 1 if got == 1 else None if before is None else before.outcome
-    if before is None or before.line[0] == cell or before.value <= value:
-        if could_have is not None:  # as good as a proved best move: say, any move once lost
-            same = before is not None and (could_have == -1 or before.line[0] == cell)
-            value, got = (could_have, could_have) if same else (min(value, could_have), got)
-        best_value = value if could_have is None else could_have
-        return MoveJudgement(
-            cell, float(value), got, cell, float(best_value), could_have, False, after.line
-        )
-    mistake = before.value - value >= MISTAKE
-    return MoveJudgement(
-        cell, value, got, before.line[0], float(before.value), could_have, mistake, after.line
-    )
+    value = 0.0 - after.value  # A plain minus sign would turn 0.0 into −0.0.
+    got = None if after.outcome is None else -after.outcome
+    could_have = before.outcome if before else None
+    if got == 1:
+        could_have = 1
 
+    if before and before.line[0] != cell and before.value > value:
+        best = before.line[0]
+        best_value = float(before.value)
+        mistake = best_value - value >= MISTAKE
+        return MoveJudgement(cell, value, got, best, best_value, could_have, mistake, after.line)
 
-def _turning_point(verdicts: list[MoveJudgement], end: float) -> int | None:
-    """The loser's last mistake while there was hope, or else their costliest move.
-
-    If nobody has lost, the costliest mistake. `end` is the last move's value.
-    """
-    plies = range(len(verdicts))
-    if abs(end) > -_AS_GOOD_AS_LOST:
-        suspects = [ply for ply in plies[::-1][end > 0 :: 2] if verdicts[ply].cost > _SLIP]
-        for ply in suspects:
-            if verdicts[ply].mistake and verdicts[ply].best_value > _AS_GOOD_AS_LOST:
-                return ply
-    else:
-        suspects = [ply for ply in reversed(plies) if verdicts[ply].mistake]
-    return max(suspects, key=lambda ply: verdicts[ply].cost, default=None)
-
-
-class _Reviewer:
-    """Works from the last move back, in one tree, so that what is proved late is known early."""
-
-    def __init__(self, board: Board, positions: Sequence[NDArray], moves: Sequence[int]) -> None:
-        self.board, self.moves = board, list(moves)
-        last, won, over = rules_of(board).play(
-            positions[len(moves) - 1][:, None], np.array(moves[-1:])
-        )
-        self.positions = [*positions[: len(moves)], last[:, 0]]
-        self.findings: list[_Finding | None] = [None] * len(self.positions)
-        if over[0]:
-            self.findings[-1] = _Finding(-int(won[0]), -int(won[0]), [])
-        self.critic = np.full(len(moves), np.nan)
-        self.search = Search(board, forward=False)
-
-    def unproved(self) -> list[int]:
-        plies = reversed(range(len(self.findings)))
-        return [
-            ply for ply in plies if (found := self.findings[ply]) is None or found.outcome is None
-        ]
-
-    def work(self, player: SearchPlayer, cancelled: Callable[[], bool]) -> Iterator[float]:
-        """Improves the findings, and yields its progress after each step."""
-        prover = Prover(self.board)
-        for ply in self.unproved():
-            if np.count_nonzero(self.positions[ply] == 0) <= _MOST_SOLVED_CELLS:
-                self.findings[ply] = _solve(
-                    prover, Record(self.board, self.positions[ply]), cancelled
-                )
-                yield 0.0
-                continue
-            self.search.start(self.positions[ply])
-            if self.search.settled:
-                self._note(ply)
-        yield _BY_THE_RULES
-        self.critic = player.guide.predict(np.stack(self.positions[:-1], 1)).value
-        for budget, begins, share in (_GLANCE, 0.02, 0.03), (player.budget, 0.05, 0.55):
-            plies = self.unproved()
-            for done, ply in enumerate(plies, 1):
-                self._look(player, ply, budget, cancelled)
-                yield begins + share * done / len(plies)
-        deeper = Budget(player.budget.positions * _DEEPER, player.budget.seconds * _DEEPER)
-        examined: set[int] = set()
-        while len(examined) < _SECOND_LOOKS and (suspects := self._suspects(examined)):
-            examined.add(suspects[0])
-            for ply in suspects[0] + 1, suspects[0]:
-                if ply in self.unproved():
-                    self._look(player, ply, deeper, cancelled)
-            for ply in reversed(range(suspects[0])):  # earlier findings may have relied on these
-                if (
-                    ply not in self.unproved()
-                    or self._look(player, ply, player.budget, cancelled) < _SLIP
-                ):
-                    break
-                yield 0.6 + 0.39 * (len(examined) - 1) / _SECOND_LOOKS
-            yield 0.6 + 0.39 * len(examined) / _SECOND_LOOKS
-
-    def _look(
-        self, player: SearchPlayer, ply: int, budget: Budget, cancelled: Callable[[], bool]
-    ) -> float:
-        """Searches a position further, and returns how far its value moved."""
-        before = self.findings[ply]
-        player.grow(self.search, self.positions[ply], budget, cancelled)
-        return abs(self._note(ply) - (before.value if before else 0.0))
-
-    def _note(self, ply: int) -> float:
-        thought = self.search.thought()
-        self.findings[ply] = _Finding(thought.value, thought.outcome, thought.line)
-        return thought.value
-
-    def _suspects(self, examined: set[int]) -> list[int]:
-        """The turning point, and then the other mistakes by their cost."""
-        verdicts, turning_point, *_ = self.review(0.0)
-        mistakes = [ply for ply, v in enumerate(verdicts) if v.mistake and ply not in examined]
-        return sorted(mistakes, key=lambda ply: (ply != turning_point, -verdicts[ply].cost))
-
-    def review(self, progress: float) -> Review:
-        verdicts: list[MoveJudgement] = []
-        after = self.findings[-1]
-        for cell, before in zip(self.moves[::-1], self.findings[-2::-1], strict=True):
-            verdicts.insert(0, verdict := _verdict(cell, before, after))
-            if verdict.best == cell and after and (before or verdict.got == 1):
-                before = _Finding(verdict.best_value, verdict.could_have, [cell, *after.line])
-            after = before
-        turning_point = _turning_point(verdicts, verdicts[-1].value)
-        if turning_point is not None:
-            verdicts[turning_point] = verdicts[turning_point]._replace(mistake=True)
-        for_x = np.where(x_to_move(np.stack(self.positions[:-1], 1)), 1, -1)
-        values = np.array([verdict.best_value for verdict in verdicts])
-        exact = np.array([verdict.could_have for verdict in verdicts], float)
-        return Review(
-            verdicts, turning_point, for_x * values, for_x * exact, for_x * self.critic, progress
-        )
-
-
-def review(
-    player: Player,
-    positions: Sequence[NDArray],
-    moves: Sequence[int],
-    cancelled: Callable[[], bool] = bool,
-    progress: Callable[[Review], object] | None = None,
-) -> Review:
-    """A verdict on each move. A player that searches sets the budget for each position.
-
-    `progress` gets whole reviews that sharpen with time; the first needs no network.
-    """
-    if not moves:
-        return Review([], None, np.zeros(0), np.zeros(0), np.zeros(0), 1.0)
-    if not isinstance(player, SearchPlayer):
-        player = SearchPlayer(player.board, player, _USUAL)
-    reviewer, reported = _Reviewer(player.board, positions, moves), time.monotonic()
-    for done in reviewer.work(player, cancelled):
-        if cancelled():
-            return reviewer.review(done)
-        if progress and (done == _BY_THE_RULES or time.monotonic() > reported + _REPORT_SECONDS):
-            progress(reviewer.review(done))
-            reported = time.monotonic()
-    return reviewer.review(1.0)
+    # No better move is known.
+    if could_have is None:
+        return MoveJudgement(cell, value, got, cell, value, None, False, after.line)
+    if before and (could_have == -1 or before.line[0] == cell):
+        got = could_have  # The proof for the position covers this move too.
+    value = float(could_have if got == could_have else min(value, could_have))
+    return MoveJudgement(cell, value, got, cell, float(could_have), could_have, False, after.line)

@@ -1,40 +1,86 @@
-"""A review in words. `~` marks an estimate."""
+"""A review in words. `~` marks a value that is an estimate."""
 
-from tttac.evaluation.review.judging import OUTCOMES, MoveJudgement, Review
+from tttac.evaluation.review.judging import OUTCOMES
+from tttac.evaluation.review.verdicts import MoveJudgement, Review
 from tttac.game.board import Board
-from tttac.game.record import Record, mover
-
-_LONGEST_LINE = 15
+from tttac.game.record import Record
 
 
 def worth(value: float, outcome: int | None) -> str:
-    return f"~{round(value, 2) + 0.0:+.2f}" if outcome is None else OUTCOMES[outcome]
+    """Return a proved outcome as a word, or else the estimated value."""
+    if outcome is not None:
+        return OUTCOMES[outcome]
+    return f"~{round(value, 2) + 0.0:+.2f}"  # Adding 0.0 turns −0.0 into 0.0.
+
+
+def kind_of_mistake(verdict: MoveJudgement) -> str:
+    """Return the name of a mistake, or "" for any other move. Only an estimate is "likely"."""
+    if not verdict.mistake:
+        return ""
+    if verdict.blunder:
+        return "blunder"
+    if verdict.could_have == 1:
+        return "missed win"
+    return "mistake" if verdict.certain else "likely mistake"
 
 
 def explain(verdict: MoveJudgement, board: Board, numpad: bool = False) -> str:
-    """What was better than a mistake, and the line that punishes it."""
+    """Say what was better than a mistake, and give the whole line that follows the mistake."""
     if not verdict.mistake:
         return ""
-    better = f"{board.cell_name(verdict.best, numpad)} was better"
-    line = " ".join(board.cell_name(cell, numpad) for cell in verdict.line[:_LONGEST_LINE])
-    line += " …" * (len(verdict.line) > _LONGEST_LINE)
-    follows = {-1: "this loses to", 0: "this only draws after", None: "expect"}[verdict.got]
-    words = f"{better} ({worth(verdict.best_value, verdict.could_have)})"
-    return f"{words}; {follows} {line}" if line else words
+    best = board.cell_name(verdict.best, numpad)
+    words = f"{best} was better ({worth(verdict.best_value, verdict.could_have)})"
+    if verdict.oversight and verdict.got == verdict.could_have:
+        words = f"{best} wins at once" if verdict.got == 1 else f"{best} was needed to block"
+    if not verdict.line:
+        return words
+    line = " ".join(board.cell_name(cell, numpad) for cell in verdict.line)
+    consequences = {-1: "this loses to", 0: "this only draws after", 1: "this wins later, after"}
+    consequence = "expect" if verdict.got is None else consequences[verdict.got]
+    return f"{words}; {consequence} {line}"
 
 
-def summary(review: Review, record: Record, numpad: bool = False) -> str:
-    if (ply := review.turning_point) is None:
-        if review.progress < 1:
-            return "Looking for the turning point…"
-        sure = all(verdict.proved and verdict.could_have is not None for verdict in review.verdicts)
-        if sure:
-            return "No move changed the outcome."
-        if review.verdicts[-1].got == 1:
-            winner = mover(record.positions[len(review.verdicts) - 1])
-            return f"{winner} led from the start: the search found no better defence."
-        return "The search found no mistake."
-    verdict = review.verdicts[ply]
-    move = f"{mover(record.positions[ply])} {record.board.cell_name(verdict.cell, numpad)}"
-    title = "Turning point" if verdict.proved else "Likely turning point"
-    return f"{title}: move {ply + 1}, {move}. {explain(verdict, record.board, numpad)}"
+def is_all_proved(review: Review) -> bool:
+    return all(verdict.proved and verdict.could_have is not None for verdict in review.verdicts)
+
+
+def summary(review: Review, record: Record | None = None, numpad: bool = False) -> str:
+    """Name the turning point, or say why there is none."""
+    ply = review.turning_point
+    if ply is not None:
+        verdict = review.verdicts[ply]
+        move = f"{review.mover(ply)} {review.board.cell_name(verdict.cell, numpad)}"
+        title = "Turning point" if verdict.certain else "Likely turning point"
+        return f"{title}: move {ply + 1}, {move}. {explain(verdict, review.board, numpad)}"
+    if review.progress < 1:
+        return "Looking for the turning point…"
+    if is_all_proved(review):
+        return "No move changed the outcome."
+    if review.verdicts[-1].got == 1:
+        winner = review.mover(len(review.verdicts) - 1)
+        return f"{winner} led from the start: the search found no better defence."
+    if any(verdict.mistake for verdict in review.verdicts):
+        return "The search found no move that changed the outcome."
+    return "The search found no mistake."
+
+
+def accuracy_line(review: Review) -> str:
+    accuracy = review.accuracy
+    return f"Accuracy: X {accuracy['x']:.0%}, O {accuracy['o']:.0%}"
+
+
+def count_moves(count: int) -> str:
+    return "1 move" if count == 1 else f"{count} moves"
+
+
+def overview(review: Review) -> str:
+    """Return the few lines that stand for a review at a Python prompt."""
+    lines = [f"Review of {count_moves(len(review.verdicts))} on {review.board}"]
+    lines.append(accuracy_line(review))
+    for side in "XO":
+        if plies := review.mistakes(side):
+            numbers = ", ".join(str(ply + 1) for ply in plies)
+            moves = "move" if len(plies) == 1 else "moves"
+            lines.append(f"Mistakes by {side}: {moves} {numbers}")
+    lines.append(summary(review))
+    return "\n".join(lines)

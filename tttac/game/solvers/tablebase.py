@@ -1,8 +1,9 @@
-"""Perfect play on a board of up to 16 cells, solved in bulk from the full board backwards.
+"""An endgame tablebase: perfect play on a board of up to 16 cells, by retrograde analysis.
 
-The positions with n stones form a matrix. A row says which cells are taken, and a column which of
-those n stones are X's. Both are bit masks, so a move only picks rows and columns of the next
-matrix, and the ten million positions of 4×4 need no tree.
+The solver works backwards from the full board. The positions with n stones form a matrix. A row
+stands for the set of taken cells. A column stands for a *pattern*, which says which of those n
+stones, in reading order, belong to X. Both are bit masks. So a move only selects rows and columns
+of the next matrix, and the ten million positions of 4×4 need no tree.
 """
 
 from functools import lru_cache
@@ -18,63 +19,78 @@ TAKEN = -100
 """The score of a cell that cannot be played."""
 
 
-def _with_stone(pattern: NDArray, slot: NDArray | int, is_x: bool) -> NDArray:
-    """The pattern of X's stones after a new stone goes in between the others, at `slot`."""
-    below = pattern & ((1 << slot) - 1)
-    return np.asarray((pattern - below) << 1 | is_x << slot | below)
+def _insert_stone(pattern: NDArray, place: NDArray | int, is_x: bool) -> NDArray:
+    """Return the pattern after a move. `place` is the number of stones before the new one."""
+    earlier_stones = pattern & ((1 << place) - 1)
+    later_stones = pattern - earlier_stones
+    return np.asarray((later_stones << 1) | (is_x << place) | earlier_stones)
 
 
 class Tablebase:
-    """A score is for the side to move: 0 for a draw, else ±(1 + the free cells at the end)."""
+    """A score is for the side to move. It is 0 for a draw, or ±(1 + the free cells at the end)."""
 
     def __init__(self, board: Board) -> None:
-        cells, masks = board.cells, np.arange(1 << board.cells)
-        self._by_size = [masks[np.bitwise_count(masks) == n] for n in range(cells + 1)]
-        self._rank = np.empty_like(masks)  # of a mask, among those with as many bits
-        for of_a_size in self._by_size:
-            self._rank[of_a_size] = np.arange(len(of_a_size))
+        self._cells = board.cells
+        self._cell_bits = 1 << np.arange(board.cells)
+        masks = np.arange(1 << board.cells)
+        bit_counts = np.bitwise_count(masks)
+        self._masks_by_count = [masks[bit_counts == count] for count in range(board.cells + 1)]
+        self._index = np.empty_like(masks)  # of each mask, among the masks with as many bits
+        for group in self._masks_by_count:
+            self._index[group] = np.arange(len(group))
         lines = (1 << rules_of(board).lines).sum(0)[:, None]
-        self._holds_a_line = (masks & lines == lines).any(0)
-        self._cells = cells
-        self._scores: dict[int, NDArray] = {}
-        for stones in range(cells, 0, -1):
+        self._contains_a_line = ((masks & lines) == lines).any(0)
+
+        self._scores: dict[int, NDArray] = {}  # a matrix for each number of stones
+        for stones in range(board.cells, 0, -1):
             self._scores[stones] = self._solve(stones)
 
     def _solve(self, stones: int) -> NDArray:
-        taken, patterns = self._by_size[stones], self._by_size[(stones + 1) // 2]
-        patterns = patterns[patterns < 1 << stones]
-        bits = 1 << np.arange(self._cells)
-        is_taken = taken[:, None] & bits > 0
-        x_moves = stones % 2 == 0
+        """Score every position with this number of stones."""
+        taken = self._masks_by_count[stones]
+        patterns = self._masks_by_count[(stones + 1) // 2]
+        patterns = patterns[patterns < (1 << stones)]
+        is_taken = (taken[:, None] & self._cell_bits) > 0  # (rows, cells)
+        x_to_move = stones % 2 == 0
 
-        scores = np.full((len(taken), len(patterns)), TAKEN * (stones < self._cells), np.int8)
-        slots = is_taken.cumsum(1)
-        for slot in range(stones + 1 if stones < self._cells else 0):
-            columns = self._rank[_with_stone(patterns, slot, x_moves)]
-            after = -self._scores[stones + 1].take(columns, 1)
-            for cell in range(slot, slot + self._cells - stones):
-                rows = np.flatnonzero(~is_taken[:, cell] & (slots[:, cell] == slot))
-                moved = after[self._rank[taken[rows] | 1 << cell]]
-                scores[rows] = np.maximum(scores[rows], moved)
+        scores = np.zeros((len(taken), len(patterns)), np.int8)
+        if stones < self._cells:  # Each position gets the score of its best move.
+            scores[:] = TAKEN
+            places = is_taken.cumsum(1)
+            for place in range(stones + 1):
+                next_columns = self._index[_insert_stone(patterns, place, x_to_move)]
+                move_scores = -self._scores[stones + 1].take(next_columns, 1)
+                for cell in range(place, place + self._cells - stones):
+                    rows = np.flatnonzero(~is_taken[:, cell] & (places[:, cell] == place))
+                    next_rows = self._index[taken[rows] | (1 << cell)]
+                    scores[rows] = np.maximum(scores[rows], move_scores[next_rows])
 
-        # Where the side that just moved has a line, the game is already lost.
-        stone_bits = bits[is_taken.nonzero()[1]].reshape(len(taken), stones).astype(np.float32)
-        is_theirs = (patterns >> np.arange(stones)[:, None] & 1) != x_moves
-        theirs = (stone_bits @ is_theirs.astype(np.float32)).astype(np.uint16)
-        scores[self._holds_a_line[theirs]] = stones - self._cells - 1
+        # If the side that has just moved has a line, the game is already lost. The matrix product
+        # adds up the bits of that side's stones. It is in float32, which is faster than integers.
+        _, taken_cells = is_taken.nonzero()
+        stone_bits = self._cell_bits[taken_cells].reshape(len(taken), stones)
+        is_x = (patterns >> np.arange(stones)[:, None]) & 1  # (stones, columns)
+        is_opponents = is_x != x_to_move
+        opponent_stones = stone_bits.astype(np.float32) @ is_opponents.astype(np.float32)
+        is_lost = self._contains_a_line[opponent_stones.astype(np.uint16)]
+        scores[is_lost] = -(1 + self._cells - stones)
         return scores
 
     def move_scores(self, positions: NDArray) -> NDArray:
-        """The score of each move of unfinished positions: (cells, positions)."""
-        is_taken, bits = positions != 0, 1 << np.arange(self._cells)
-        taken, stones, slots = bits @ is_taken, is_taken.sum(0), is_taken.cumsum(0) - is_taken
-        patterns = ((switch_view(positions) > 0) << slots).sum(0)
+        """Return the score of each move in unfinished positions: (cells, positions)."""
+        is_taken = positions != 0
+        taken = self._cell_bits @ is_taken
+        stone_counts = is_taken.sum(0)
+        places = is_taken.cumsum(0) - is_taken
+        patterns = ((switch_view(positions) > 0) << places).sum(0)
+
         scores = np.full(positions.shape, TAKEN, np.int8)
-        for count in np.unique(stones).tolist():
-            cell, which = (~is_taken & (stones == count)).nonzero()
-            rows = self._rank[taken[which] | bits[cell]]
-            columns = self._rank[_with_stone(patterns[which], slots[cell, which], count % 2 == 0)]
-            scores[cell, which] = -self._scores[count + 1][rows, columns]
+        for stones in np.unique(stone_counts).tolist():
+            cells, games = (~is_taken & (stone_counts == stones)).nonzero()
+            x_to_move = stones % 2 == 0
+            rows = self._index[taken[games] | self._cell_bits[cells]]
+            columns = self._index[_insert_stone(patterns[games], places[cells, games], x_to_move)]
+            scores[cells, games] = -self._scores[stones + 1][rows, columns]
         return scores
 
 
