@@ -87,7 +87,7 @@ async def film():
         frames = []
         for frame in range(42):
             frames.append(picture(app))
-            await pilot.press(*"u" * (2 + frame // 3))
+            await pilot.press(*"." * (2 + frame // 3))
             await pilot.pause(0.25)
     durations = [250] * (len(frames) - 1) + [3000]
     frames[0].save(
@@ -98,7 +98,7 @@ async def film():
 def main():
     for draw in (
         lambda: still("play", (80, 24), "1", agent="hard"),
-        lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space f", 0.4, "v u"),
+        lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space >", 0.4, "i i ."),
         lambda: still("lab", (100, 30), "l d"),
         lambda: still(
             "gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"

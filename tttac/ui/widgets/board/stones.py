@@ -13,7 +13,7 @@ from tttac.ui.widgets.board.shapes import disc, draw_shape
 from tttac.ui.widgets.drawing import Sheet
 
 _CROSSINGS = ("┌┬┐", "├┼┤", "└┴┘")
-_FAINTEST_HEAT = 0.08  # A lower level is not drawn, so that it does not break up the grid.
+_FAINTEST_HEAT = 0.1  # A fainter colour is not drawn, so that it does not break up the grid.
 _UNDERLINE = Style(underline=True)
 
 
@@ -57,8 +57,9 @@ class StonePainter:
         picture = self._picture
         backgrounds = {}
         for cell, mark in picture.marks.items():
-            if abs(mark.level) >= _FAINTEST_HEAT:
-                backgrounds[cell] = _heat(mark)
+            colour = _heat(mark)
+            if colour != colours.WOOD:
+                backgrounds[cell] = colour
         if picture.cursor in self._stones and self._grid.height >= 2:
             backgrounds[picture.cursor] = colours.CURSOR  # Brackets would cut into the stone.
         if picture.last is not None and self._grid.height <= 2:
@@ -234,9 +235,12 @@ class StonePainter:
 
 def _heat(mark: Mark) -> str:
     if mark.level > 0:
-        return blend(colours.WOOD, colours.GOOD_ON_WOOD, 0.75 * mark.level)
-    # Often nearly every move is bad, so this colour is fainter.
-    return blend(colours.WOOD, colours.BAD_ON_WOOD, -0.4 * mark.level)
+        colour = colours.GOOD_ON_WOOD
+        share = 0.75 * mark.level
+    else:  # Often nearly every move is bad, so this colour is fainter.
+        colour = colours.BAD_ON_WOOD
+        share = -0.4 * mark.level
+    return blend(colours.WOOD, colour, share) if share >= _FAINTEST_HEAT else colours.WOOD
 
 
 def _edge(index: int, count: int) -> int:

@@ -9,7 +9,7 @@ from tttac.ui.widgets.board.shapes import draw_shape, letter
 from tttac.ui.widgets.drawing import Sheet
 
 _HEAT = 0.55  # The share of the colour scale that is used. More would outshine the X and O.
-_LARGE_LETTER_HEIGHT = 4
+_LARGE_LETTER_HEIGHT = 3
 
 
 def draw_tiles(sheet: Sheet, picture: Picture, grid: Grid, palette: Palette) -> None:
