@@ -1,6 +1,7 @@
 """`tttac new`"""
 
 import shlex
+from importlib.resources import files
 from typing import Annotated
 
 import typer
@@ -20,27 +21,26 @@ def new(
     ] = None,
 ) -> None:
     """Write a starter file for your own loss, Model or agent."""
-    from importlib.resources import files
-
     path = typed_path(file)
     if path.suffix.lower() != ".py":
         raise UserError(f"a starter's name must end in .py, as in mine.py, not {quoted(file)}")
     if kind is None:
-        kind = next((x for x in KIND.choices if x in path.stem.lower()), "loss")
+        kind = next((each for each in KIND.choices if each in path.stem.lower()), "loss")
     starter = f"{KIND.read('kind', kind)}.py"
-    heading, usage, rest = (
-        files("tttac.course.starters").joinpath(starter).read_text("utf-8").split("\n\n", 2)
-    )
-    # The name goes into a docstring, so one that would need quoting stays out.
-    name = path.name if shlex.quote(path.name) == path.name else "FILE.py"
-    usage = usage.replace(starter, name)
+    text = files("tttac.course.starters").joinpath(starter).read_text("utf-8")
+
+    # The second paragraph of a starter's docstring lists commands, which name the file.
+    heading, commands, rest = text.split("\n\n", 2)
+    # A name that needs quoting could end the docstring, so it is not written there.
+    safe_name = path.name if shlex.quote(path.name) == path.name else "FILE.py"
     try:
         with path.open("x", encoding="utf-8") as written:
-            written.write(f"{heading}\n\n{usage}\n\n{rest}")
+            written.write("\n\n".join([heading, commands.replace(starter, safe_name), rest]))
     except FileExistsError:
         raise UserError(f"{quoted(file)} is already there: choose another name") from None
     except OSError as error:
         raise UserError(f"cannot write {quoted(file)}: {error.strerror}") from None
-    typed = printable(shlex.quote(file.strip()))
-    print(f"Wrote {typed}. Edit it, and try:\n")
-    print(usage.removesuffix('\n"""').replace(name, typed))
+
+    typed_name = printable(shlex.quote(file.strip()))
+    print(f"Wrote {typed_name}. Edit it, and try:\n")
+    print(commands.removesuffix('\n"""').replace(starter, typed_name))

@@ -7,7 +7,7 @@ from tttac.course.exercises import Exercise
 
 _GAMES_PER_UPDATE = 256
 _UPDATES = 150
-_GAMES_OF_A_LOOP = 1000  # A loop plays one game at a time, which is far slower.
+_GAMES_OF_A_LOOP = 600  # A loop plays one game at a time, which is far slower.
 
 # The runs share the seed and the number of games, so that their curves can be drawn together.
 _SHARED = {
@@ -45,6 +45,7 @@ class ExerciseRun(NamedTuple):
 def training_settings(exercise: Exercise, file: str | os.PathLike[str]) -> ExerciseRun:
     """A run of a few seconds, without aids, that learns with this file. Nothing is run yet."""
     if exercise.name == "loop":
-        return ExerciseRun({"code": file, "method": "textbook", "seed": 0}, _GAMES_OF_A_LOOP)
+        of_loop = {"code": file, "method": "textbook", "seat": "both", "seed": 0}
+        return ExerciseRun(of_loop, _GAMES_OF_A_LOOP)
     settings = {"code": file} | _SHARED | _OF_EXERCISE[exercise.name]
     return ExerciseRun(settings, _GAMES_PER_UPDATE * _UPDATES)

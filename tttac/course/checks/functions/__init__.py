@@ -22,7 +22,7 @@ _TOPICS = {
     "formula": ("in ordinary cases", "Compare your code with the formula, on the case below."),
     "endings": ("where a game ends", "Check what your code does where dones is 1."),
     "limits": (
-        "at the limits of its arguments",
+        "at the limits of its range",
         "Check your code at the limit that is shown here.",
     ),
     "axes": (
@@ -50,7 +50,8 @@ def check_function(code: Code, part: str) -> Iterator[Finding]:
             if not answer.is_right(case):
                 first_faults[topic] = case
                 break
-    if first_faults and _is_constant(answer, ordinary, result):
+    largest_cases = [sorted(of_topic, key=size_of)[-1] for of_topic in cases.values()]
+    if first_faults and all(_is_constant(answer, case) for case in largest_cases):
         advice = f"Compute the result from the formula. {part} does not use its inputs yet."
         yield Finding("constant", False, _explanation(answer, ordinary, advice))
         return
@@ -66,9 +67,7 @@ def check_function(code: Code, part: str) -> Iterator[Finding]:
         elif topic != explained:
             yield Finding(topic, False, f"{part} is also wrong {when}.")
     if result.shape == answer.expected(ordinary).shape and "formula" in first_faults:
-        yield Finding(
-            "shape", True, f"{part} runs, and its result for a batch has the right shape."
-        )
+        yield Finding("shape", True, f"{part} gives the right shape for a batch.")
 
     if part in GRADIENT_CHECKS and "formula" not in first_faults:
         with UserCode(part, answer.function):
@@ -123,8 +122,11 @@ def _agree(result: object, expected: Tensor) -> bool:
     return torch.allclose(result.double(), expected.double(), 1e-4, 1e-4, equal_nan=True)
 
 
-def _is_constant(answer: _Answer, case: Case, result: Tensor) -> bool:
+def _is_constant(answer: _Answer, case: Case) -> bool:
     """Whether it returns an argument as it is, or the same result for other numbers."""
+    result = answer.result(case)
+    if not isinstance(result, Tensor):
+        return False
     tensors = {name: x for name, x in case.items() if isinstance(x, Tensor)}
     if any(_agree(result, x) for x in tensors.values()):
         return True
