@@ -50,8 +50,8 @@ def check_function(code: Code, part: str) -> Iterator[Finding]:
             if not answer.is_right(case):
                 first_faults[topic] = case
                 break
-    largest_cases = [sorted(of_topic, key=size_of)[-1] for of_topic in cases.values()]
-    if first_faults and all(_is_constant(answer, case) for case in largest_cases):
+    all_cases = [case for of_topic in cases.values() for case in of_topic]
+    if first_faults and all(_is_constant(answer, case) for case in all_cases):
         advice = f"Compute the result from the formula. {part} does not use its inputs yet."
         yield Finding("constant", False, _explanation(answer, ordinary, advice))
         return
@@ -125,8 +125,8 @@ def _agree(result: object, expected: Tensor) -> bool:
 def _is_constant(answer: _Answer, case: Case) -> bool:
     """Whether it returns an argument as it is, or the same result for other numbers."""
     result = answer.result(case)
-    if not isinstance(result, Tensor):
-        return False
+    if not isinstance(result, Tensor):  # A constant of one shape may crash on other inputs.
+        return True
     tensors = {name: x for name, x in case.items() if isinstance(x, Tensor)}
     if any(_agree(result, x) for x in tensors.values()):
         return True
