@@ -242,3 +242,16 @@ def test_a_stuck_loss_blocks_no_other_network(monkeypatch):
 def test_a_usual_name_is_answered_with_ours(usual, ours):
     with pytest.raises(UserError, match=f"in tttac it is called {ours}$"):
         tttac.train(**{usual: 0.1})
+
+
+def test_a_loss_with_a_ratio_gets_several_epochs():
+    file = written(LOSS.format("(batch.log_prob - batch.old_log_prob)"))
+    assert choose_settings({"code": file}).epochs == 3
+    assert choose_settings({"code": file, "method": "a2c"}).epochs == 1
+
+
+def test_a_function_that_the_file_calls_itself_is_not_reported():
+    file = written(
+        inspect.getsource(returns).split("def n_step")[0] + inspect.getsource(returns.gae)
+    )
+    assert ignored_choices(choose_settings({"code": file})) == []

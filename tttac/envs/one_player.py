@@ -47,7 +47,7 @@ class GameEnv(gymnasium.Env[NDArray, Any]):
         if self._opponent.is_tabular:
             early = self._game.early_moves
             cdfs = self._opponent.choices(as_batch(early)).cumsum(0)
-            self._cached_cdfs = dict(zip(early, cdfs.T, strict=True))
+            self._cached_cdfs = dict(zip(early, cdfs.T.tolist(), strict=True))
         self.observation_space = spaces.Box(-1, 1, (self.board.cells,), np.float32)
         self.action_space = spaces.Discrete(self.board.cells)
 

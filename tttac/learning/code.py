@@ -112,6 +112,11 @@ class Code:
         """False for the code that a profile only remembers."""
         return bool(self.definitions)
 
+    def mentions(self, name: str) -> bool:
+        """Whether one of its functions uses an attribute or a global of this name."""
+        functions = [x for x in self.definitions.values() if inspect.isfunction(x)]
+        return any(name in function.__code__.co_names for function in functions)
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process cannot import functions from a file or a notebook by name.
         import cloudpickle

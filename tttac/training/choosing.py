@@ -74,8 +74,11 @@ def _method_name(named: str | None, code: Code | None) -> str:
         for part, method in _METHOD_FOR_PART.items():
             if part in code.parts:
                 return method
-        if code.parts == ("discounted_returns",) and named is None:
+    if code and named is None:
+        if code.parts == ("discounted_returns",):
             return "reinforce"
+        if code.mentions("old_log_prob"):  # With one epoch, PPO's ratio would always be 1.
+            return "ppo"
     return named or "a2c"
 
 

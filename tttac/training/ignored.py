@@ -39,7 +39,7 @@ def ignored_choices(settings: Settings) -> list[str]:
         return notes + _unread_settings(settings, code)
     for part in code.parts:
         need = _what_calls(part, settings)
-        if need:
+        if need and not code.mentions(part):
             notes.append(f"{code.name}: this run never calls {part}, which needs {need}")
     return notes
 
