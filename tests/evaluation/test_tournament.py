@@ -52,7 +52,7 @@ def test_a_folder_of_hand_ins_is_graded_whatever_else_is_in_it():
     hand_in("class/ann.safetensors")
     hand_in("class/Bob Ng/agent.SAFETENSORS", "3x3-easy")
     hand_in("class/=cmd().safetensors", "3x3-easy")
-    hand_in("class/large.safetensors", "k4-easy")
+    hand_in("class/large.safetensors", "k4-hard")
     hand_in("class/__MACOSX/._ann.safetensors")
     Path("class/torn\x1b.safetensors").write_bytes(b"junk")
     Path("class/essay.pdf").touch()

@@ -90,7 +90,7 @@ def test_every_board_has_its_networks_and_every_network_a_board():
     sides = range(3, 21)
     boards = [Board(r, c, k) for r in sides for c in sides for k in range(3, min(max(r, c), 6) + 1)]
     files = {level_file(level, board) for level in LEVELS for board in boards}
-    assert files == {*BUNDLED.glob("*.safetensors")} - {BUNDLED / "k4-easy.safetensors"}
+    assert files == {*BUNDLED.glob("*.safetensors")}
     for board in boards:
         ratings = [level_rating(level, board) for level in LADDER]
         assert ratings == sorted(ratings)
@@ -174,6 +174,10 @@ def test_a_profile_with_a_levels_name_keeps_it(tmp_path):
     assert opponent_rating(level) == level_rating("level3", CLASSIC)
     at_level3 = {"3x3": {"rating": opponent_rating(level), "games": 1}}
     assert suggested_opponent(at_level3, CLASSIC) == "builtin:level3"
+    assert level.on("9x9").name == "builtin:level3"
+    with pytest.raises(tttac.UserError, match="not 9x9"):
+        profile.on("9x9")
+    assert tttac.train("pupil", opponent="level3", games=8).agent.checkpoint.opponent is not None
     store.export("level3", tmp_path / "copy.safetensors")
     store.rename("level3", "mine")
     assert (
@@ -195,3 +199,12 @@ def test_the_players_rating_follows_unaided_games_on_each_kind_of_board():
     assert suggested_opponent(after_game({}, opponent, 0, had_help=False), board) == "level1"
     for damaged in 7, {"rating": "x", "games": 1}, {"rating": float("nan"), "games": 1}:
         assert player_rating({"k5": damaged}, board) == (start, 0)
+
+
+def test_level10_shows_its_search_in_its_name_and_never_trains_a_network():
+    agent = tttac.load("level10").on("9x9")
+    assert agent.name == tttac.load(agent.name).name == "level10+20"
+    assert opponent_rating(agent) == level_rating("level10", agent.board)
+    assert opponent_rating(tttac.load("level10+400")) is None
+    with pytest.raises(tttac.UserError, match="search never trains"):
+        tttac.train(opponent="level10", games=8)

@@ -30,9 +30,10 @@ from tttac.game.formats.notation import (
 from tttac.game.rules import rules_of
 from tttac.learning.settings import SPECS, Settings, Spec
 from tttac.storage import store
-from tttac.storage.agents_by_name import built_in, find
+from tttac.storage.agents_by_name import Found, built_in, find, is_built_in
 from tttac.storage.checkpoint import Checkpoint
-from tttac.storage.names import BUILT_IN, checked_name
+from tttac.storage.levels import SEARCHING_LEVEL
+from tttac.storage.names import checked_name
 from tttac.storage.own_agents import Source, is_own_agent, own_player
 from tttac.support.errors import UserError, check_type, quoted
 
@@ -132,7 +133,7 @@ class Agent:
             return self.base.has_own_board
         if isinstance(self.player, FunctionPlayer):
             return self.board != CLASSIC
-        return self.name not in BUILT_IN
+        return not is_built_in(self.player)
 
     @property
     def declared_board(self) -> Board | None:
@@ -143,6 +144,8 @@ class Agent:
         return None
 
     def searching(self, budget: Budget) -> "Agent":
+        if self.base and self.base.name.endswith(SEARCHING_LEVEL) and is_built_in(self.player):
+            return self.base.searching(budget)  # This lets `level10+20` be loaded by its name.
         player = SearchPlayer.over(self.player, budget)
         return replace(self, name=f"{self.name}+{budget}", player=player, base=self)
 
@@ -155,8 +158,8 @@ class Agent:
             return self.base.on(board).searching(self.player.budget)
         if isinstance(self.player, FunctionPlayer):
             return replace(self, player=replace(self.player, board=board))._checked()
-        if self.name in BUILT_IN:
-            return Agent(*built_in(self.name, board))
+        if is_built_in(self.player):
+            return _as_agent(built_in(self.name, board))
         player = self.checkpoint.player() if self.checkpoint else self.player
         if not player.size_independent or board.k != self.board.k:
             fits = f"boards with k = {self.board.k}" if player.size_independent else self.board
@@ -267,7 +270,7 @@ class Agent:
             )
         if self.checkpoint:
             return store.save(name, self.checkpoint, overwrite)
-        if self.name in BUILT_IN:
+        if is_built_in(self.player):
             raise UserError(f"{self.name} has no network to save")
         checked_name(name)  # A bad name is refused before the slow work.
         if not is_repeatable_everywhere(self.player, positions_in_table(self.board).positions):
@@ -334,7 +337,15 @@ def _load_by_name(agent: object, board: Board | None, may_run: bool) -> Agent:
         name, budget = split_budget(agent)
         if budget:
             return _load_by_name(name, board, may_run).searching(budget)
-    return Agent(*find(agent, board or CLASSIC, may_run))
+    return _as_agent(find(agent, board or CLASSIC, may_run))
+
+
+def _as_agent(found: Found) -> Agent:
+    """A level that searches gets its budget in its name, like any other agent that searches."""
+    name, player, checkpoint = found
+    if isinstance(player, SearchPlayer):
+        return Agent(name, player.base, checkpoint).searching(player.budget)
+    return Agent(name, player, checkpoint)
 
 
 def named_opponent(settings: Settings, board: Board | None = None) -> Agent:
@@ -344,7 +355,10 @@ def named_opponent(settings: Settings, board: Board | None = None) -> Agent:
         if budget:
             raise UserError("search never trains a network: leave out the +")
         loader = load if settings.opponent_named else load_stored
-        return loader(settings.opponent, board or settings.board)
+        opponent = loader(settings.opponent, board or settings.board)
+        if opponent.base:
+            raise UserError("search never trains a network, and level10 searches: use level9")
+        return opponent
     except UserError as error:
         raise UserError(f"training opponent: {error}") from None
 

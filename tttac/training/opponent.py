@@ -7,13 +7,13 @@ from tttac.agent.table import TablePlayer, positions_in_table
 from tttac.evaluation.agents import Agent, named_opponent
 from tttac.evaluation.repeatability import average_choices, is_repeatable_everywhere
 from tttac.learning.settings import Settings
+from tttac.storage.agents_by_name import is_built_in
 from tttac.storage.checkpoint import Checkpoint
-from tttac.storage.names import BUILT_IN
 
 
 def _copy_of(agent: Agent, settings: Settings) -> Checkpoint | TablePlayer | None:
     """None for a built-in agent, and for one that cannot play without its code."""
-    if agent.name in BUILT_IN:
+    if is_built_in(agent.player):
         return None
     run = agent.checkpoint
     if run:
