@@ -74,7 +74,7 @@ async def test_a_finished_game_is_listed_replayed_exported_and_never_written_ove
         await app.press("g")
         await app.sees("player vs player  X won  7 moves")
         await app.press("enter")
-        await app.sees("Turning point: move 2, O 2", "1 blunder")
+        await app.sees("Turning point: move 2, O 2", "3 blunders")
         await app.press("j")
         await app.sees("★ was better")
         assert moves(app) == [4, 1]

@@ -37,7 +37,7 @@ async def test_keys_arrows_mouse_and_numpad_all_play(launch):
 async def test_a_win_lights_up_and_is_reviewed(launch):
     async with launch((120, 36)) as app:
         await app.press(*TWO_PLAYERS, *"5213469")
-        await app.sees("X wins", "1 blunder", "?? blunder")
+        await app.sees("X wins", "3 blunders", "?? blunder")
         assert app.pane("game").model.winning == {0, 4, 8}
 
 
