@@ -43,7 +43,7 @@ async def test_edit_press_see(launch, mine):
         await app.sees("mine.py, line 5: SyntaxError", "stopped")
         mine.write_text(LOSS.replace("batch.entropy", "batch.entropi"))
         await app.press("r")
-        await app.sees("mine.py, line 6: AttributeError", "update 0")
+        await app.sees("mine.py, line 6: write batch.entropy", "update 0")
         mine.write_text(LOSS.replace("(-batch", "(batch"))
         await app.press("r")
         await app.sees("running", "✗", "minus", "last run")
@@ -193,7 +193,8 @@ async def test_quitting_stops_a_loop_in_an_opponent(launch):
         "    return [1] * 9\n"
     )
     async with launch(agent="mine.py") as app:
-        await app.until(Path("began").exists)  # the exact value asks about every position
+        await app.press("5")
+        await app.until(Path("began").exists)
     async with asyncio.timeout(40):
         while not Path("stopped").exists():
             await asyncio.sleep(0.02)
