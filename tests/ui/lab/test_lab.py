@@ -114,4 +114,4 @@ async def test_a_storm_of_keys_clicks_and_resizes(launch, seed, board):
                 await app.press(storm.choice(KEYS))
         await app.pilot.resize_terminal(80, 24)
         await app.press("escape", "escape", "escape", "p")
-        await app.sees("Moves")
+        await app.sees("v Opponent")
