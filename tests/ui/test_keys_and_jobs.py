@@ -29,8 +29,8 @@ async def test_a_burst_of_keys_reaches_tabs_and_dialogs_that_are_not_open_yet(la
 
 async def test_caps_lock_presses_letter_keys_and_still_types_capitals(launch):
     async with launch() as app:
-        await app.burst("H")
-        await app.sees("value after each move")
+        await app.burst("a", "D")
+        assert not app.app.current_theme.dark
         await app.burst("B", "4", "X", "4")
         await app.sees("4X4")
 
@@ -71,7 +71,7 @@ async def test_a_job_reports_progress_and_its_error_is_shown(launch, gate):
 async def test_keys_wait_for_awaited_work_but_q_gets_out(launch, gate):
     async with launch() as app:
         app.pane("play").in_background("x", lambda job: gate.wait(), print, awaited=True)
-        await app.pilot.press("h")
-        assert "value after each move" not in app.text
+        await app.pilot.press("d")
+        assert app.app.current_theme.dark
         await app.press("q")
         await app.until(lambda: app.app.return_code == 0)

@@ -1,20 +1,20 @@
 """The real app on a pseudo-terminal."""
 
 import os
-import pty
 import signal
 import subprocess
 import sys
-import termios
 from contextlib import closing
 from pathlib import Path
 
-import pexpect
 import psutil
 import pytest
 
 import tttac
 from tttac.storage.preferences import load_preferences
+
+termios = pytest.importorskip("termios", reason="needs a POSIX terminal")
+pexpect = pytest.importorskip("pexpect")
 
 APP = f"{sys.executable} -m tttac"
 LEAVES_THE_SCREEN = "\x1b[?1049l"
@@ -42,10 +42,11 @@ def test_it_quits_in_the_middle_of_a_search_that_takes_an_hour(way):
 def test_a_game_on_3x3_with_its_search_and_review_never_loads_torch():
     with shell(f"exec {APP} --agent hard+100") as app:
         app.expect(r"\d%")
-        app.send("5")
+        app.send("i5")  # i shows the panel about the last move
         app.expect_exact("Last: search chose")
+        app.send("i")
         app.send("\x1b[200~5 2 1 3 4 6 9\x1b[201~")  # a paste
-        app.expect_exact("1 blunder")
+        app.expect_exact("3 blunders")
         assert not any("torch" in part.path for part in psutil.Process(app.pid).memory_maps())
 
 
@@ -60,7 +61,7 @@ def test_nothing_that_an_agent_prints_reaches_the_screen():
     )
     with shell(f"exec {APP} --agent loud.py") as app:
         app.expect_exact("Your move")
-        app.send("5")
+        app.send("i5")  # i shows the panel about the last move
         assert app.expect_exact(["Last: O chose", "NOISE"]) == 0
         app.send("q")
         assert app.expect_exact([pexpect.EOF, "NOISE"]) == 0
@@ -68,7 +69,7 @@ def test_nothing_that_an_agent_prints_reaches_the_screen():
 
 @pytest.mark.parametrize("mishap", ["dies without a signal", "stops reading"])
 def test_it_ends_and_keeps_its_work_when_its_terminal(mishap):
-    ours, theirs = pty.openpty()  # not its controlling terminal, so no SIGHUP is sent
+    ours, theirs = os.openpty()  # not its controlling terminal, so no SIGHUP is sent
     root = Path(tttac.__file__).parents[1]
     app = subprocess.Popen(APP.split(), stdin=theirs, stdout=theirs, stderr=theirs, cwd=root)
     try:

@@ -1,4 +1,4 @@
-"""Background work that keeps up with a question which changes faster than it can be answered."""
+"""Background work on requests that arrive faster than they can be answered."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,31 +7,34 @@ from typing import Generic, TypeVar
 from tttac.support.errors import UserError
 from tttac.ui.panel import Panel
 
-Question = TypeVar("Question")
+Request = TypeVar("Request")
 Answer = TypeVar("Answer")
 
 
 @dataclass
-class Follower(Generic[Question, Answer]):
-    """One job at a time. When it ends, only the newest question asked meanwhile is taken up."""
+class Follower(Generic[Request, Answer]):
+    """Runs one job at a time. When it ends, the newest request runs, and older ones are dropped.
+
+    If each request cancelled the job before it, a steady stream of them would never get an answer.
+    """
 
     panel: Panel
-    work: Callable[[Question], Answer]
-    then: Callable[[Question, Answer | UserError], object]
-    _newest: Question | None = None
+    work: Callable[[Request], Answer]
+    then: Callable[[Request, Answer | UserError], object]
+    _newest: Request | None = None
     _busy: bool = False
 
-    def ask(self, question: Question) -> None:
-        self._newest = question
+    def ask(self, request: Request) -> None:
+        self._newest = request
         if self._busy:
             return
         self._busy = True
 
         def finish(answer: Answer | UserError) -> None:
             self._busy = False
-            if self._newest is not None and self._newest is not question:
+            if self._newest is not None and self._newest is not request:
                 self.ask(self._newest)
-            self.then(question, answer)
+            self.then(request, answer)
 
         group = f"follower {id(self)}"
-        self.panel.in_background(group, lambda _: self.work(question), finish, failed=finish)
+        self.panel.in_background(group, lambda _: self.work(request), finish, failed=finish)

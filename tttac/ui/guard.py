@@ -1,4 +1,4 @@
-"""The one handler of user errors: show the message and carry on."""
+"""Showing a UserError as a notification, so that the app carries on."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +9,12 @@ from tttac.support.errors import UserError
 
 
 def sentence(error: UserError) -> str:
-    """With a capital, unless it begins with a name such as that of a file."""
+    """The message with a capital letter, unless it begins with a name such as that of a file."""
     message = str(error)
-    return message[0].upper() + message[1:] if message.split()[0].isalpha() else message
+    first_word = message.partition(" ")[0]
+    if first_word.isalpha():
+        return message[0].upper() + message[1:]
+    return message
 
 
 def show_error(node: DOMNode, error: UserError) -> None:

@@ -1,4 +1,7 @@
-"""Stopping a user's code, which never asks whether it is cancelled and may loop for ever."""
+"""Stopping a user's code, which never asks whether it is cancelled.
+
+Without this, one endless loop in an agent or a loss slows the app until the user quits it.
+"""
 
 import sys
 import sysconfig
@@ -9,7 +12,7 @@ from pathlib import Path
 from types import FrameType
 
 _CHECK_EVERY = 0.1  # seconds
-_CHECKS_OF_GRACE = 2  # code that is only slow has this long to return by itself
+_CHECKS_BEFORE_INTERRUPTING = 2  # Code that is only slow has this long to return by itself.
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _TTTAC = Path(__file__).parents[1]
 
@@ -20,8 +23,8 @@ def interrupt_user_code_when(is_cancelled: Callable[[], bool]) -> None:
     Another thread does it, and not a timer of the app, so that it still works after the app has
     closed. It ends when the calling thread does.
     """
-    arguments = threading.current_thread(), is_cancelled
-    threading.Thread(target=_watch, args=arguments, daemon=True).start()
+    watched = threading.current_thread()
+    threading.Thread(target=_watch, args=[watched, is_cancelled], daemon=True).start()
 
 
 def _watch(thread: threading.Thread, is_cancelled: Callable[[], bool]) -> None:
@@ -32,7 +35,7 @@ def _watch(thread: threading.Thread, is_cancelled: Callable[[], bool]) -> None:
             checks_since_cancelled += 1
         else:
             checks_since_cancelled = 0
-        if checks_since_cancelled > _CHECKS_OF_GRACE:
+        if checks_since_cancelled > _CHECKS_BEFORE_INTERRUPTING:
             _interrupt(thread)
         thread.join(_CHECK_EVERY)
 
@@ -60,7 +63,7 @@ def _may_be_interrupted(innermost: FrameType) -> bool:
 
 
 def _is_user_code(frame: FrameType) -> bool:
-    """Any code is, unless it belongs to Python, to an installed package or to tttac."""
+    """Whether the code belongs neither to Python, nor to an installed package, nor to tttac."""
     if str(frame.f_globals.get("__name__")).startswith("tttac_user_"):
         return True  # the file that they named, wherever it lies
     if frame.f_code.co_filename.startswith("<"):

@@ -1,6 +1,7 @@
-"""Keys that more than one screen has."""
+"""Key bindings, and the keys that pick a cell on a board."""
 
 from textual.binding import Binding
+from textual.geometry import clamp
 
 from tttac.game.board import Board
 
@@ -17,14 +18,19 @@ def extra(keys: str, action: str, help: str) -> Binding:
 
 DIGITS = [Binding(str(digit), f"digit({digit})", show=False) for digit in range(1, 10)]
 ARROWS = [
-    Binding(name, f"aim({down}, {right})", show=False)
-    for name, down, right in (("up", -1, 0), ("down", 1, 0), ("left", 0, -1), ("right", 0, 1))
+    Binding("up", "aim(-1, 0)", show=False),
+    Binding("down", "aim(1, 0)", show=False),
+    Binding("left", "aim(0, -1)", show=False),
+    Binding("right", "aim(0, 1)", show=False),
 ]
 
 
 def cell_of_digit(digit: int, board: Board, numpad: bool) -> int | None:
-    """None on a board whose cells have coordinates for names."""
-    return {board.cell_name(cell, numpad): cell for cell in range(9)}.get(str(digit))
+    """The cell that the digit names, or None on a board whose cells are named by coordinates."""
+    for cell in range(9):
+        if board.cell_name(cell, numpad) == str(digit):
+            return cell
+    return None
 
 
 def plays_by_digits(board: Board) -> bool:
@@ -37,10 +43,10 @@ def centre(board: Board) -> int:
 
 
 def moved(cursor: int | None, down: int, right: int, board: Board) -> int:
-    """A hidden cursor starts from the centre."""
-    row, column = divmod(centre(board) if cursor is None else cursor, board.columns)
-    row, column = (
-        min(max(row + down, 0), board.rows - 1),
-        min(max(column + right, 0), board.columns - 1),
-    )
+    """The cursor's cell after an arrow key. A hidden cursor starts from the centre."""
+    if cursor is None:
+        cursor = centre(board)
+    row, column = divmod(cursor, board.columns)
+    row = clamp(row + down, 0, board.rows - 1)
+    column = clamp(column + right, 0, board.columns - 1)
     return row * board.columns + column

@@ -1,4 +1,4 @@
-"""What the tabs ask of one another, by way of the app."""
+"""The messages that one tab sends to another. The app passes them on."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from tttac.storage.checkpoint import Checkpoint
 
 
 class BoardChanged(Message):
-    """`Shared.board` is another one."""
+    """`Shared.board` has changed."""
 
 
 @dataclass

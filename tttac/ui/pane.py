@@ -1,4 +1,4 @@
-"""What every tab can do."""
+"""The base class of the tabs."""
 
 from importlib.resources import files
 
@@ -14,20 +14,23 @@ class Pane(Container, Panel, can_focus=True):
         self.shared = shared
 
     def enter(self) -> None:
-        """It has come into view."""
+        """Called when the tab comes into view."""
         self.screen.set_focus(self)
 
     def leave(self) -> None:
-        """It has gone out of view."""
+        """Called when the tab goes out of view."""
 
     def redraw(self) -> None:
-        """A preference has changed."""
+        """Called when a preference has changed."""
 
     def close(self) -> None:
-        """The app is quitting."""
+        """Called when the app quits, possibly on another thread."""
 
     def glossary(self) -> list[tuple[str, str]]:
-        """The words on the screen and their meanings: the **term** paragraphs of its .md file."""
+        """The words on the screen and their meanings: the **term** paragraphs of its help.md."""
         text = files(f"tttac.ui.{self.id}").joinpath("help.md").read_text(encoding="utf-8")
-        paragraphs = [" ".join(part.split()).split("**", 2) for part in text.strip().split("\n\n")]
-        return [(term, meaning) for _, term, meaning in paragraphs]
+        entries = []
+        for paragraph in text.strip().split("\n\n"):
+            _, term, meaning = paragraph.replace("\n", " ").split("**", 2)
+            entries.append((term, meaning))
+        return entries

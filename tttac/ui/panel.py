@@ -1,4 +1,4 @@
-"""What any part of the app can do: tell, ask, and work in the background."""
+"""What any part of the app can do: show a message, open a dialog, and work in the background."""
 
 import asyncio
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from tttac.ui.guard import show_error, shown_errors
 from tttac.ui.jobs import AWAITED, Job, finish_before_quitting
 
 T = TypeVar("T")
+_PROGRESS_SECONDS = 0.04
 
 
 class Panel(Widget):
@@ -22,7 +23,7 @@ class Panel(Widget):
         self.notify(message, markup=False, timeout=3)
 
     def ask(self, dialog: Screen[Any], then: Callable[[Any], object]) -> None:
-        """Open a dialog, and act on its answer unless it is cancelled."""
+        """Open a dialog, and call `then` with its answer unless it is cancelled."""
 
         def answered(answer: object) -> None:
             if answer is not None:
@@ -42,43 +43,59 @@ class Panel(Widget):
         awaited: bool = False,
         patience: float = 0,
     ) -> None:
-        """Run `work(job)` on a thread, in place of the group's last work.
+        """Run `work(job)` on a thread, and cancel this widget's earlier job of the same group.
 
-        The other three are called on the UI thread, and never once it is cancelled: `then` with
-        its result, `progress` with what it gives `job.report`, and `failed` with a UserError,
-        which is otherwise shown. Keys typed meanwhile wait for `awaited` work, and so, briefly,
-        does quitting. Work that ends within `patience` seconds is used before this returns, and
-        so is in the very next frame.
+        The callbacks run on the UI thread, and never after the job has been cancelled.
+
+        Args:
+            then: gets the result.
+            progress: gets what the work passes to `job.report`.
+            failed: gets a UserError. By default the error is shown as a notification.
+            awaited: keys that are typed meanwhile wait for the job, and so, briefly, does quitting.
+            patience: seconds to wait here, so that a quick result is in the very next frame.
         """
 
-        def deliver(callback: Callable[[Any], object] | None, value: object) -> None:
-            if callback and self.app.is_running and self.is_attached:
-                with shown_errors(self):
-                    callback(value)
-
         def finish() -> None:
-            if isinstance(error := job.outcome.exception(), UserError):
-                deliver(failed or partial(show_error, self), error)
+            error = job.future.exception()
+            if isinstance(error, UserError):
+                self._call_back(failed or partial(show_error, self), error)
             else:
-                deliver(then, job.outcome.result())
+                self._call_back(then, job.future.result())
 
-        async def supervise() -> None:
-            with suppress(UserError):
-                await asyncio.wrap_future(job.outcome)
+        def show_progress() -> None:
+            if progress and job.reports and not job() and not job.future.done():
+                self._call_back(progress, job.reports.pop())
+
+        async def wait_for_job() -> None:
+            timer = self.set_interval(_PROGRESS_SECONDS, show_progress) if progress else None
+            try:
+                with suppress(UserError):
+                    await asyncio.wrap_future(job.future)
+            finally:
+                if timer:
+                    timer.stop()
             finish()
 
         self.cancel_job(group)
-        job = Job(work, partial(deliver, progress))
-        if patience and wait([job.outcome], patience).done:
+        job = Job(work)
+        if patience and wait([job.future], patience).done:
             finish()
             return
-        job.worker = self.run_worker(supervise, AWAITED if awaited else group, group)
+        job.worker = self.run_worker(wait_for_job, AWAITED if awaited else group, group)
         if awaited:
-            finish_before_quitting(job.outcome)
+            finish_before_quitting(job.future)
+
+    def _call_back(self, callback: Callable[[Any], object], value: object) -> None:
+        if self.app.is_running and self.is_attached:
+            with shown_errors(self):
+                callback(value)
 
     def is_busy(self, group: str) -> bool:
-        mine = [job for job in self.workers if (job.node, job.group) == (self, group)]
-        return not all(job.is_cancelled or job.is_finished for job in mine)
+        for worker in self.workers:
+            is_ours = worker.node is self and worker.group == group
+            if is_ours and not worker.is_cancelled and not worker.is_finished:
+                return True
+        return False
 
     def cancel_job(self, group: str) -> None:
         self.workers.cancel_group(self, group)

@@ -1,4 +1,4 @@
-"""Keeping the screen alive while torch loads."""
+"""Loading torch's libraries early. Without this, the screen freezes while torch is imported."""
 
 import os
 import sys
@@ -6,15 +6,15 @@ import threading
 from importlib.util import find_spec
 from pathlib import Path
 
-# A second thread's `CDLL` would wait for the first one's libraries with the interpreter locked.
+# A second thread's `CDLL` would hold the GIL while it waits for the first thread's libraries.
 _one_at_a_time = threading.Lock()
 
 
 def preload_torch() -> None:
     """Call this on a thread before torch is first imported there.
 
-    The import loads torch's libraries with the interpreter locked, which stops the UI thread too.
-    A call through ctypes loads the same ones, in the same order, with it unlocked.
+    The import loads torch's libraries while it holds the GIL, which stops the UI thread too.
+    A call through ctypes loads the same ones, in the same order, and releases the GIL.
     """
     if sys.platform != "linux" or "torch" in sys.modules:
         return

@@ -24,28 +24,28 @@ class Shared:
     trainee: Callable[[], Agent | None] = lambda: None
     """The agent in the Train tab, as it is now."""
     unsaved: UserError | None = None
-    """Why the last save failed, if it did; told once the app has closed."""
-    complain: Callable[[UserError], object] = str
+    """Why the last save failed, if it did. It is printed when the app has closed."""
+    complain: Callable[[UserError], object] = lambda error: None
     """Shows an error, from any thread."""
-    _told: set[str] = field(default_factory=set)
+    _errors_shown: set[str] = field(default_factory=set)
     _writer: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     def opponent_on(self, board: Board) -> Agent:
-        """The opponent if it can play there, or else the usual one. It may run a user's code."""
+        """The opponent if it can play there, or else the default one. It may run a user's code."""
         try:
             return self.opponent.on(board)
         except UserError:
             return load_stored(Preferences.opponent, board)
 
     def write(self, change_files: Callable[[], object]) -> None:
-        """Do a small write off the UI thread, after those that came before it."""
+        """Write files on another thread. Writes happen in the order in which they are asked for."""
 
         def attempt() -> None:
             try:
                 change_files()
             except UserError as error:
-                if str(error) not in self._told:  # a full disk would say so at every move
-                    self._told.add(str(error))
+                if str(error) not in self._errors_shown:  # A full disk fails at every move.
+                    self._errors_shown.add(str(error))
                     self.complain(error)
 
         with suppress(RuntimeError):  # the app has quit

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,7 @@ def files():
 
 
 async def test_a_file_is_picked_filtered_completed_or_typed(launch):
-    deep = os.path.join("work", "[b]deep.py")
+    deep = str(Path("work", "[b]deep.py"))
     ways = [
         (["enter"], "my_first.py"),
         (["down", "enter"], "Second.PY"),
@@ -48,4 +47,4 @@ async def test_a_new_file_keeps_its_name_in_another_folder(launch):
         await app.app.push_screen(picker, answers.append)
         await app.sees("work")
         await app.burst(*"wo", "down", "enter", "enter")
-    assert answers == [os.path.join("work", "a.csv")]
+    assert answers == [str(Path("work", "a.csv"))]

@@ -1,9 +1,8 @@
-"""The list in the Agents tab: profiles, autosaves, levels, and agents opened by name."""
+"""The list in the Agents tab: opened agents, profiles, autosaves and levels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from textual.content import Content
 from textual.widgets import OptionList
@@ -14,39 +13,54 @@ from tttac.evaluation.strength_summary import strength_in_words
 from tttac.game.board import Board
 from tttac.storage import store
 from tttac.storage.autosaves import list_autosaves
+from tttac.storage.levels import BLURBS
 from tttac.storage.names import LEVELS
-from tttac.support.errors import printable
 from tttac.support.tables import aligned, short_count
-from tttac.ui.widgets.text import MUTED, line
+from tttac.ui.widgets.text import MUTED, line, matches, short_path
 
-OPENED, PROFILES, AUTOSAVES = "Opened", "Profiles", "Autosaves"
-_WHEN_EMPTY = {PROFILES: ": none yet; s in Train saves one", AUTOSAVES: ": none yet"}
-_LONGEST_NAME = 40
+OPENED = "Opened"
+PROFILES = "Profiles"
+AUTOSAVES = "Autosaves"
+BUILT_IN = "Levels"
+_WHEN_EMPTY = {
+    PROFILES: "none yet. Press s in Train to save one.",
+    AUTOSAVES: "none yet. Train keeps each run here.",
+}
+_COLUMN_TITLES = ("", "strength", "board", "method", "games")
 
 
-class AgentRow(NamedTuple):
+@dataclass(frozen=True)
+class AgentRow:
     group: str
     name: str
-    columns: tuple[str, ...]
+    strength: str = ""
+    board: str = ""
+    method: str = ""
+    games: str = ""
     path: Path | None = None
-    opened: Agent | None = None  # loaded when the user named it, and never again unasked
+    opened: Agent | None = None
+    """An agent that the user named. It is kept, because loading it again could run its code."""
 
     @classmethod
     def of(cls, agent: Agent) -> "AgentRow":
-        return cls(OPENED, agent.name, (str(agent.board), "", "", ""), opened=agent)
+        strength = ""
+        if agent.checkpoint and not agent.base and agent.name not in LEVELS:
+            strength = strength_in_words(agent.checkpoint.history.latest)
+        return cls(OPENED, agent.name, strength, str(agent.board), opened=agent)
 
     @property
     def key(self) -> Path | str:
         return self.path or self.name
 
     @property
-    def contestant(self) -> Agent | Path | str:
-        return self.opened or self.key
+    def cells(self) -> tuple[str, ...]:
+        return short_path(self.name), self.strength, self.board, self.method, self.games
 
     def competes_on(self, board: Board) -> bool:
-        """A damaged profile does, so that the result says that it was not graded."""
-        is_for_board = self.columns[0] in (str(board), "any", "")
-        return self.group == OPENED or (self.group != AUTOSAVES and is_for_board)
+        if self.group == PROFILES:
+            # A damaged profile has no board. It enters, so that the result names it as not graded.
+            return self.board in (str(board), "")
+        return self.group != AUTOSAVES
 
     def load(self, board: Board) -> Agent:
         if self.opened:
@@ -54,57 +68,78 @@ class AgentRow(NamedTuple):
         if self.path is None:
             return load_stored(self.name, board)
         agent = load_stored(self.path)
-        return replace(agent, name=self.name) if self.group == PROFILES else agent
+        if self.group == PROFILES:
+            return replace(agent, name=self.name)
+        return agent
 
 
-def _listed(group: str, listing: store.Listing) -> list[AgentRow]:
-    sound = [
-        AgentRow(group, x.name, (x.board, x.method, strength_in_words(x.latest), games), x.path)
-        for x in listing.profiles
-        for games in [short_count(x.games) if x.games else ""]
-    ]
-    return sound + [AgentRow(group, x.stem, ("", "", "damaged", ""), x) for x in listing.damaged]
+def _rows_of(group: str, listing: store.Listing) -> list[AgentRow]:
+    rows = []
+    for saved in listing.profiles:
+        strength = strength_in_words(saved.latest)
+        games = short_count(saved.games) if saved.games else ""
+        rows.append(
+            AgentRow(group, saved.name, strength, saved.board, saved.method, games, saved.path)
+        )
+    for path in listing.damaged:
+        rows.append(AgentRow(group, path.stem, "damaged", path=path))
+    return rows
 
 
-def stored_entries() -> list[AgentRow]:
+def stored_rows() -> list[AgentRow]:
     return [
-        *_listed(PROFILES, store.list_profiles()),
-        *_listed(AUTOSAVES, list_autosaves()),
-        *(AgentRow("Levels", level, ("any", "", "", "")) for level in LEVELS),
+        *_rows_of(PROFILES, store.list_profiles()),
+        *_rows_of(AUTOSAVES, list_autosaves()),
+        *(AgentRow(BUILT_IN, level) for level in LEVELS),
     ]
-
-
-def _shortened(name: str) -> str:
-    """A path ends with what tells it from others."""
-    name = printable(name)
-    return name if len(name) <= _LONGEST_NAME else f"…{name[1 - _LONGEST_NAME :]}"
 
 
 class AgentList(OptionList):
-    entries: Sequence[AgentRow | None] = ()  # by row; None for a heading
+    entries: Sequence[AgentRow | None] = ()
+    """The agent on each line, or None where the line is a heading."""
 
     @property
     def entry(self) -> AgentRow | None:
-        return None if self.highlighted is None else self.entries[self.highlighted]
+        if self.highlighted is None:
+            return None
+        return self.entries[self.highlighted]
 
     def on_resize(self) -> None:
         self.scroll_to_highlight()
 
-    def fill(self, entries: list[AgentRow], prefer: Path | str | None = None) -> None:
-        prefer = prefer or (self.entry.key if self.entry else None)
-        table = [(_shortened(entry.name), *entry.columns) for entry in entries]
-        heading, *texts = aligned([("", "board", "method", "strength", "games"), *table], 4)
-        rows: list[tuple[AgentRow | None, Content]] = [(None, line((f"  {heading}", MUTED)))]
-        for group in (OPENED, PROFILES, AUTOSAVES, "Levels"):
-            members = [
-                (entry, Content(f"  {text}"))
-                for entry, text in zip(entries, texts, strict=True)
-                if entry.group == group
-            ]
-            if members or group in _WHEN_EMPTY:
-                remark = "" if members else _WHEN_EMPTY[group]
-                rows += [(None, line((group, "bold $accent"), (remark, MUTED))), *members]
-        self.entries = [entry for entry, _ in rows]
-        self.set_options(Option(text, disabled=entry is None) for entry, text in rows)
-        ranked = [(entry.key != prefer, row) for row, entry in enumerate(self.entries) if entry]
-        self.highlighted = min(ranked)[1]
+    def fill(self, rows: list[AgentRow], wanted: str, select: Path | str | None = None) -> None:
+        """Show the rows that match `wanted`. The highlight goes to `select`, or else stays."""
+        if select is None and self.entry:
+            select = self.entry.key
+        lines = _lines(rows, wanted)
+        self.entries = [row for row, _ in lines]
+        self.set_options(Option(text, disabled=row is None) for row, text in lines)
+        line_of = {row.key: index for index, row in enumerate(self.entries) if row}
+        first_line = min(line_of.values(), default=None)
+        self.highlighted = line_of.get(select or "", first_line)
+
+
+def _lines(rows: list[AgentRow], wanted: str) -> list[tuple[AgentRow | None, Content]]:
+    titles, *texts = aligned([_COLUMN_TITLES, *(row.cells for row in rows)], text_columns=4)
+    name_width = titles.index("strength")
+    groups: dict[str, list[tuple[AgentRow, Content]]] = {
+        group: [] for group in (OPENED, PROFILES, AUTOSAVES, BUILT_IN)
+    }
+    for row, text in zip(rows, texts, strict=True):
+        if row.group == BUILT_IN:
+            text = text.ljust(name_width) + BLURBS.get(row.name, "")
+        if matches(wanted, text):
+            groups[row.group].append((row, Content(f"  {text}")))
+
+    lines: list[tuple[AgentRow | None, Content]] = []
+    if groups[OPENED] or groups[PROFILES] or groups[AUTOSAVES]:
+        lines.append((None, line((f"  {titles}", MUTED))))
+    for group, members in groups.items():
+        if members:
+            lines.append((None, line((group, "bold $accent"))))
+            lines.extend(members)
+        elif group in _WHEN_EMPTY and not wanted:
+            lines.append((None, line((group, "bold $accent"), (f": {_WHEN_EMPTY[group]}", MUTED))))
+    if not lines:
+        lines.append((None, line(("No agent matches. Esc shows them all again.", MUTED))))
+    return lines

@@ -4,15 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from textual.app import ComposeResult
-from textual.reactive import var
+from textual.binding import Binding
+from textual.containers import Vertical
 
 from tttac.evaluation.agents import Agent, load
 from tttac.storage import store
-from tttac.storage.checkpoint import Checkpoint
 from tttac.support.errors import UserError, printable
-from tttac.ui.agents.agent_list import PROFILES, AgentList, AgentRow, stored_entries
-from tttac.ui.agents.details import VIEWS, About, DetailsRequest, Facts
-from tttac.ui.dialogs.base import Confirm, Prompt
+from tttac.ui.agents.agent_list import PROFILES, AgentList, AgentRow, stored_rows
+from tttac.ui.agents.details import VIEWS, AgentDetails
+from tttac.ui.dialogs.base import Confirm, Field, Prompt
+from tttac.ui.dialogs.choosers import agent_file_picker
 from tttac.ui.dialogs.save_agent import save_agent
 from tttac.ui.dialogs.settings_form import settings_glossary
 from tttac.ui.guard import shown_errors
@@ -23,137 +24,198 @@ from tttac.ui.state import Shared
 from tttac.ui.widgets.text import entitle
 
 
-def _run_of(agent: Agent) -> Checkpoint:
-    if agent.checkpoint is None:
-        raise UserError(f"{printable(agent.name)} has no network to train")
-    return agent.checkpoint
-
-
 class AgentsTab(Pane):
     BINDINGS = [
-        key("g", "play", "Play", "Play this agent (Enter does too)"),
-        key("c", "continue_training", "Train on", "Train a copy of this agent further"),
-        key("v", "switch_view", "View", "Switch between its run and its mistakes"),
-        key("o", "tournament", "Tournament", "Play this board's profiles against one another"),
-        key("f", "open", "File", "Open a file or a name: a .py file is run, with your rights"),
-        key("s", "save_as", "Save", "Save a copy under a name"),
-        extra("r", "rename", "Rename this profile"),
-        extra("x,delete", "delete", "Delete it, after asking"),
-        extra("right", "browse(1)", "Show the next mistake"),
-        extra("left", "browse(-1)", "Show the previous mistake"),
+        key("g", "play", "Play", "Play a game against this agent (Enter does too)"),
+        key("c", "continue_training", "Train on", "Continue training a copy of this agent"),
+        key("i", "next_view", "More", "Show its settings, then its mistakes, then its summary"),
+        key("n", "tournament", "Tournament", "Start a new tournament among this board's agents"),
+        key("f", "open", "File", "Open an agent's file; a .py file is run, with your rights"),
+        key("s", "save_as", "Save", "Save a copy of this agent as a profile"),
+        extra("slash", "start_filter", "Filter the list"),
+        extra("r", "reload", "Read the list of agents again"),
+        extra("f2", "rename", "Rename this profile"),
+        extra("delete,backspace", "delete", "Delete this profile or autosave, after asking"),
+        # Without priority, the list's own arrow keys would hide these two from the help.
+        Binding("right", "browse(1)", tooltip="Show the next mistake", show=False, priority=True),
+        Binding(
+            "left", "browse(-1)", tooltip="Show the previous mistake", show=False, priority=True
+        ),
+        # These three reach the tab while the filter has the focus.
+        Binding("up", "step('cursor_up')", show=False),
+        Binding("down", "step('cursor_down')", show=False),
+        Binding("escape", "clear_filter", show=False),
     ]
-    view = var(VIEWS[0], init=False)
 
     def __init__(self, shared: Shared, id: str) -> None:
         super().__init__(shared, id)
         self._opened: dict[str, Agent] = {}
+        self._rows: list[AgentRow] = []
+        self._view = VIEWS[0]
+        self._filter = Field(placeholder="Type to filter. Enter keeps the filter, and Esc ends it.")
+        self._filter.display = False
+        self._list = AgentList(compact=True)
+        self._details = AgentDetails(id="about", classes="panel")
 
     def compose(self) -> ComposeResult:
-        yield AgentList(classes="panel")
-        yield About(id="about", classes="panel")
-
-    @property
-    def entries(self) -> list[AgentRow | None]:
-        return list(self.query_one(AgentList).entries)
+        with Vertical(id="agent-list", classes="panel") as panel:
+            entitle(panel, "Agents", "Enter plays · / filters · F2 renames · Delete deletes")
+            yield self._filter
+            yield self._list
+        yield self._details
 
     def enter(self) -> None:
         self.on_focus()
-        entitle(self.query_one(AgentList), "Agents", "Enter plays · r renames · x deletes")
-        if (opponent := self.shared.opponent).from_code:  # the user has named it in Play
+        opponent = self.shared.opponent
+        if opponent.from_code:  # The user has named it in Play.
             self._opened[opponent.name] = opponent
         self.redraw()
         self._reload()
 
-    def glossary(self) -> list[tuple[str, str]]:
-        facts = self.query_one(About).facts
-        run = facts.agent.checkpoint if isinstance(facts, Facts) else None
-        return super().glossary() + (settings_glossary(run.settings) if run else [])
+    def on_focus(self) -> None:
+        self.screen.set_focus(self._list)
 
     def redraw(self) -> None:
-        self.query_one(About).numpad = self.shared.preferences.numpad
+        self._details.numpad = self.shared.preferences.numpad
 
-    def on_focus(self) -> None:
-        self.screen.set_focus(self.query_one(AgentList))
+    def glossary(self) -> list[tuple[str, str]]:
+        words = super().glossary()
+        facts = self._details.facts
+        if facts and facts.agent.checkpoint:
+            words.extend(settings_glossary(facts.agent.checkpoint.settings))
+        return words
 
-    def _reload(self, prefer: Path | str | None = None) -> None:
-        def fill(stored: list[AgentRow]) -> None:
-            self.query_one(AgentList).fill(
-                [*map(AgentRow.of, self._opened.values()), *stored], prefer
-            )
+    # The list
 
-        self.in_background("list", lambda _: stored_entries(), fill, awaited=True)
+    def _reload(self, select: Path | str | None = None) -> None:
+        def show(stored: list[AgentRow]) -> None:
+            opened = [AgentRow.of(agent) for agent in self._opened.values()]
+            self._rows = opened + stored
+            if select:
+                self.action_clear_filter()  # It could hide the agent to select.
+            self._fill(select)
 
-    def _chosen(self) -> AgentRow:
-        if not (entry := self.query_one(AgentList).entry):
+        self.in_background("list", lambda _: stored_rows(), show, awaited=True)
+
+    def _fill(self, select: Path | str | None = None) -> None:
+        self._list.fill(self._rows, self._filter.value, select)
+        if self._list.entry is None:
+            self._details.clear()
+
+    def action_reload(self) -> None:
+        self._reload()
+
+    def action_start_filter(self) -> None:
+        self._filter.display = True
+        self.screen.set_focus(self._filter)
+
+    def action_clear_filter(self) -> None:
+        self._filter.clear()
+        self.on_input_submitted()
+
+    def on_input_changed(self) -> None:
+        self._fill()
+
+    def on_input_submitted(self) -> None:
+        self.screen.set_focus(self._list)
+        self._filter.display = bool(self._filter.value)
+
+    async def action_step(self, action: str) -> None:
+        await self._list.run_action(action)
+
+    # The highlighted agent
+
+    def _highlighted(self) -> AgentRow:
+        if self._list.entry is None:
             raise UserError("choose an agent first")
-        return entry
+        return self._list.entry
 
-    def _with_agent(self, then: Callable[[Agent], object]) -> None:
-        entry, board = self._chosen(), self.shared.board
-        self.in_background("load", lambda _: entry.load(board), then, awaited=True)
+    def _load_highlighted(self, then: Callable[[Agent], object]) -> None:
+        row = self._highlighted()
+        board = self.shared.board
+        self.in_background("load", lambda _: row.load(board), then, awaited=True)
 
-    def _describe(self) -> None:
-        if entry := self.query_one(AgentList).entry:
-            self.query_one(About).request = DetailsRequest(entry, self.shared.board, self.view)
-
-    on_option_list_option_highlighted = watch_view = _describe
+    def on_option_list_option_highlighted(self) -> None:
+        if self._list.entry:
+            self._details.describe(self._list.entry, self.shared.board, self._view)
 
     def on_option_list_option_selected(self) -> None:
         with shown_errors(self):
             self.action_play()
 
-    def action_switch_view(self) -> None:
-        self.view = VIEWS[1 - VIEWS.index(self.view)]
+    def action_next_view(self) -> None:
+        row = self._highlighted()
+        self._view = VIEWS[(VIEWS.index(self._view) + 1) % len(VIEWS)]
+        self._details.describe(row, self.shared.board, self._view)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """In the filter, ← and → move the cursor."""
+        return action != "browse" or not self._filter.has_focus
 
     def action_browse(self, change: int) -> None:
-        about = self.query_one(About)
-        about.browse(about.mistake + change)
+        self._details.mistake_index += change
 
     def action_play(self) -> None:
-        self._with_agent(lambda agent: self.post_message(PlayRequested(agent)))
+        self._load_highlighted(lambda agent: self.post_message(PlayRequested(agent)))
 
     def action_continue_training(self) -> None:
-        self._with_agent(lambda agent: self.post_message(TrainingRequested(_run_of(agent))))
+        def train(agent: Agent) -> None:
+            if agent.checkpoint is None:
+                raise UserError(f"{printable(agent.name)} has no network to train")
+            self.post_message(TrainingRequested(agent.checkpoint))
 
-    def action_tournament(self) -> None:
-        from tttac.ui.dialogs.tournament import TournamentScreen
-
-        board = self.shared.board
-        entries = [x.contestant for x in self.entries if x and x.competes_on(board)]
-        self.app.push_screen(TournamentScreen(entries, board))
-
-    def action_open(self) -> None:
-        def opened(agent: Agent) -> None:
-            self._opened[agent.name] = agent
-            self._reload(agent.name)
-
-        def placed(text: str) -> Agent:
-            agent = load(text.strip())
-            return agent if agent.has_own_board else agent.on(self.shared.board)
-
-        def named(text: str) -> None:
-            self.in_background("open", lambda _: placed(text), opened, awaited=True)
-
-        note = "A profile's file, FILE.py or a name. Code is run, with your rights."
-        self.ask(Prompt("Open an agent", "", str, note), named)
+        self._load_highlighted(train)
 
     def action_save_as(self) -> None:
-        entry, board = self._chosen(), self.shared.board
-        save_agent(self, lambda: entry.load(board), self._reload)
+        row = self._highlighted()
+        board = self.shared.board
+        save_agent(self, lambda: row.load(board), self._reload)
 
     def action_rename(self) -> None:
-        if (entry := self._chosen()).group != PROFILES:
-            raise UserError("only profiles have names; s saves this under one")
-        self.app.push_screen(
-            Prompt("Rename to", entry.name, lambda new: self._reload(store.rename(entry.name, new)))
-        )
+        row = self._highlighted()
+        if row.group != PROFILES:
+            raise UserError("only a profile can be renamed; s saves this agent as one")
+
+        def rename(new_name: str) -> None:
+            path = store.rename(row.name, new_name)
+            self._reload(select=path)
+
+        self.app.push_screen(Prompt("Rename to", row.name, rename))
 
     def action_delete(self) -> None:
-        if not (path := (entry := self._chosen()).path):
+        row = self._highlighted()
+        path = row.path
+        if path is None:
             raise UserError("only profiles and autosaves can be deleted")
 
         def delete(_: bool) -> None:
             store.delete(path)
             self._reload()
 
-        self.ask(Confirm(f"Delete {printable(entry.name)} for good?", "Delete"), delete)
+        question = f"Delete {printable(row.name)}? This cannot be undone."
+        self.ask(Confirm(question, "Delete"), delete)
+
+    # Other agents
+
+    def action_tournament(self) -> None:
+        from tttac.ui.dialogs.tournament import TournamentScreen
+
+        board = self.shared.board
+        entries = [row.opened or row.key for row in self._rows if row.competes_on(board)]
+        self.app.push_screen(TournamentScreen(entries, board))
+
+    def action_open(self) -> None:
+        def read(typed: str) -> Agent:
+            agent = load(typed)
+            if agent.has_own_board:
+                return agent
+            return agent.on(self.shared.board)
+
+        def add(agent: Agent) -> None:
+            self._opened[agent.name] = agent
+            self._reload(select=agent.name)
+
+        def picked(typed: str) -> None:
+            self.in_background("open", lambda _: read(typed), add, awaited=True)
+
+        self.ask(agent_file_picker(), picked)

@@ -25,13 +25,15 @@ class Field(Input):
         self.cursor_blink = False
 
     def _on_paste(self, event: events.Paste) -> None:
-        """Input would keep only the first line, so a dialog that reads several gets them whole."""
-        if "\n" in event.text.strip().replace("\r", "\n") and hasattr(self.screen, "on_paste"):
+        """Input keeps only the first line of a paste, so leave a longer one to the dialog."""
+        has_several_lines = len(event.text.strip().splitlines()) > 1
+        if has_several_lines and hasattr(self.screen, "on_paste"):
             event.prevent_default()
 
     def replace(self, text: str, start: int, end: int) -> None:
         # A paste may hold escape codes, which must never reach the terminal.
-        super().replace("".join(c if c.isprintable() else " " for c in text), start, end)
+        cleaned = "".join(character if character.isprintable() else " " for character in text)
+        super().replace(cleaned, start, end)
 
 
 class Dialog(ModalScreen[T | None], Panel):
@@ -42,9 +44,11 @@ class Dialog(ModalScreen[T | None], Panel):
 
     def __init__(self, heading: str) -> None:
         super().__init__()
-        self._heading, self._finished = heading, False
+        self._heading = heading
+        self._finished = False
 
     def contents(self) -> ComposeResult:
+        """The widgets inside the box."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -54,7 +58,7 @@ class Dialog(ModalScreen[T | None], Panel):
             yield Label(id="problem")
 
     def action_finish(self, answer: T | None = None) -> None:
-        if self.is_active and not self._finished:  # two quick keys may both try
+        if self.is_active and not self._finished:  # A second `dismiss` would raise an error.
             self._finished = True
             self.dismiss(answer)
 
@@ -66,6 +70,7 @@ class Dialog(ModalScreen[T | None], Panel):
 
     @contextmanager
     def problems_shown(self) -> Iterator[None]:
+        """Show a UserError that is raised in the block, and keep the dialog open."""
         self.show_note("")
         try:
             yield
@@ -80,7 +85,9 @@ class Prompt(Dialog[str]):
         self, heading: str, value: str, accept: Callable[[str], object], note: str = ""
     ) -> None:
         super().__init__(heading)
-        self._value, self._accept, self._note = value, accept, note
+        self._value = value
+        self._accept = accept
+        self._note = note
 
     def contents(self) -> ComposeResult:
         yield Field(self._value)
@@ -110,4 +117,4 @@ class Confirm(Dialog[bool]):
             yield Button("Cancel", id="no", compact=True)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
-        self.action_finish(event.button.id == "yes" or None)
+        self.action_finish(True if event.button.id == "yes" else None)

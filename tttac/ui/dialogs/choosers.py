@@ -1,27 +1,49 @@
 """Choosing an agent or a board."""
 
+import os
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from tttac.agent.search.player import split_budget
 from tttac.evaluation.agents import Agent, load, load_stored
 from tttac.evaluation.strength_summary import strength_in_words
 from tttac.game.board import Board
+from tttac.storage.files import SUFFIX
 from tttac.storage.levels import BLURBS
 from tttac.storage.store import list_profiles
-from tttac.support.errors import UserError, printable
+from tttac.support.errors import UserError
+from tttac.ui.dialogs.file_picker import FilePicker
 from tttac.ui.dialogs.menu import Menu
 from tttac.ui.state import Shared
+from tttac.ui.widgets.text import short_path
 
 _BOARDS = {
-    "3x3": "tic-tac-toe; everything is exact",
-    "4x4": "a draw, and still provably so",
-    "5x5:4": "a draw with care",
-    "6x6:4": "quick and sharp",
-    "6x7:4": "four in a row, without gravity",
-    "9x9:5": "small gomoku",
+    "3x3": "tic-tac-toe, which is solved exactly",
+    "4x4": "four in a row, also solved exactly",
+    "5x5:4": "four in a row; careful play draws",
+    "6x6:4": "four in a row, with short games",
+    "6x7:4": "Connect Four's board, without gravity",
+    "9x9:5": "gomoku on a small board",
     "15x15:5": "gomoku",
     "19x19:5": "gomoku on a Go board",
 }
+
+
+class AgentEntry(NamedTuple):
+    name: str
+    description: str
+    note: str = ""
+    """Shown at the right end of the row: a strength or a rating."""
+    is_agent: bool = True
+
+
+_FILE_ENTRY = AgentEntry("file…", "pick your own .py agent, or a profile's file", is_agent=False)
+
+
+def agent_file_picker() -> FilePicker:
+    """It also takes a name, such as `lines` or `mine.py:Agent`, so the file need not exist."""
+    note = "A .py file is run, with your rights."
+    return FilePicker("Open an agent", [".py", SUFFIX], accept=None, note=note)
 
 
 class AgentChooser(Menu[Agent | str]):
@@ -35,79 +57,119 @@ class AgentChooser(Menu[Agent | str]):
         search: bool = False,
     ) -> None:
         super().__init__(heading)
-        self._shared, self._others, self._search = shared, dict(others or {}), search
+        self._shared = shared
+        self._others = others or {}
+        self._may_search = search
         self._trainee = shared.trainee()
-        self._entries: list[str] = []
-        self.placeholder = "or type a name or FILE.py" + "; +400 or +1s adds search" * search
+        self._entries: list[AgentEntry] = []
+        if search:
+            self.placeholder = "Type to filter. Add +400 or +1s to make an agent search."
 
     def on_mount(self) -> None:
         self.in_background(
-            "list", lambda _: self._agents(), self._list, awaited=True, patience=0.01
+            "list", lambda _: self._list_entries(), self._show, awaited=True, patience=0.01
         )
 
-    def _agents(self) -> dict[str, str]:
-        board, agents = self._shared.board, {}
-        for name, blurb in BLURBS.items():
-            if name != "minimax" or board.solvable:
-                agents[name] = blurb
-            if name == "hard" and self._search:
-                agents["hard+1s"] = "hard, thinking ahead for a second a move"
+    def _list_entries(self) -> list[AgentEntry]:
+        entries = self._built_in_entries()
         if self._trainee:
-            agents["trainee"] = "the agent in Train, as it is now"
-        for saved in list_profiles().profiles:
-            if Board.parse(saved.board).k == board.k and saved.name.isprintable():
-                agents[saved.name] = (
-                    f"{saved.method} on {saved.board}, {strength_in_words(saved.latest)}"
-                )
-        present = self._shared.opponent
-        if self._search or not present.base:
-            again = "runs the file again" if present.from_code else "your present opponent"
-            agents.setdefault(present.name, again)
-        return agents
+            entries.append(AgentEntry("trainee", "the agent in Train, as it is now"))
+        entries.extend(_profile_entries(self._shared.board))
+        opponent = self._shared.opponent
+        is_listed = any(entry.name == opponent.name for entry in entries)
+        if not is_listed and (self._may_search or not opponent.base):
+            description = "runs the file again" if opponent.from_code else "your present opponent"
+            entries.append(AgentEntry(opponent.name, description))
+        entries.append(_FILE_ENTRY)
+        for name, description in self._others.items():
+            entries.append(AgentEntry(name, description, is_agent=False))
+        return entries
 
-    def _list(self, agents: dict[str, str]) -> None:
-        self._entries, current = [*agents, *self._others], self._shared.opponent.name
-        rows = [(_label(name), blurb) for name, blurb in (agents | self._others).items()]
-        self.fill(rows, self._entries.index(current) if current in agents else 0)
+    def _built_in_entries(self) -> list[AgentEntry]:
+        entries = []
+        for name, description in BLURBS.items():
+            if name != "minimax" or self._shared.board.solvable:
+                entries.append(AgentEntry(name, description))
+            if name == "hard" and self._may_search:
+                entries.append(AgentEntry("hard+1s", "hard, thinking ahead for a second a move"))
+        return entries
+
+    def _show(self, entries: list[AgentEntry]) -> None:
+        self._entries = entries
+        names = [entry.name for entry in entries]
+        opponent = self._shared.opponent.name
+        self.fill(
+            [(short_path(entry.name), entry.description) for entry in entries],
+            picked=names.index(opponent) if opponent in names else 0,
+            notes=[entry.note for entry in entries],
+        )
 
     def filter_text(self, typed: str) -> str:
-        return typed.rsplit("+", 1)[0].strip()
+        """What follows a + is a search budget for the picked agent."""
+        return typed.partition("+")[0].strip()
+
+    def is_answer(self, typed: str) -> bool:
+        """A path never picks a listed agent whose name happens to contain it."""
+        return any(part in typed.lower() for part in (".py", SUFFIX, "/", os.sep))
 
     def choose(self, row: int | None, typed: str) -> None:
-        picked = "" if row is None else self._entries[row]
-        if not typed and picked in self._others:
-            self.action_finish(picked)
+        if row is None:
+            self._load_and_finish(typed)
             return
-        if picked and self.filter_text(self.typed) != self.typed:
-            typed = split_budget(picked)[0] + "+" + self.typed.rpartition("+")[2]
+        entry = self._entries[row]
+        budget = self.typed.partition("+")[2]
+        if entry is _FILE_ENTRY:
+            self.ask(agent_file_picker(), self._load_and_finish)
+        elif not entry.is_agent:
+            self.action_finish(entry.name)
+        elif budget and not self.is_answer(self.typed):
+            name, _ = split_budget(entry.name)
+            self._load_and_finish(f"{name}+{budget}")
+        else:
+            self._load_and_finish(entry.name)
+
+    def _load_and_finish(self, name: str) -> None:
         self.show_note("Loading…")
         self.in_background(
             "load",
-            lambda _: self._load(typed or picked),
+            lambda _: self._load(name),
             self.action_finish,
             failed=self.show_problem,
             awaited=True,
         )
 
     def _load(self, name: str) -> Agent:
-        board, (bare, budget) = self._shared.board, split_budget(name)
-        present = self._shared.opponent.base or self._shared.opponent
-        in_memory = None
-        if bare.lower() == "trainee" and self._trainee:
-            in_memory = self._trainee.on(board)
-        elif bare == present.name and _is_gone(present):
-            in_memory = present
-        if in_memory:
-            agent = in_memory.searching(budget) if budget else in_memory
-        else:
-            agent = load(name, board)
-        if agent.base and not self._search:
+        base_name, budget = split_budget(name)
+        agent = self._unsaved_agent(base_name)
+        if agent is None:
+            agent = load(name, self._shared.board)
+        elif budget:
+            agent = agent.searching(budget)
+        if agent.base and not self._may_search:
             raise UserError("this needs an agent that does not search: leave out the +")
         return agent
 
+    def _unsaved_agent(self, name: str) -> Agent | None:
+        """The agent of that name, if it exists only in memory."""
+        if name.lower() == "trainee" and self._trainee:
+            return self._trainee.on(self._shared.board)
+        opponent = self._shared.opponent.base or self._shared.opponent
+        if name == opponent.name and _is_gone(opponent):
+            return opponent
+        return None
+
+
+def _profile_entries(board: Board) -> list[AgentEntry]:
+    entries = []
+    for profile in list_profiles().profiles:
+        if Board.parse(profile.board).k == board.k and profile.name.isprintable():
+            description = f"{profile.method} on {profile.board}"
+            entries.append(AgentEntry(profile.name, description, strength_in_words(profile.latest)))
+    return entries
+
 
 def _is_gone(agent: Agent) -> bool:
-    """Whether it is no longer stored, as a deleted profile or the trainee of an earlier launch."""
+    """Whether it is no longer stored, like a deleted profile or the trainee of an earlier run."""
     if agent.from_code:
         return False
     try:
@@ -117,23 +179,20 @@ def _is_gone(agent: Agent) -> bool:
     return False
 
 
-def _label(name: str) -> str:
-    name = printable(name)
-    return name if len(name) <= 40 else f"…{name[-39:]}"
-
-
 class BoardChooser(Menu[Board]):
-    placeholder = "or type rows x columns : k, up to 20x20"
+    placeholder = "Pick one, or type rows x columns : k, up to 20x20"
 
     def __init__(self, current: Board) -> None:
         super().__init__("Board")
-        self._boards = _BOARDS | {str(current): _BOARDS.get(str(current), "the present board")}
         self._current = str(current)
+        self._boards = dict(_BOARDS)
+        self._boards.setdefault(self._current, "the present board")
 
     def on_mount(self) -> None:
-        self.fill(self._boards.items(), list(self._boards).index(self._current))
+        self.fill(self._boards.items(), picked=list(self._boards).index(self._current))
 
     def is_answer(self, typed: str) -> bool:
+        """`5x5` means that board, although the list has `5x5:4`."""
         try:
             Board.parse(typed)
         except UserError:
@@ -141,4 +200,5 @@ class BoardChooser(Menu[Board]):
         return True
 
     def choose(self, row: int | None, typed: str) -> None:
-        self.action_finish(Board.parse(typed or list(self._boards)[row or 0]))
+        name = typed if row is None else list(self._boards)[row]
+        self.action_finish(Board.parse(name))

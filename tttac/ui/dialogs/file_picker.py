@@ -1,5 +1,8 @@
 """Picking a file from a folder's list, or typing its path."""
 
+# os.path keeps a path as it was typed, and never raises for a folder that may not be read.
+# ruff: noqa: PTH112, PTH113, PTH118, PTH119, PTH208
+
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -58,7 +61,7 @@ class FilePicker(Menu[str]):
         self,
         heading: str,
         suffixes: Sequence[str],
-        accept: Callable[[str], object] = _must_exist,
+        accept: Callable[[str], object] | None = _must_exist,
         note: str = "",
         new_name: str = "",
     ) -> None:
@@ -127,5 +130,6 @@ class FilePicker(Menu[str]):
         elif os.path.isdir(typed_path(path)):
             self._type(os.path.join(path, self._new_name))
         else:
-            self._accept(path)
+            if self._accept:
+                self._accept(path)
             self.action_finish(path)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from textual import events
+from textual.binding import Binding
 
 from tttac.game.board import Board
 from tttac.game.formats.reading import Collection, open_collection
@@ -14,7 +15,7 @@ from tttac.storage.files import check_writable
 from tttac.storage.games import GameFile, folder, game_files, write_game
 from tttac.support.errors import UserError, printable, quoted
 from tttac.support.paths import typed_path
-from tttac.ui.dialogs.base import Prompt
+from tttac.ui.dialogs.file_picker import FilePicker
 from tttac.ui.dialogs.menu import Menu
 from tttac.ui.dialogs.saving import write_with_care
 from tttac.ui.jobs import Job
@@ -22,80 +23,100 @@ from tttac.ui.panel import Panel
 from tttac.ui.widgets.text import short_name
 
 MOST_LISTED = 200
-_FIRST_SCREEN = 20
+_FIRST_SCREEN = 20  # These are listed first, so that the dialog opens at once.
+_FILE_ROW = ("file…", "", "pick a file", "", "")
 
-Rows = dict[Path, tuple[str, ...]]
+Row = tuple[str, ...]
 
 
-def _describe(game: Game) -> tuple[str, ...]:
+def _describe(game: Game) -> Row:
+    """The board, the players, the result and the length. A person's side has no name."""
     record = game.record
-    person = "you" if bool(game.x) != bool(game.o) else "player"
-    players = f"{short_name(game.x or person, 11)} vs {short_name(game.o or person, 11)}"
-    if record.winner:
+    is_against_agent = bool(game.x) != bool(game.o)
+    person = "you" if is_against_agent else "player"
+    x = short_name(game.x or person, 11)
+    o = short_name(game.o or person, 11)
+    if record.winner and is_against_agent:
+        agent_side = "X" if game.x else "O"
+        result = "you lost" if record.winner == agent_side else "you won"
+    elif record.winner:
         result = f"{record.winner} won"
     elif record.over:
         result = "a draw"
     else:
         result = "unfinished"
     moves = "1 move" if len(record.moves) == 1 else f"{len(record.moves)} moves"
-    return str(record.board), players, result, moves
+    return str(record.board), f"{x} vs {o}", result, moves
 
 
-def _row(path: Path) -> tuple[str, ...]:
-    _, game = GameFile.open(path)
-    when = time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
-    return when, *_describe(game)
-
-
-def _rows(paths: list[Path], cancelled: Callable[[], bool]) -> Rows:
+def _read_rows(paths: list[Path], cancelled: Callable[[], bool]) -> dict[Path, Row]:
     rows = {}
     for path in paths:
-        if not cancelled():
-            with suppress(UserError, OSError):  # not a game of ours, or deleted meanwhile
-                rows[path] = _row(path)
+        if cancelled():
+            break
+        with suppress(UserError, OSError):  # It is not a game, or it has just been deleted.
+            _, game = GameFile.open(path)
+            when = time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
+            rows[path] = (when, *_describe(game))
     return rows
+
+
+def game_file_picker() -> FilePicker:
+    return FilePicker("Open a game", [".sgf", ".psq", ".txt"])
 
 
 class GameChooser(Menu[Path | Game]):
     """Answers with the file of a kept game, or with a game from elsewhere."""
 
-    placeholder = "or type a file (.sgf, .psq) or moves (h8 i9 g7), or paste a game"
+    BINDINGS = [Binding("tab", "pick_file", show=False)]
+    keys_help = "↑↓ picks · Enter opens · Tab picks a file · Esc cancels"
+    placeholder = "Type to filter, type moves (h8 i9 g7) or a file's name, or paste a game"
 
     def __init__(self, board: Board) -> None:
         super().__init__("Games")
-        self._board, self._rows = board, Rows()
+        self._board = board
+        self._rows: dict[Path, Row] = {}
 
     def on_mount(self) -> None:
-        def first(job: Job) -> tuple[Rows, list[Path]]:
+        def read_newest(job: Job) -> tuple[dict[Path, Row], list[Path]]:
             paths = game_files()
-            return _rows(paths[:_FIRST_SCREEN], job), paths[_FIRST_SCREEN:]
+            return _read_rows(paths[:_FIRST_SCREEN], job), paths
 
-        def listed(found: tuple[Rows, list[Path]]) -> None:
-            rows, older = found
+        def show_newest(found: tuple[dict[Path, Row], list[Path]]) -> None:
+            rows, paths = found
             self._add(rows)
-            shown = older[: MOST_LISTED - _FIRST_SCREEN]
-            if shown:
-                self.in_background("list", lambda job: _rows(shown, job), self._add)
-            if shown != older:
-                self.show_note(f"{len(older) - len(shown):,} older games are in {folder()}")
+            older = paths[_FIRST_SCREEN:MOST_LISTED]
+            if older:
+                self.in_background("list", lambda job: _read_rows(older, job), self._add)
+            if len(paths) > MOST_LISTED:
+                self.show_note(f"{len(paths) - MOST_LISTED:,} older games are in {folder()}")
             elif not rows:
                 self.show_note("Every game that you play is kept here.")
 
-        self.in_background("list", first, listed, failed=self.show_problem, awaited=True)
+        self.in_background("list", read_newest, show_newest, failed=self.show_problem, awaited=True)
 
-    def _add(self, rows: Rows) -> None:
-        self._rows |= rows
-        self.fill(self._rows.values(), self.picked or 0)
+    def _add(self, rows: dict[Path, Row]) -> None:
+        self._rows.update(rows)
+        self.fill([*self._rows.values(), _FILE_ROW], self.picked or 0)
 
     def is_answer(self, typed: str) -> bool:
-        return typed.replace(" ", "").isdigit()  # moves on 3x3
+        """Digits are moves on 3×3, although the dates in the list contain them too."""
+        return typed.replace(" ", "").isdigit()
 
     def on_paste(self, event: events.Paste) -> None:
         self.choose(None, event.text.strip())
 
+    def action_pick_file(self) -> None:
+        self.ask(game_file_picker(), self._open)
+
+    def _open(self, typed: str) -> None:
+        open_typed_game(self, typed, self._board, self.action_finish, self.show_problem)
+
     def choose(self, row: int | None, typed: str) -> None:
         if typed:
-            open_typed_game(self, typed, self._board, self.action_finish, self.show_problem)
+            self._open(typed)
+        elif row == len(self._rows):
+            self.action_pick_file()
         elif row is not None:
             self.action_finish(list(self._rows)[row])
 
@@ -103,20 +124,19 @@ class GameChooser(Menu[Path | Game]):
 class CollectionChooser(Menu[Game]):
     """Answers with one of the games in a file that holds several."""
 
-    placeholder = "or type a game's number"
+    placeholder = "Type to filter, or type a game's number"
 
     def __init__(self, collection: Collection) -> None:
         super().__init__(f"Choose one of {len(collection):,} games")
         self._collection = collection
 
     def on_mount(self) -> None:
-        self.query_one("#box").styles.width = 80  # It covers the list of games, which is as wide.
         self.in_background("list", self._read_rows, self.fill, awaited=True)
         if len(self._collection) > MOST_LISTED:
             self.show_note(f"The first {MOST_LISTED} are listed. Type the number of a later one.")
 
-    def _read_rows(self, cancelled: Callable[[], bool]) -> list[tuple[str, ...]]:
-        rows: list[tuple[str, ...]] = []
+    def _read_rows(self, cancelled: Callable[[], bool]) -> list[Row]:
+        rows: list[Row] = []
         for number in range(1, min(len(self._collection), MOST_LISTED) + 1):
             if cancelled():
                 break
@@ -130,13 +150,13 @@ class CollectionChooser(Menu[Game]):
         return typed.isdigit()
 
     def choose(self, row: int | None, typed: str) -> None:
-        if typed:
+        if row is not None:
+            number = row + 1
+        elif typed:
             try:
                 number = int(typed)
             except ValueError:
                 raise UserError(f"{quoted(typed)} is not a game's number") from None
-        elif row is not None:
-            number = row + 1
         else:
             return
         self.in_background(
@@ -171,9 +191,11 @@ def open_typed_game(
 
 
 def export_game(panel: Panel, game: Game) -> None:
-    def checked(typed: str) -> Path:
-        check_writable(path := typed_path(typed), overwrite=True)
-        return path
+    def check(typed: str) -> None:
+        check_writable(typed_path(typed), overwrite=True)
+
+    def written(path: Path) -> None:
+        panel.tell(f"Wrote {printable(str(path))}")
 
     def export(typed: str) -> None:
         path = typed_path(typed)
@@ -183,8 +205,7 @@ def export_game(panel: Panel, game: Game) -> None:
             write_game(path, game)
             return path
 
-        write_with_care(
-            panel, str(path), write, lambda _: panel.tell(f"Wrote {printable(str(path))}")
-        )
+        write_with_care(panel, str(path), write, written)
 
-    panel.ask(Prompt("Write this game as SGF", f"game-{game.date}.sgf", checked), export)
+    picker = FilePicker("Write this game as SGF", [".sgf"], check, new_name=f"game-{game.date}.sgf")
+    panel.ask(picker, export)

@@ -106,7 +106,7 @@ class Menu(Dialog[T]):
 
     def _drawn(self, row: int) -> RenderableType:
         text = Text(self._lines[row], no_wrap=True, overflow="ellipsis")
-        if not self._notes:
+        if not self._notes or not self._notes[row]:
             return text
         grid = Table.grid(expand=True)
         grid.add_column(ratio=1)

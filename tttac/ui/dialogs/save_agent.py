@@ -11,15 +11,19 @@ from tttac.ui.panel import Panel
 
 
 def save_agent(
-    panel: Panel, agent: Callable[[], Agent], then: Callable[[Path], object] = str
+    panel: Panel, agent: Callable[[], Agent], then: Callable[[Path], object] | None = None
 ) -> None:
-    """Ask for a name. `agent` is called off the UI thread, so it may wait."""
+    """Ask for a name, and save. `agent` is called on another thread, so it may be slow."""
 
     def saved(path: Path) -> None:
         panel.tell(f"Saved as {path.stem}")
-        then(path)
+        if then:
+            then(path)
 
     def save(name: str) -> None:
         write_with_care(panel, name, lambda overwrite: agent().save(name, overwrite), saved)
 
-    panel.ask(Prompt("Save as", "", checked_name, "Letters, digits, spaces, - _ and ."), save)
+    panel.ask(
+        Prompt("Save as", "", checked_name, "A name may have letters, digits, spaces, - _ and ."),
+        save,
+    )

@@ -8,26 +8,32 @@ from textual.binding import Binding
 from textual.widgets import DataTable, ProgressBar
 
 from tttac.evaluation.agents import AgentLike
-from tttac.evaluation.tournament.results import Standing, Tournament
+from tttac.evaluation.tournament.results import Tournament
 from tttac.evaluation.tournament.round_robin import tournament
 from tttac.game.board import Board
-from tttac.support.errors import UserError, printable
+from tttac.support.errors import printable
 from tttac.support.tables import percent
 from tttac.ui.dialogs.base import Dialog
 from tttac.ui.dialogs.export import export_csv
-from tttac.ui.guard import sentence
 from tttac.ui.jobs import Job
-from tttac.ui.widgets.text import Label, line
+from tttac.ui.widgets.text import Label, short_path
 
-_MOST_RIVALS = 30  # columns of the cross-table
+_MOST_OPPONENTS = 30  # columns of the cross-table
 
 
-def _figures(agent: Standing, result: Tournament) -> dict[str, str]:
-    margin = "" if result.exact else f" ± {agent.margin:.0%}"
-    figures = {"score": percent(agent.score, 1) + margin, "rating": f"{agent.rating:.0f}"}
+def _cells(result: Tournament, index: int) -> dict[str, str]:
+    """One agent's row of the table, by the titles of the columns."""
+    agent = result.agents[index]
+    cells = {"score": percent(agent.score, 1), "rating": f"{agent.rating:.0f}"}
+    if not result.exact:
+        cells["score"] += f" ± {agent.margin:.0%}"
     if "optimal" in agent.strength:
-        figures["optimal"] = f"{agent.strength['optimal']:,}"
-    return figures | ({"unbeatable": agent.unbeatable_as} if agent.unbeatable_as else {})
+        cells["optimal"] = f"{agent.strength['optimal']:,}"
+    if agent.unbeatable_as:
+        cells["unbeatable"] = agent.unbeatable_as
+    for opponent, score in enumerate(result.scores[index][:_MOST_OPPONENTS]):
+        cells[f"vs {opponent + 1}"] = "·" if opponent == index else percent(score, 0)
+    return cells
 
 
 class TournamentScreen(Dialog[None]):
@@ -37,7 +43,8 @@ class TournamentScreen(Dialog[None]):
 
     def __init__(self, entries: Sequence[AgentLike], board: Board) -> None:
         super().__init__(f"Tournament on {board}")
-        self._entries, self._board = entries, board
+        self._entries = entries
+        self._board = board
         self._result: Tournament | None = None
 
     def contents(self) -> ComposeResult:
@@ -52,33 +59,30 @@ class TournamentScreen(Dialog[None]):
 
             return tournament(self._entries, self._board, progress=report, cancelled=job)
 
-        self.in_background("play", play, self._show, self._show_progress, self._show_error)
+        self.in_background("play", play, self._show, self._show_progress, self.show_problem)
 
     def _show_progress(self, progress: tuple[float, str]) -> None:
-        self.query_one(ProgressBar).update(progress=progress[0])
-        self.query_one(".note", Label).update(printable(progress[1]))
-
-    def _show_error(self, error: UserError) -> None:
-        self.query_one("#problem", Label).update(sentence(error))
+        share, note = progress
+        self.query_one(ProgressBar).update(progress=share)
+        self.query_one(".note", Label).update(printable(note))
 
     def action_export(self) -> None:
         if self._result:
-            export_csv(self, self._result.to_csv, "tournament.csv", "A row for every entry")
+            export_csv(self, self._result.to_csv, "tournament.csv", "It has a row for each agent.")
 
     def _show(self, result: Tournament) -> None:
         self._result = result
         self.query_one(ProgressBar).display = False
-        how = "Exact." if result.exact else "± is a 95% interval."
+        precision = "Exact." if result.exact else "± is a 95% interval."
         self.query_one(".note", Label).update(
-            f"{how} A draw counts half. v2 is the % scored against the second."
+            f"{precision} A draw counts half. “vs 2” is the score against no. 2."
         )
-        table, rivals = self.query_one(DataTable), range(min(len(result.agents), _MOST_RIVALS))
-        for rank, (agent, scores) in enumerate(zip(result.agents, result.scores, strict=True)):
-            cells = _figures(agent, result)
-            cells |= {f"v{x + 1}": "·" if x == rank else f"{100 * scores[x]:.0f}" for x in rivals}
-            if rank == 0:
+        table = self.query_one(DataTable)
+        for index, agent in enumerate(result.agents):
+            cells = _cells(result, index)
+            if index == 0:
                 table.add_columns("", *(Text(title, justify="right") for title in cells))
-            name = Text(f"{rank + 1:2} {printable(agent.name)[-32:]}", "bold")
+            name = Text(f"{index + 1:2} {short_path(agent.name)}", "bold")
             table.add_row(name, *(Text(text, justify="right") for text in cells.values()))
-        failures = [f"Not graded: {printable(name)}: {why}" for name, why in result.failed]
-        self.query_one("#problem", Label).update(line("\n".join(failures)))
+        failures = [f"Not graded: {printable(name)}: {cause}" for name, cause in result.failed]
+        self.query_one("#problem", Label).update("\n".join(failures))

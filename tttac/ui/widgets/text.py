@@ -1,4 +1,4 @@
-"""Text whose box has a set size. Users' words go in as text, never as markup."""
+"""Styled text. A user's words always go in as plain text, never as markup."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,15 +12,28 @@ from tttac.support.errors import printable
 
 Piece = str | tuple[str, str] | Content
 MUTED = "$text-muted"
+KEY = "bold $accent"
 
 
 def short_name(name: str, room: int = 16) -> str:
-    """An agent's name without its folder. A search always shows."""
+    """An agent's name without its folder. A search budget such as +400 is never cut off."""
     name = printable(Path(name).name.replace(SUFFIX, ""))
     if len(name) <= room:
         return name
-    search = name[name.rfind("+") :] if "+" in name[-7:] else ""
-    return f"{name[: room - 1 - len(search)]}…{search}"
+    budget = ""
+    if "+" in name[-7:]:
+        budget = name[name.rfind("+") :]
+    kept = room - len("…") - len(budget)
+    return f"{name[:kept]}…{budget}"
+
+
+def short_path(name: str, room: int = 32) -> str:
+    """A name that may be a path. Its start is cut off, because its end tells it from others."""
+    name = printable(name)
+    if len(name) <= room:
+        return name
+    kept = room - len("…")
+    return "…" + name[-kept:]
 
 
 def side_style(side: str) -> str:
@@ -33,9 +46,13 @@ def line(*pieces: Piece) -> Content:
 
 def switcher(names: Iterable[str], current: str) -> Content:
     """A row of names, with the one in view picked out."""
-    return Content("  ").join(
-        line((f"[{x}]", "bold $accent") if x == current else (x, MUTED)) for x in names
-    )
+    labels = []
+    for name in names:
+        if name == current:
+            labels.append(line((f"[{name}]", "bold $accent")))
+        else:
+            labels.append(line((name, MUTED)))
+    return Content("  ").join(labels)
 
 
 class Label(Static):
@@ -43,16 +60,20 @@ class Label(Static):
         super().__init__(text, id=id, classes=classes, markup=False)
 
     def show(self, *lines: Piece) -> None:
+        """Replace the text without a new layout, which is slow. The label must have a set size."""
         content = Content("\n").join(map(line, lines))
         if not (isinstance(self.content, Content) and content.is_same(self.content)):
             self.update(content, layout=False)
 
 
 def entitle(widget: Widget, title: Piece, subtitle: Piece = "") -> None:
-    """Set the words in a widget's border."""
-    for attribute, words in (("border_title", line(title)), ("border_subtitle", line(subtitle))):
-        if (getattr(widget, attribute) or "") != words.markup:
-            setattr(widget, attribute, words if words else None)
+    """Set the text in a widget's border. Setting the same text again would repaint the widget."""
+    title = line(title)
+    subtitle = line(subtitle)
+    if title.markup != (widget.border_title or ""):
+        widget.border_title = title or None
+    if subtitle.markup != (widget.border_subtitle or ""):
+        widget.border_subtitle = subtitle or None
 
 
 def matches(wanted: str, text: str) -> bool:
