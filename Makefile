@@ -1,19 +1,27 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+OLDEST_PYTHON := $(shell sed -n 's/^requires-python = ">=\(.*\)"/\1/p' pyproject.toml)
 # The pins are the tested versions. A newer Python may have no builds of them, and takes its own.
 PINNED := $(shell $(PYTHON) -c "import sys; print(sys.version_info < (3, 14))")
 INSTALL := $(BIN)/pip install --quiet $(if $(filter True,$(PINNED)),--constraint constraints.txt)
+COMMA := ,
 BUNDLED := tttac/storage/bundled
 
-.PHONY: setup run test lint format check-docs check-wheel benchmark agents ratings assets
+.PHONY: setup run test test-lowest test-windows lint format check-docs check-wheel benchmark agents ratings assets
 
 setup: .venv/.app
 
+# If the first install fails or is interrupted, the new .venv is removed. One that was there stays.
 .venv/.app: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(INSTALL) --editable .
-	$(BIN)/python -m compileall -q tttac
-	touch $@
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < ($(subst .,$(COMMA),$(OLDEST_PYTHON))))" || { \
+		echo "tttac needs Python $(OLDEST_PYTHON) or later, and $(PYTHON) is older or missing."; \
+		echo "Name a newer one, as in: make run PYTHON=python3.13"; \
+		exit 1; } >&2
+	@echo "Installing tttac in .venv. The first time, this takes a few minutes."
+	@test -e .venv || trap 'test -e $@ || rm -rf .venv' EXIT; \
+	trap 'exit 1' HUP INT TERM; \
+	$(PYTHON) -m venv .venv && $(INSTALL) --editable . && touch $@
+	@$(BIN)/python -m compileall -q tttac
 
 .venv/.dev .venv/.benchmarks: .venv/.%: .venv/.app
 	$(INSTALL) --editable '.[$*]'
@@ -24,6 +32,23 @@ run: .venv/.app
 
 test: .venv/.dev
 	$(BIN)/pytest --quiet --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
+
+# The oldest versions have no builds for a new Python, so give this the oldest Python too.
+build/lowest/.installed: pyproject.toml scripts/lowest_versions.py
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python scripts/lowest_versions.py >$(@D)/constraints.txt
+	$(@D)/bin/pip install --quiet --constraint $(@D)/constraints.txt --editable '.[dev]'
+	touch $@
+
+test-lowest: build/lowest/.installed
+	build/lowest/bin/pytest --quiet $(ARGS)
+
+build/windows/.installed: pyproject.toml constraints.txt scripts/set_up_wine.sh
+	scripts/set_up_wine.sh $(@D)
+	touch $@
+
+test-windows: build/windows/.installed
+	build/windows/python -m pytest --quiet $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
