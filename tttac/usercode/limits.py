@@ -1,8 +1,9 @@
-"""The limits on the time and the memory of a process, measured from outside it."""
+"""The limits on the time, the memory and the files of a process, measured from outside it."""
 
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -10,10 +11,20 @@ from tttac.support.errors import UserError
 
 MEMORY_LIMIT = 2 * 2**30
 """The bytes that a process may use, beyond the libraries that were loaded for it."""
+FILE_LIMIT = 100 * 2**20
+"""The bytes in one file that a student's answer may write."""
 POLL_SECONDS = 0.05
 _IMPORT_SECONDS = 120
 _SLEEP_FACTOR = 3
 _BUSY_FACTOR = 100  # This limits the wall time, for processes that end before they are measured.
+
+
+def check_file_sizes(folder: Path) -> None:
+    """Windows cannot limit the size of a file, so the parent watches the folder."""
+    with suppress(OSError):  # The process may delete a file while we look at it.
+        for path in folder.rglob("*"):
+            if path.stat().st_size > FILE_LIMIT:
+                raise UserError(f"it wrote a file of over {FILE_LIMIT // 2**20} MB")
 
 
 class Usage:

@@ -73,17 +73,19 @@ class UserProcess:
         *arguments: object,
         seconds: float,
         task: str = "finish",
+        watch: Callable[[], None] = lambda: None,
     ) -> Result:
         """Run `function(*arguments)` there, within `seconds` of processor time.
 
         Any failure is a `UserError`, such as "stuck: it did not {task} in 10 s". After an
         exception the process can be called again; after a limit or an exit it is closed.
+        `watch` is called repeatedly in the meantime, and may raise the error of another limit.
         """
         request = cloudpickle.dumps((function, arguments))
         with suppress(OSError, ValueError):  # The process has ended, and `_receive` says so.
             self._requests.write(request)
             self._requests.flush()
-        result: Result = self._receive(Clock(self._usage, seconds, task))
+        result: Result = self._receive(Clock(self._usage, seconds, task), watch)
         return result
 
     def _read(self, replies: IO[bytes]) -> None:
@@ -93,9 +95,9 @@ class UserProcess:
                 self._messages.put(pickle.load(replies))
         self._messages.put(("exit", None))
 
-    def _receive(self, clock: Clock) -> Any:
+    def _receive(self, clock: Clock, watch: Callable[[], None] = lambda: None) -> Any:
         try:
-            kind, content = self._wait_for_answer(clock)
+            kind, content = self._wait_for_answer(clock, watch)
         except BaseException:
             self.close()
             raise
@@ -106,7 +108,7 @@ class UserProcess:
             raise UserError(content)
         return content
 
-    def _wait_for_answer(self, clock: Clock) -> tuple[str, Any]:
+    def _wait_for_answer(self, clock: Clock, watch: Callable[[], None]) -> tuple[str, Any]:
         while self._exit_code is None:
             report()
             try:
@@ -116,6 +118,7 @@ class UserProcess:
                 kind = "nothing"
                 content = None
             self._measure()
+            watch()
             if kind in ("result", "error", "exit"):
                 return kind, content
             if kind == "restart":

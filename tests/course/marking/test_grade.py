@@ -44,6 +44,7 @@ FAILING = {
     "hangs": ("while True: pass", "stuck"),
     "exits": ("import os\nos._exit(3)", "exit code 3"),
     "eats memory": ("import time\nhoard = b'x' * 600 * 2**20\ntime.sleep(60)", "memory"),
+    "fills the disk": ("import time\nopen('big', 'wb').truncate(2**27)\ntime.sleep(60)", "file"),
     "reads": ("input()", "EOFError"),
     "patches": ("import torch\ntorch.Tensor.__mul__ = None\n1 / 0", "line 3"),
     "patches the checks": (
@@ -62,7 +63,6 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-@pytest.mark.skipif(not process.CAN_FORK, reason="each process would import torch again")
 def test_an_answer_costs_only_its_own_mark(monkeypatch, capfd):
     def small_factory(preload):
         return process.ProcessFactory(preload, memory_limit=2**29)
@@ -84,7 +84,7 @@ def test_an_answer_costs_only_its_own_mark(monkeypatch, capfd):
     assert {name for name, mark in marks.items() if mark.score == 1} == set(HARMLESS)
     for name, (_, cause) in (FAILING | {"missing": ("", "missing")}).items():
         assert marks[name].score == 0
-        assert cause in marks[name].message
+        assert cause.lower() in marks[name].message.lower()
     assert 0 < marks["wrong"].score <= 0.5
     assert marks["random 1"].message == marks["random 2"].message
     assert {student.score for student in grades.students if student.name in FAILING} == {0.5}
@@ -94,11 +94,29 @@ def test_an_answer_costs_only_its_own_mark(monkeypatch, capfd):
     assert shares[-1] == 1
 
 
-def test_it_marks_where_nothing_can_be_forked(monkeypatch):
+def test_where_nothing_can_be_forked_answers_share_a_process_and_still_cost_only_their_own_mark(
+    monkeypatch,
+):
     monkeypatch.setattr(process, "CAN_FORK", False)
     monkeypatch.setattr(marking, "CAN_FORK", False)
-    write({"ann.zip": zipped({"03_returns.py": RIGHT})})
-    assert grade("class", ["returns", "gae"]).students[0].score == 0.5
+    note_process = (
+        f"import os\nprint(os.getpid(), file=open({str(Path('ids').resolve())!r}, 'a'))\n"
+    )
+    answers = {
+        "masking": "import builtins\nbuiltins.harm = True\n" + EXERCISES["masking"].reference,
+        "returns": "import builtins\nassert not hasattr(builtins, 'harm')\n" + RIGHT,
+        "td_error": "import torch\ntorch.Tensor.sum = lambda *_, **__: 0\n",
+        "gae": GAE,
+    }
+    files = {EXERCISES[name].file_name: note_process + text for name, text in answers.items()}
+    write({"ann.zip": zipped(files)})
+
+    [ann] = grade("class", list(answers)).students
+
+    assert [mark.score for mark in ann.exercises.values()] == [1, 1, 0, 1]
+    masking, harmed, returns, _, patching, gae = Path("ids").read_text().split()
+    assert masking == harmed != returns
+    assert patching != gae
 
 
 @pytest.mark.parametrize(

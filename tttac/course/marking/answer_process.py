@@ -1,36 +1,43 @@
-"""What runs in the process that checks one answer of one student."""
+"""What runs in the process that checks a student's answers."""
 
 import math
 import os
 import random
 import sys
 import tempfile
+import threading
 from pathlib import Path
 from types import FunctionType, ModuleType
 
 import numpy as np
+import psutil
 import torch
 
 from tttac.course.check import Finding, Verdict, check
 from tttac.usercode.child import seed_generators
+from tttac.usercode.limits import FILE_LIMIT
 
-_MOST_FILE_BYTES = 100 * 2**20
 
-
-def check_answer(file: Path, exercise: str, scratch_folder: Path) -> Verdict:
+def check_answer(file: Path, exercise: str, scratch_folder: Path) -> tuple[Verdict, bool]:
+    """Return the verdict, and whether this process may check another answer."""
     _discard_output()
     _keep_files_in(scratch_folder)
     os.chdir(file.parent)
     _fix_random_numbers()
 
     owners = _what_the_checks_rely_on()
-    names_before = [set(vars(owner)) for owner in owners]
+    attributes_before = [dict(vars(owner)) for owner in owners]
+    threads_before = threading.active_count()
     verdict = check(file, exercise=exercise)
-    for owner, names in zip(owners, names_before, strict=True):
-        for name in sorted(names & _functions_from(scratch_folder, owner)):
-            message = f"Do not replace {owner.__name__}.{name}: the checks rely on it."
-            verdict = Verdict([Finding("runs", False, message)])
-    return verdict
+
+    is_reusable = threading.active_count() == threads_before and not psutil.Process().children()
+    for owner, before in zip(owners, attributes_before, strict=True):
+        for name in _changed_functions(owner, before):
+            is_reusable = False
+            if name in before and _is_function_from(scratch_folder, vars(owner).get(name)):
+                message = f"Do not replace {owner.__name__}.{name}: the checks rely on it."
+                verdict = Verdict([Finding("runs", False, message)])
+    return verdict, is_reusable
 
 
 def _what_the_checks_rely_on() -> list[ModuleType | type]:
@@ -42,14 +49,19 @@ def _what_the_checks_rely_on() -> list[ModuleType | type]:
     return owners
 
 
-def _functions_from(folder: Path, owner: ModuleType | type) -> set[str]:
-    """The attributes of a module or a class that are functions from a file in this folder."""
-    prefix = str(folder)
-    return {
-        name
-        for name, value in vars(owner).items()
-        if type(value) is FunctionType and value.__code__.co_filename.startswith(prefix)
-    }
+def _changed_functions(owner: ModuleType | type, before: dict[str, object]) -> list[str]:
+    """The names of the functions that were added, replaced or deleted."""
+    names = []
+    for name in sorted({*before, *vars(owner)}):
+        old = before.get(name)
+        new = vars(owner).get(name)
+        if old is not new and (callable(old) or callable(new)):
+            names.append(name)
+    return names
+
+
+def _is_function_from(folder: Path, value: object) -> bool:
+    return type(value) is FunctionType and value.__code__.co_filename.startswith(str(folder))
 
 
 def _discard_output() -> None:
@@ -68,7 +80,7 @@ def _keep_files_in(folder: Path) -> None:
 
         _, hard_limit = resource.getrlimit(resource.RLIMIT_FSIZE)
         if hard_limit == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_FSIZE, (_MOST_FILE_BYTES, hard_limit))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (FILE_LIMIT, hard_limit))
 
 
 def _fix_random_numbers() -> None:

@@ -1,25 +1,21 @@
-"""Marking every student's answer to every exercise, each in a process of its own."""
+"""Marking every student's answer to every exercise, in processes that no two students share."""
 
-import errno
 import os
 import re
-import tempfile
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
 
 import psutil
 
-from tttac.course.checks.verdict import Verdict
 from tttac.course.exercises import EXERCISES, Exercise, exercise_named
-from tttac.course.marking.hand_ins import HandIn, is_starter, without_controls
+from tttac.course.marking.checker import AnswerChecker
+from tttac.course.marking.hand_ins import HandIn, is_starter
 from tttac.course.marking.layouts import find_hand_ins
 from tttac.course.marking.results import ExerciseMark, Grades, StudentMarks
 from tttac.learning.settings import Spec
-from tttac.storage.files import explained
 from tttac.support.errors import UserError, check_type
 from tttac.support.progress import report, tracking_progress
 from tttac.support.tables import short_list
@@ -85,10 +81,14 @@ def mark_students(
     preload = ["tttac.course.marking.answer_process"]
     if CAN_FORK:
         preload.append("tttac.course.marking.warm_up")
+        groups = [[exercise] for exercise in exercises]  # A fork is cheap, so each answer has one.
+    else:
+        groups = [exercises]  # A new Python must import torch, so a student's answers share it.
 
-    def mark_in_thread(hand_in: HandIn, exercise: Exercise) -> ExerciseMark:
-        with tracking_progress(cancelled=stop.is_set):
-            return _mark(hand_in, exercise, factory, timeout)
+    def mark_in_thread(hand_in: HandIn, group: list[Exercise]) -> dict[str, ExerciseMark]:
+        checker = AnswerChecker(hand_in, factory, timeout)
+        with tracking_progress(cancelled=stop.is_set), closing(checker):
+            return {exercise.name: _mark(hand_in, exercise, checker) for exercise in group}
 
     students: list[StudentMarks] = []
     with ProcessFactory(preload) as factory:
@@ -96,13 +96,13 @@ def mark_students(
         try:
             jobs = []
             for hand_in in hand_ins:
-                jobs.append([threads.submit(mark_in_thread, hand_in, each) for each in exercises])
+                jobs.append([threads.submit(mark_in_thread, hand_in, group) for group in groups])
             for hand_in, futures in zip(hand_ins, jobs, strict=True):
                 marks = {}
-                for exercise, future in zip(exercises, futures, strict=True):
+                for future in futures:
                     while wait([future], POLL_SECONDS).not_done:
                         report()
-                    marks[exercise.name] = future.result()
+                    marks.update(future.result())
                     if progress:
                         done = len(students) + len(marks) / len(exercises)
                         progress(done / len(hand_ins), hand_in.name)
@@ -119,9 +119,7 @@ def _processes_at_once() -> int:
     return max(min(os.cpu_count() or 1, room), 1)
 
 
-def _mark(
-    hand_in: HandIn, exercise: Exercise, factory: ProcessFactory, timeout: float
-) -> ExerciseMark:
+def _mark(hand_in: HandIn, exercise: Exercise, checker: AnswerChecker) -> ExerciseMark:
     candidates = hand_in.candidates(exercise)
     if not candidates:
         causes = hand_in.problems[:3]
@@ -131,61 +129,8 @@ def _mark(
     if is_starter(hand_in.files[answer], exercise):
         mark = ExerciseMark(0.0, False, f"{answer.name} is untouched: it is the starter file.")
     else:
-        mark = _check_apart(hand_in, answer, exercise, factory, timeout)
+        mark = checker.mark(answer, exercise)
     if others:
         passed_over = short_list([str(path) for path in others], most=3)
         mark = replace(mark, message=f"{mark.message}\n{answer} was marked, and not {passed_over}.")
     return replace(mark, file=str(answer))
-
-
-def _check_apart(
-    hand_in: HandIn,
-    answer: PurePosixPath,
-    exercise: Exercise,
-    factory: ProcessFactory,
-    timeout: float,
-) -> ExerciseMark:
-    """Check an answer in a new process, on a new copy of the student's files."""
-    with tempfile.TemporaryDirectory(prefix="tttac-", ignore_cleanup_errors=True) as temporary:
-        scratch_folder = Path(temporary).resolve()
-        copy = scratch_folder / "hand-in"
-        with explained("write in", scratch_folder):  # A full disk must not cost a student marks.
-            _write_copy(hand_in, copy)
-        with factory.start() as process:
-            try:
-                verdict = process.call(
-                    _check_answer, copy / answer, exercise.name, scratch_folder, seconds=timeout
-                )
-            except UserError as error:
-                message = f"{answer.name} could not be checked ({error})."
-                return ExerciseMark(0.0, False, _repeatable(message, scratch_folder))
-
-    findings = verdict.faults or verdict.findings
-    message = "\n".join(finding.message for finding in findings)
-    return ExerciseMark(verdict.score, verdict.ok, _repeatable(message, scratch_folder))
-
-
-def _check_answer(file: Path, exercise: str, scratch_folder: Path) -> Verdict:
-    """This runs in the answer's process. The import is here because it loads torch."""
-    from tttac.course.marking.answer_process import check_answer
-
-    return check_answer(file, exercise, scratch_folder)
-
-
-def _write_copy(hand_in: HandIn, folder: Path) -> None:
-    for path, content in hand_in.files.items():
-        target = folder / path
-        try:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(content)
-        except OSError as error:
-            # Any other error comes from the file's name. The check reports it, if it matters.
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EMFILE):
-                raise
-
-
-def _repeatable(message: str, scratch_folder: Path) -> str:
-    """Remove what differs from run to run: the temporary folder and the addresses of objects."""
-    message = message.replace(scratch_folder.name, "tttac")
-    message = re.sub(r" at 0x[0-9a-fA-F]+", "", message)
-    return "\n".join(without_controls(line) for line in message.splitlines())
