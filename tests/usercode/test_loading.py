@@ -89,7 +89,12 @@ def test_prints_go_to_standard_error_even_when_threads_overlap(capsys):
     assert capsys.readouterr() == ("result\n", "first\nsecond\n")
 
 
-@pytest.mark.parametrize("typed", ["~nobody-here/x", "a\0b", "x" * 5000, "\ud800", " ", 3, None])
+IMPOSSIBLE_HERE = (
+    ["what?.csv"] if sys.platform == "win32" else ["~nobody-here/x", "\ud800", "x" * 5000]
+)
+
+
+@pytest.mark.parametrize("typed", [*IMPOSSIBLE_HERE, "a\0b", " ", 3, None])
 def test_a_path_that_cannot_be_is_refused(typed):
     with pytest.raises(UserError, match="path"):
         typed_path(typed)
@@ -97,6 +102,7 @@ def test_a_path_that_cannot_be_is_refused(typed):
 
 def test_a_path_is_expanded(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     assert typed_path(" ~/a.csv\n") == typed_path("a.csv") == tmp_path / "a.csv"
     assert typed_path("./~a") == tmp_path / "~a"

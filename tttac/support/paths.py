@@ -6,6 +6,8 @@ from pathlib import Path
 
 from tttac.support.errors import UserError, quoted
 
+_WINDOWS_BAD_NAME = (123, 206)  # These are ERROR_INVALID_NAME and ERROR_FILENAME_EXCED_RANGE.
+
 
 def typed_path(typed: object) -> Path:
     """The absolute path that a user means. It need not exist."""
@@ -22,7 +24,7 @@ def typed_path(typed: object) -> Path:
         if text.startswith("~"):
             path = path.expanduser()
         path = path.absolute()
-        _check_length(path)
+        _check_name(path)
     except RuntimeError:
         problem = f"there is no home folder for {quoted(Path(text).parts[0])}"
     except ValueError:
@@ -34,10 +36,10 @@ def typed_path(typed: object) -> Path:
     raise UserError(f"cannot use the path {quoted(text)}: {problem}")
 
 
-def _check_length(path: Path) -> None:
+def _check_name(path: Path) -> None:
     """The system knows its own limits. Any other failure is for whoever opens the file."""
     try:
         path.stat()
     except OSError as error:
-        if error.errno == errno.ENAMETOOLONG:
+        if error.errno == errno.ENAMETOOLONG or getattr(error, "winerror", 0) in _WINDOWS_BAD_NAME:
             raise

@@ -18,7 +18,7 @@ import numpy as np
 import psutil
 
 from tttac.support.libraries import is_library
-from tttac.support.lifetime import exit_with_parent, kill_group
+from tttac.support.lifetime import end_descendants_on_exit, exit_with_parent, kill_group
 from tttac.usercode.calls import UserCode
 
 _replies: BinaryIO | None = None
@@ -64,6 +64,7 @@ def main(mode: str, preload: list[str]) -> None:
     if mode == "fork":
         _serve_forks(socket.socket(fileno=requests))
     else:
+        end_descendants_on_exit()
         exit_with_parent(lambda: _wait_for_parent(int(mode)))
         _serve_calls(requests, replies)
 
