@@ -1,5 +1,6 @@
 """`tttac course`"""
 
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tttac.cli.common import AsJson, print_json
+from tttac.cli.play import open_app
 from tttac.support.errors import printable
 
 if TYPE_CHECKING:
@@ -26,6 +28,9 @@ def course(
 
     with CourseFolder(folder) as work:
         work.write_missing()
+        if not as_json and os.isatty(0) and os.isatty(1):
+            open_app(course=str(work.path))
+            return
         files = {name: work.file_of(exercise) for name, exercise in EXERCISES.items()}
         verdicts = {name: work.check(exercise) for name, exercise in EXERCISES.items()}
     if as_json:

@@ -1,18 +1,23 @@
 """A student's folder of exercises. Importing this does not import torch."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
 from tttac.course.check import check, not_begun
 from tttac.course.checks.verdict import Finding, Verdict
 from tttac.course.exercises import EXERCISES, Exercise, exercise_of_file
+from tttac.course.training import history_of
+from tttac.storage.history import History
 from tttac.support.errors import UserError, quoted
 from tttac.support.paths import typed_path
-from tttac.usercode.process import ProcessFactory
+from tttac.support.progress import tracking_progress
+from tttac.usercode.process import ProcessFactory, UserProcess
 
 SECONDS = 5
 """The processor time for one check. A right answer needs a small part of it."""
+_TRAINING_SECONDS = 120
 _PRELOAD = [
     "tttac.course.checks.functions",
     "tttac.course.checks.loop",
@@ -32,7 +37,8 @@ class CourseFolder:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.path = typed_path(folder)
         self._processes = ProcessFactory(_PRELOAD)
-        self._checked_versions: dict[str, tuple[int, int] | None] = {}
+        self._next_process: UserProcess | None = None
+        self._checked_versions: dict[str, tuple[int, ...] | None] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +47,14 @@ class CourseFolder:
         self.close()
 
     def close(self) -> None:
+        if self._next_process:
+            self._next_process.close()
         self._processes.__exit__()
+
+    def warm_up(self) -> None:
+        """Start the next check's process now, so that the check need not wait for torch."""
+        if self._next_process is None:
+            self._next_process = self._processes.start()
 
     def file_of(self, exercise: Exercise) -> Path:
         """The exercise's usual file, or else the student's renamed one, such as ann_10_gae.py."""
@@ -70,38 +83,50 @@ class CourseFolder:
 
     def changed(self) -> list[Exercise]:
         """The exercises that were never checked, or whose file was saved since its last check."""
-        checked = self._checked_versions
+        checked = self._checked_versions.copy()
         return [
             exercise
             for name, exercise in EXERCISES.items()
             if name not in checked or checked[name] != self._version(exercise)
         ]
 
-    def _version(self, exercise: Exercise) -> tuple[int, int] | None:
+    def mark_changed(self, exercise: Exercise) -> None:
+        self._checked_versions.pop(exercise.name, None)
+
+    def _version(self, exercise: Exercise) -> tuple[int, ...] | None:
         try:
             status = self.file_of(exercise).stat()
         except OSError:
             return None
-        return status.st_mtime_ns, status.st_size
+        # An editor may save by renaming a new file, which can have the same time and size.
+        return status.st_mtime_ns, status.st_size, status.st_ino
 
-    def check(self, exercise: Exercise) -> Verdict:
+    def is_begun(self, exercise: Exercise) -> bool:
+        """A file that is still as it was given needs no process, so a new course opens at once."""
+        file = self.file_of(exercise)
+        try:
+            return not file.is_file() or file.read_text("utf-8") != exercise.starter
+        except (OSError, UnicodeDecodeError):
+            return True
+
+    def check(self, exercise: Exercise, cancelled: Callable[[], bool] = bool) -> Verdict:
+        """It raises CancelledError once `cancelled()` is true. One thread at a time may call it."""
         self._checked_versions[exercise.name] = self._version(exercise)
         file = self.file_of(exercise)
-        if self._is_as_given(file, exercise):
+        if not self.is_begun(exercise):
             return Verdict([not_begun(part) for part in exercise.parts])
-        with self._processes.start() as process:
+        process = self._next_process or self._processes.start()
+        self._next_process = None
+        with process, tracking_progress(cancelled=cancelled):
             try:
                 return process.call(_check_file, file, exercise.name, seconds=SECONDS)
             except UserError as error:
                 return Verdict([Finding("runs", False, f"{file.name}: {error}")])
 
-    @staticmethod
-    def _is_as_given(file: Path, exercise: Exercise) -> bool:
-        """Such a file needs no process, so a new course opens at once."""
-        try:
-            return file.is_file() and file.read_text("utf-8") == exercise.starter
-        except (OSError, UnicodeDecodeError):
-            return False
+    def train(self, exercise: Exercise, file: Path | None) -> History:
+        """Make the exercise's run in a process of its own, with a file or the reference answer."""
+        with self._processes.start() as process:
+            return process.call(history_of, exercise, file, seconds=_TRAINING_SECONDS)
 
 
 def _check_file(file: Path, exercise: str) -> Verdict:

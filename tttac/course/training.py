@@ -1,9 +1,14 @@
 """What it means to train with the answer to an exercise: a short run of the real learner."""
 
 import os
+import tempfile
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from tttac.course.exercises import Exercise
+from tttac.course.exercises import EXERCISES, Exercise
+from tttac.storage.history import History
+from tttac.training.devices import new_run
+from tttac.training.session import Session
 
 _GAMES_PER_UPDATE = 256
 _UPDATES = 150
@@ -49,3 +54,30 @@ def training_settings(exercise: Exercise, file: str | os.PathLike[str]) -> Exerc
         return ExerciseRun(of_loop, _GAMES_OF_A_LOOP)
     settings = {"code": file} | _SHARED | _OF_EXERCISE[exercise.name]
     return ExerciseRun(settings, _GAMES_PER_UPDATE * _UPDATES)
+
+
+def compared_with(exercise: Exercise) -> Exercise:
+    """The previous exercise. The first has none, so it is compared with its own reference answer.
+
+    `loop` is passed over. Its run is far shorter and has another opponent, so it would show nothing
+    about the exercise after it.
+    """
+    earlier = list(EXERCISES.values())[: exercise.number - 1]
+    comparable = [other for other in earlier if other.name != "loop"]
+    return comparable[-1] if comparable else exercise
+
+
+def history_of(exercise: Exercise, file: Path | None) -> History:
+    """Make the exercise's whole run. Without a file, the reference answer learns."""
+    with tempfile.TemporaryDirectory() as folder:
+        if file is None:
+            file = Path(folder, exercise.file_name)
+            file.write_text(exercise.reference, "utf-8")
+        settings, games = training_settings(exercise, file)
+        session = Session(*new_run(settings, "cpu"))
+        session.measure()
+        while session.run.counters.games < games:
+            session.step()
+        session.measure()
+        session.close()
+    return session.history

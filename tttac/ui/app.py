@@ -20,7 +20,7 @@ from tttac.training.devices import checked_device
 from tttac.ui.guard import show_error, shown_errors
 from tttac.ui.jobs import wait_for_unfinished
 from tttac.ui.keys import extra, key
-from tttac.ui.messages import PlayRequested, PositionChosen, TrainingRequested
+from tttac.ui.messages import ExerciseRunRequested, PlayRequested, PositionChosen, TrainingRequested
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.pane import Pane
 from tttac.ui.play.tab import PlayTab
@@ -159,6 +159,15 @@ class TttacApp(TerminalApp, TypingAheadApp):
 
         self._go_to_board(event.start.settings.board, begin)
 
+    async def on_exercise_run_requested(self, event: ExerciseRunRequested) -> None:
+        train = cast("TrainTab", await self._pane("train"))
+
+        def begin() -> None:
+            train.start_exercise(event.run)
+            self.call_next(self.action_tab, "train")
+
+        self._go_to_board(CLASSIC, begin)
+
     async def on_position_chosen(self, event: PositionChosen) -> None:
         if event.purpose == "pin":
             await self.action_tab("train")
@@ -248,19 +257,26 @@ def make_app(
     agent: str | None = None,
     device: str = "auto",
     code: str | None = None,
+    course: str | None = None,
 ) -> TttacApp:
     """Check the options, and build the app with its first opponent."""
     preferences = load_preferences()
     device = checked_device(device)
     if agent is not None:
         opponent = load(agent, board)
-    elif code is not None:
+    elif code is not None or course is not None:
         # As in `tttac train`, the default is 3×3 and not the board that was played last.
         opponent = _last_opponent(preferences, board or str(CLASSIC))
     else:
         opponent = _last_opponent(preferences, board)
     shared = Shared(
-        opponent.board, opponent, device, preferences, code, opponent_was_named=agent is not None
+        opponent.board,
+        opponent,
+        device,
+        preferences,
+        code,
+        course,
+        opponent_was_named=agent is not None,
     )
     return TttacApp(shared)
 

@@ -20,6 +20,8 @@ class Shared:
     preferences: Preferences
     code: str | None = None
     """The file of `tttac --code FILE`, as typed, for the Train tab to open."""
+    course: str | None = None
+    """The folder of `tttac course FOLDER`. Without one, there is no Course tab."""
     opponent_was_named: bool = False
     trainee: Callable[[], Agent | None] = lambda: None
     """The agent in the Train tab, as it is now."""

@@ -41,9 +41,14 @@ class TabSpec:
         return pane_class
 
 
+def _has_course(shared: Shared) -> bool:
+    return shared.course is not None
+
+
 TABS = [
     TabSpec("play", "p"),
     TabSpec("train", "t", opens_first=lambda shared: shared.code is not None),
     TabSpec("lab", "l"),
     TabSpec("agents", "a"),
+    TabSpec("course", "w", exists=_has_course, opens_first=_has_course),
 ]

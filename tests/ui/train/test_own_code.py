@@ -6,7 +6,7 @@ import pytest
 import tttac
 from tests.helpers import ROOT
 from tttac.storage.autosaves import list_autosaves
-from tttac.ui.train.controller import ReferenceCurve
+from tttac.ui.messages import ComparedRun
 
 LOOP_FILE = ROOT / "tttac/course/exercises/answers/loop.py"
 GAE = """
@@ -75,16 +75,17 @@ async def test_a_whole_loop_is_watched_paused_and_saved(launch, mine):
 
 async def test_one_function_trains_beside_a_reference_curve(launch, mine, young):
     mine.write_text(GAE)
-    reference = ReferenceCurve("n_step", young.checkpoint.history)
+    history = young.checkpoint.history
+    run = ComparedRun({"code": "mine.py"}, 10**9, "gae", "n_step", lambda: history)
     async with launch() as app:
         await app.press("t")
-        app.pane("train").start_new({"code": "mine.py"}, "running", reference)
-        await app.sees("mine.py (gae)", "n_step", "actor loss")
+        app.pane("train").start_exercise(run)
+        await app.sees("mine.py (gae)", "n_step", "Your answer")
         await has_learned(app)
         first = app.pane("train").snapshot.agents[0]
         await app.press("r")
         await app.until(lambda: app.pane("train").snapshot.agents[0] is not first)
-        assert app.pane("train").reference is reference
+        await app.until(lambda: app.pane("train").reference.history is history)
 
 
 async def test_the_form_offers_the_files_to_pick_from(launch, mine):

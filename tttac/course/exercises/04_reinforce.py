@@ -8,7 +8,7 @@ becomes less likely. An optimiser goes downhill, so the loss has a minus sign:
     loss = −mean(log π(a|s) · G) − β · mean(entropy)
 
 The second term is the entropy bonus. Entropy measures how random the policy
-is. Without the bonus, the agent soon stops trying moves that it does not know.
+is. Without the bonus, the agent soon stops trying new moves.
 
 A batch holds the moves of many games. Each field has the shape (moves,).
 

@@ -10,7 +10,7 @@ much better the step went than the critic expected:
     δ = r − V(s)               if this step ended the game
 
 r + γ·V(s′) is the target. V(s) must move toward the target, and the target
-must stay where it is. So δ has a gradient through V(s), and none through V(s′).
+must not move. So δ has a gradient through V(s), and none through V(s′).
 
     rewards       (steps, games)
     values        (steps, games)   V(s)

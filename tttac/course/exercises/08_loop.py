@@ -22,8 +22,8 @@ As before, V(s′) gets no gradient, and δ is only a weight in the first term.
 
 γ is settings.gamma, and the learning rate is settings.rate.
 
-After each optimiser step, write `yield loss.item()`. This pauses your function,
-so that tttac can draw the agent. tttac also decides when to stop.
+After each optimiser step, write `yield loss.item()`. This pauses your
+function, so that tttac can draw the agent. tttac also decides when to stop.
 """
 
 import torch

@@ -1,8 +1,8 @@
 """Exercise 9 of 13: n-step returns.
 
 You know two targets for the critic. The return G uses only real rewards, and
-has high variance. r + γ·V(s′) uses one real reward, and has the critic's bias.
-The n-step return lies between them: n real rewards, and then the critic.
+has high variance. r + γ·V(s′) uses one real reward, and has the critic's
+bias. The n-step return lies between them: n rewards, and then the critic.
 
     G[t] = r[t] + γ·r[t+1] + … + γⁿ⁻¹·r[t+n−1] + γⁿ·next_values[t+n−1]
 

@@ -19,11 +19,9 @@ gradient can always undo it.
     batch.entropy        (moves,)                        has a gradient
     batch.old_log_prob   (moves,)   log π(a|s) when the move was played
     batch.old_value      (moves,)   V(s) when the move was played
-    batch.target         (moves,)   the critic's target, such as V_old(s) + GAE
+    batch.target         (moves,)   the critic's target: V_old(s) + GAE
     settings.clip        ε
     settings.entropy     β
-
-On the command line, train with `--method ppo`, which takes the several steps.
 """
 
 import torch

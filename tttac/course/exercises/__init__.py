@@ -59,7 +59,7 @@ _TABLE = [
     ("actor_critic", "Actor-critic", f"{_ANSWERS}.actor_critic.loss"),
     ("loop", "The whole training loop", f"{_ANSWERS}.loop.train"),
     ("n_step", "n-step returns", f"{_RETURNS}.n_step_returns"),
-    ("gae", "Generalised advantage estimation", f"{_RETURNS}.gae"),
+    ("gae", "GAE", f"{_RETURNS}.gae"),
     ("q_critic", "A Q critic", f"{_POLICY}.state_value", f"{_METHODS}.q_critic.loss"),
     ("q_learning", "Q-learning", f"{_POLICY}.epsilon_greedy", f"{_RETURNS}.q_target"),
     ("ppo", "PPO", f"{_METHODS}.ppo.loss"),

@@ -10,19 +10,31 @@ from tttac.storage.history import History
 from tttac.support.errors import UserError
 from tttac.ui.dialogs.settings_form import Choices
 from tttac.ui.guard import sentence
+from tttac.ui.messages import ComparedRun
 from tttac.ui.pane import Pane
 from tttac.ui.presets import preset_of, watching_pace
 from tttac.ui.state import Shared
 from tttac.ui.train import run_factories
 from tttac.ui.train.snapshot import RunSnapshot
-from tttac.ui.train.trainer import Activity, Notice, RunFactory, RunFailed, RunProgressed, Trainer
+from tttac.ui.train.trainer import (
+    Activity,
+    Notice,
+    RunEnded,
+    RunFactory,
+    RunFailed,
+    RunProgressed,
+    Trainer,
+)
+
+_EXERCISE_PACE = 25  # updates a second, at the least. The run then takes about six seconds.
+_ENDED = Notice("The run has ended. Press w for the course, or Space to train on.", "success")
 
 
 class ReferenceCurve(NamedTuple):
     """Another run, whose strength is drawn in grey behind that of the current one."""
 
     label: str
-    history: History
+    history: History | None  # None while that run is still training
 
 
 class RunPane(Pane):
@@ -35,6 +47,7 @@ class RunPane(Pane):
     activity: var[Activity | None] = var(None, always_update=True)
     notices: var[tuple[Notice, ...]] = var((), init=False)
     reference: var[ReferenceCurve | None] = var(None)
+    compared: var[ComparedRun | None] = var(None)  # for a run of the course
     preset: var[str | None] = var("calm", bindings=True)
     choices: var[Choices | None] = var(None, bindings=True)  # None for a resumed run
     is_training = var(False, bindings=True)  # running, in view, and not behind a dialog
@@ -43,7 +56,6 @@ class RunPane(Pane):
         super().__init__(shared, id)
         self.trainer: Trainer | None = None
         self._shown_trainer: Trainer | None = None  # the one whose snapshot is on the screen
-        self._given_reference: ReferenceCurve | None = None
         self._in_view = False
         self._watching_pace: float | None = None
         self._start_at_full_speed = False  # The key was pressed before the first run was set up.
@@ -73,7 +85,7 @@ class RunPane(Pane):
         if self.snapshot and self.snapshot.settings.board != board:
             self.snapshot = None
         if self.trainer and self.trainer.board == board:
-            if self.state == "paused":
+            if self.state == "paused" and _ENDED not in self.notices:
                 self.state = "running"
             self.send_view()
         elif self.code_file:
@@ -99,26 +111,32 @@ class RunPane(Pane):
             self.shared.unsaved = error
             self.trainer.stop()
 
-    def start(self, run_factory: RunFactory, state: str, choices: Choices | None = None) -> None:
+    def start(
+        self,
+        run_factory: RunFactory,
+        state: str,
+        choices: Choices | None = None,
+        compared: ComparedRun | None = None,
+    ) -> None:
         """The run that this replaces stays among the autosaves."""
-        self.trainer = Trainer(self.shared.board, run_factory, self.post_message, self.trainer)
-        self._given_reference = None
+        games = compared.games if compared else math.inf
+        board = self.shared.board
+        self.trainer = Trainer(board, run_factory, self.post_message, self.trainer, games)
+        self.cancel_job("reference")
+        self.compared = compared
         self.state = state
         self.notices = ()
         self.choices = choices
         self.send_view()
 
-    def start_new(
-        self, choices: Choices, state: str, reference: ReferenceCurve | None = None
-    ) -> None:
-        """Start at update 0. Without a `reference`, the run that this replaces is the reference."""
+    def start_new(self, choices: Choices, state: str, compared: ComparedRun | None = None) -> None:
+        """Start at update 0. Unless it is `compared`, the replaced run is the reference."""
         run_factory = run_factories.from_choices(self.shared.board, choices, self.shared.device)
-        self.start(run_factory, state, choices)
-        self._given_reference = reference
+        self.start(run_factory, state, choices, compared)
 
     def start_again(self) -> None:
         """Start with the same choices, which reads the user's file again."""
-        self.start_new(self.choices or {}, "running", self._given_reference)
+        self.start_new(self.choices or {}, "running", self.compared)
 
     def send_view(self) -> None:
         """Tell the trainer what is on the screen. It answers with a snapshot."""
@@ -136,6 +154,8 @@ class RunPane(Pane):
         self.trainer.set_running(self.is_training, self.pace)
 
     def watch_state(self) -> None:
+        if self.state == "running":
+            self.notices = tuple(notice for notice in self.notices if notice != _ENDED)
         self.refresh_bindings()
         self._run_or_pause()
 
@@ -162,8 +182,8 @@ class RunPane(Pane):
             self._run_or_pause()
 
     def _choose_reference(self, new: RunSnapshot, previous: RunSnapshot | None) -> None:
-        if self._given_reference:
-            self.reference = self._given_reference
+        if self.compared:
+            self._train_reference(self.compared)
         elif new.counters.updates or previous is None:
             self.reference = None
         elif previous.settings.batch != new.settings.batch:
@@ -171,13 +191,33 @@ class RunPane(Pane):
         elif previous.counters.updates:  # A run that failed at once keeps the reference it had.
             self.reference = ReferenceCurve("last run", previous.history)
 
+    def _train_reference(self, compared: ComparedRun) -> None:
+        def show(history: History | None) -> None:
+            self.reference = ReferenceCurve(compared.reference_label, history)
+
+        def failed(error: UserError) -> None:
+            self.reference = None
+            text = f"There is no curve for {compared.reference_label}: {error}"
+            self.notices += (Notice(text, "warning"),)
+
+        show(None)
+        self.in_background("reference", lambda _: compared.reference_history(), show, failed=failed)
+
     def _choose_pace(self, new: RunSnapshot) -> None:
         """The user's pace stays, unless the new run is best watched at another one."""
         pace = watching_pace(new.settings)
+        if self.compared:
+            pace = max(pace, _EXERCISE_PACE)
         if pace != self._watching_pace:
             self._watching_pace = pace
             self.pace = math.inf if self._start_at_full_speed else pace
             self._start_at_full_speed = False
+
+    def on_run_ended(self, event: RunEnded) -> None:
+        if event.trainer is self.trainer:
+            self.state = "paused"
+            others = [notice for notice in self.notices if notice.severity != "success"]
+            self.notices = (*others, _ENDED)
 
     def on_run_failed(self, event: RunFailed) -> None:
         if not isinstance(event.error, UserError):
@@ -185,7 +225,9 @@ class RunPane(Pane):
         if event.trainer is not self.trainer:
             return
         text = sentence(event.error)
-        if self.code_file:
+        if self.compared:
+            text += " · press w to go back to the course"
+        elif self.code_file:
             text += " · fix it and press r"
         self._remove_errors()
         others = [notice for notice in self.notices if str(event.error) not in notice.text]

@@ -76,7 +76,8 @@ def _check_file(file: str, settings: Settings) -> Notice:
     if verdict.ok:
         return Notice("✓ It passes all the checks. Esc hides this.", "success")
     first, *others = verdict.faults
-    text = f"✗ {first.message}"
+    fix = first.message.partition("\n")[0]  # The case below it would take the chart's room.
+    text = f"✗ {fix}"
     if others:
         text += f" tttac check finds {len(others)} more."
     return Notice(text, "warning")

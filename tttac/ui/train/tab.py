@@ -19,7 +19,7 @@ from tttac.ui.dialogs.editor import Editor
 from tttac.ui.dialogs.save_agent import save_agent
 from tttac.ui.dialogs.settings_form import SettingsForm, check_file_exists, settings_glossary
 from tttac.ui.keys import extra, key
-from tttac.ui.messages import PlayRequested
+from tttac.ui.messages import ComparedRun, PlayRequested
 from tttac.ui.presets import CALM, PACES
 from tttac.ui.train import run_factories
 from tttac.ui.train.controller import RunPane
@@ -80,6 +80,7 @@ class TrainTab(RunPane):
                 tab.is_training,
                 tab.shown_update,
                 tab.reference,
+                tab.compared,
                 tab.mistake,
                 tab.numpad,
             )
@@ -124,6 +125,11 @@ class TrainTab(RunPane):
         prompt = Prompt("Train on with the file", "", check_file_exists, note)
         self.call_later(self.ask, prompt, begin_with)
 
+    def start_exercise(self, run: ComparedRun) -> None:
+        self.snapshot = None  # The last run must not be shown under this one's name.
+        self.start_new(dict(run.choices), "running", run)
+        self.page = "comparison"
+
     def pin(self, position: NDArray) -> None:
         self._pinned.pin(Record(self.shared.board, position))
 
@@ -143,6 +149,8 @@ class TrainTab(RunPane):
         self.shown_update = None
         self.mistake = -1
         self.query_one(SampleGames).reset(self._started_run())
+        if self.page == "comparison" and not self.compared:
+            self.page = "charts"
         if self.code_file and self.reference and self.page == "games":
             self.page = "charts"  # The user wants to see what their edit has changed.
 
@@ -177,7 +185,7 @@ class TrainTab(RunPane):
         self.pace = PACES[clamp(index, 0, len(PACES) - 1)]
 
     def action_next_page(self) -> None:
-        self.page = page_after(self.page)
+        self.page = page_after(self.page, self.compared)
 
     def action_hide_notices(self) -> None:
         self.notices = ()

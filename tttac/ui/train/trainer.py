@@ -73,6 +73,13 @@ class RunProgressed(Message):
 
 
 @dataclass
+class RunEnded(Message):
+    """The run has played the games that it was given, and has paused."""
+
+    trainer: "Trainer"
+
+
+@dataclass
 class RunFailed(Message):
     trainer: "Trainer"
     error: Exception
@@ -87,6 +94,7 @@ class Trainer:
         run_factory: RunFactory,
         post_message: Callable[[Message], object],
         replaces: "Trainer | None" = None,
+        games: float = math.inf,
     ) -> None:
         self.board = board
         self.replaces = replaces
@@ -106,6 +114,7 @@ class Trainer:
         # Only the training thread changes these.
         self._running = False
         self._pace = math.inf
+        self._pause_at_games = games
         self._page = ""
         self._pinned_position: NDArray | None = None
         self._agents: tuple[KeptAgent, ...] = ()
@@ -278,6 +287,12 @@ class Trainer:
         # A wait lasts longer than it was asked to. Counting from `due_at` keeps a fast pace exact.
         self._stepped_at = max(due_at, time.monotonic() - 0.02)
         self._step()
+        if self._session.run.counters.games >= self._pause_at_games:
+            self._pause_at_games = math.inf
+            self._running = False
+            self._publish_and_save()
+            self._post_message(RunEnded(self))
+            return
         at_full_speed = math.isinf(self._pace)
         interval = _SNAPSHOT_INTERVAL_AT_FULL_SPEED if at_full_speed else _SNAPSHOT_INTERVAL
         if time.monotonic() - self._posted_at > interval:

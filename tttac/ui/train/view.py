@@ -7,6 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
 from textual.reactive import var
 
+from tttac.evaluation.strength_summary import strength_percent
+from tttac.storage.history import History
+from tttac.ui.messages import ComparedRun
 from tttac.ui.train.controller import ReferenceCurve
 from tttac.ui.train.inspector import Inspector, InspectorModel
 from tttac.ui.train.sample_games import SampleGames, games_title
@@ -21,6 +24,7 @@ from tttac.ui.widgets.text import Label, entitle, line
 
 PAGES = ("games", "charts", "update", "mistakes", "summary")
 _TITLES = {
+    "comparison": "Your answer, with no aids",
     "charts": "How it has learned",
     "update": "One update, step by step",
     "mistakes": "What it still gets wrong",
@@ -33,12 +37,19 @@ _CHARTS = {  # the column of the history: its title, and what it means
     "entropy": ("entropy", "how random π is"),
     "critic_error": ("critic error", "distance from the exact V"),
 }
-_GREY = 6  # an index into the palette's series
+# These are indexes into the palette's series.
+_GREEN = 2
+_GREY = 6
 _WIDTH_FOR_MEANINGS = 84
 
 
-def page_after(page: str) -> str:
-    return PAGES[(PAGES.index(page) + 1) % len(PAGES)]
+def page_after(page: str, compared: ComparedRun | None) -> str:
+    """A run of the course has one more page."""
+    if page in PAGES[:-1]:
+        return PAGES[PAGES.index(page) + 1]
+    if page == PAGES[-1] and compared:
+        return "comparison"
+    return PAGES[0]
 
 
 class RunView(Vertical):
@@ -47,12 +58,14 @@ class RunView(Vertical):
     is_training = var(False)
     shown_update: var[int | None] = var(None)
     reference: var[ReferenceCurve | None] = var(None)
+    compared: var[ComparedRun | None] = var(None)
     mistake = var(-1)
     numpad = var(False)
 
     def compose(self) -> ComposeResult:
         yield StrengthPanel(classes="panel")
         with Vertical(id="run-page", classes="panel"):
+            yield Chart(id="comparison")
             yield SampleGames(id="games")
             yield Chart(id="strength")
             with Grid(id="charts"):
@@ -63,7 +76,7 @@ class RunView(Vertical):
             yield Label(id="summary")
 
     def watch_page(self, page: str) -> None:
-        for name in PAGES:
+        for name in (*PAGES, "comparison"):
             self.query_one(f"#{name}").display = name == page
             self.set_class(name == page, f"showing-{name}")
         self.watch_is_training()
@@ -83,12 +96,14 @@ class RunView(Vertical):
     def _show_page(self) -> None:
         snapshot = self.snapshot
         title = games_title(snapshot) if self.page == "games" else _TITLES[self.page]
-        next_page = line(("i", "bold $accent"), f" {page_after(self.page)}")
+        next_page = line(("i", "bold $accent"), f" {page_after(self.page, self.compared)}")
         entitle(self.query_one("#run-page"), title, next_page)
         if snapshot is None:
             for drawing in self.query(Drawing):
                 drawing.show(None)
             self.query_one("#summary", Label).show()
+        elif self.page == "comparison":
+            self.query_one("#comparison", Chart).show(self._comparison_plot(snapshot))
         elif self.page == "games":  # A tall terminal has room for the curve below the game.
             self.query_one("#strength", Chart).show(self._strength_plot(snapshot))
         elif self.page == "charts":
@@ -109,13 +124,26 @@ class RunView(Vertical):
 
     def _strength_plot(self, snapshot: RunSnapshot) -> Plot:
         plot = strength_plot(snapshot.history, self._markers)
-        if self.reference is None:
+        if self.reference is None or self.reference.history is None:
+            return plot
+        if self.compared and snapshot.has_own_loop:  # Its updates are single moves.
             return plot
         reference = strength_plot(self.reference.history)
         grey = reference.series[0]._replace(label=self.reference.label, colour=_GREY, spread=None)
         if reference.log_x:
             plot = replace(plot, log_x=True, x_label=reference.x_label)
         return replace(plot, series=[grey, *plot.series])
+
+    def _comparison_plot(self, snapshot: RunSnapshot) -> Plot | None:
+        """The axis counts games, because an update may hold one move or hundreds of games."""
+        if self.compared is None:
+            return None
+        games = max(self.compared.games, snapshot.counters.games)
+        series = []
+        if self.reference:
+            series.append(_curve(self.reference.history, games, self.reference.label, _GREY))
+        series.append(_curve(snapshot.history, games, self.compared.label, _GREEN))
+        return Plot("optimal positions, %", series, "games", low=50, high=100)
 
     def _show_charts(self, snapshot: RunSnapshot) -> None:
         strength = self._strength_plot(snapshot)
@@ -132,6 +160,16 @@ class RunView(Vertical):
             series = Series(updates, values, latest, colour=int("critic" in name))
             x_label = meaning if self.size.width >= _WIDTH_FOR_MEANINGS else strength.x_label
             chart.show(Plot(title, [series], x_label, self._markers, low=0, log_x=strength.log_x))
+
+
+def _curve(history: History | None, games: int, label: str, colour: int) -> Series:
+    """A run's strength, up to its first measurement after this many games."""
+    if history is None:
+        return Series(np.array([]), np.array([]), f"{label} is training…", colour)
+    played = history.column("games")
+    count = int(np.searchsorted(played, games)) + 1
+    percent = np.array([strength_percent(row) for row in history.rows[:count]])
+    return Series(played[:count], percent, f"{label} {percent[-1]:.1f}", colour)
 
 
 def _charted_columns(snapshot: RunSnapshot) -> list[str]:

@@ -1,0 +1,1 @@
+"""The Course tab, which `tttac course FOLDER` opens."""
