@@ -147,7 +147,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
     async def on_play_requested(self, event: PlayRequested) -> None:
         self._set_opponent(event.agent)
         with shown_errors(self):
-            self._play.organiser.play_against(event.agent)
+            self._play.match_setup.play_against(event.agent)
         await self.action_tab("play")
 
     async def on_training_requested(self, event: TrainingRequested) -> None:

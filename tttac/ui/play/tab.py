@@ -61,7 +61,7 @@ class PlayTab(Pane):
     def __init__(self, shared: Shared, id: str) -> None:
         super().__init__(shared, id)
         self.controller = GameController(shared, LiveGame(shared.opponent, {}))
-        self.organiser = MatchSetup(shared, self.controller)
+        self.match_setup = MatchSetup(shared, self.controller)
         self._move_field: MoveField | None = None
 
     @property
@@ -72,7 +72,7 @@ class PlayTab(Pane):
         yield self.controller
 
     def on_mount(self) -> None:
-        self.organiser.open_first_game()
+        self.match_setup.open_first_game()
 
     def enter(self) -> None:
         super().enter()
@@ -87,31 +87,31 @@ class PlayTab(Pane):
         self.controller.update_state()
 
     def close(self) -> None:
-        self.organiser.close()
+        self.match_setup.close()
 
     def on_game_controller_changed(self, event: GameController.Changed) -> None:
-        self.organiser.save(event.game)
+        self.match_setup.save(event.game)
         self.redraw()
 
     # Games
 
     def set_up(self, position: NDArray, analyse: bool) -> None:
         """Begin from a position. To analyse it, the user moves for both sides, with hints."""
-        self.organiser.next_agents = {} if analyse else None
+        self.match_setup.next_agents = {} if analyse else None
         if analyse:
             self._set_hints(True)
-        self.organiser.new_game(position)
+        self.match_setup.new_game(position)
 
     def action_new_game(self) -> None:
-        self.organiser.new_game()
+        self.match_setup.new_game()
 
     def action_take_side(self, side: str) -> None:
         self.shared.prefer("side", side)
         self._new_game_between(None)
 
     def _new_game_between(self, agents: dict[str, Agent] | None) -> None:
-        self.organiser.next_agents = agents
-        self.organiser.new_game()
+        self.match_setup.next_agents = agents
+        self.match_setup.new_game()
 
     def action_choose_opponent(self) -> None:
         from tttac.ui.dialogs.choosers import AgentChooser
@@ -125,7 +125,7 @@ class PlayTab(Pane):
 
         def chosen(choice: Agent | str) -> None:
             if isinstance(choice, Agent):
-                self.organiser.choose_opponent(choice)
+                self.match_setup.choose_opponent(choice)
             elif choice == "watch":
                 self.ask(AgentChooser("Who plays X?", self.shared, search=True), choose_o)
             else:
@@ -146,7 +146,7 @@ class PlayTab(Pane):
     def action_choose_game(self) -> None:
         from tttac.ui.dialogs.games import GameChooser
 
-        self.ask(GameChooser(self.shared.board), self.organiser.open)
+        self.ask(GameChooser(self.shared.board), self.match_setup.open)
 
     def on_paste(self, event: events.Paste) -> None:
         from tttac.game.formats.reading import is_game
@@ -157,7 +157,7 @@ class PlayTab(Pane):
         if is_one_move(text):
             self._play_typed_move(text)
         elif is_game(text) or text.strip().lower().endswith((".sgf", ".psq")):
-            open_typed_game(self, text.strip(), self.shared.board, self.organiser.open)
+            open_typed_game(self, text.strip(), self.shared.board, self.match_setup.open)
         else:
             self.action_edit(text)
 
@@ -168,7 +168,7 @@ class PlayTab(Pane):
         export_game(self, game._replace(x=short_name(game.x, 80), o=short_name(game.o, 80)))
 
     def action_show_defeat(self) -> None:
-        self.organiser.show_defeat()
+        self.match_setup.show_defeat()
 
     # Moves
 
@@ -255,7 +255,7 @@ class PlayTab(Pane):
             self.game.undo_used = True
             self._go_to(ply)
         elif not self.game.begun:
-            self.organiser.return_to_previous_game()
+            self.match_setup.return_to_previous_game()
 
     def action_redo(self) -> None:
         ply = self.game.nearest_turn(+1)
@@ -288,7 +288,7 @@ class PlayTab(Pane):
             self.shared.prefer("hints", visible)
             self.controller.change_hints(hints=visible)
             if visible and self.game.begun:
-                self.organiser.save(self.game)  # This may be the game's first hint.
+                self.match_setup.save(self.game)  # This may be the game's first hint.
 
     def action_toggle_hints(self) -> None:
         self._set_hints(not self.controller.state.hints)
