@@ -36,6 +36,8 @@ from tttac.storage.levels import SEARCHING_LEVEL
 from tttac.storage.names import checked_name
 from tttac.storage.own_agents import Source, is_own_agent, own_player
 from tttac.support.errors import UserError, check_type, quoted
+from tttac.support.notebook import as_html
+from tttac.support.tracebacks import hides_our_frames
 
 MATCH_GAMES = Spec(int, "Games in a match", span=(1, 100_000))
 
@@ -58,6 +60,9 @@ class Analysis(NamedTuple):
         )
         return f"{heading}\n{self.policy_grid()}"
 
+    def _repr_html_(self) -> str:
+        return as_html(self)
+
     @property
     def mover(self) -> str:
         return "X" if self.position.count("X") == self.position.count("O") else "O"
@@ -73,6 +78,12 @@ class Analysis(NamedTuple):
                 line += f"{probability:5.0%}" if mark == "." else f"{mark:>4} "
             lines.append(line)
         return "\n".join(lines)
+
+
+class Analyses(list[Analysis]):
+    """A list that a notebook shows as boards."""
+
+    _repr_html_ = as_html
 
 
 def _analyses_of(player: Player, positions: NDArray) -> list[Analysis]:
@@ -149,6 +160,7 @@ class Agent:
         player = SearchPlayer.over(self.player, budget)
         return replace(self, name=f"{self.name}+{budget}", player=player, base=self)
 
+    @hides_our_frames
     def on(self, board: str | Board) -> "Agent":
         """The same agent on another board, if it can play there."""
         board = Board.parse(board)
@@ -206,16 +218,18 @@ class Agent:
     def analyze(self, position: str) -> Analysis: ...
     @overload
     def analyze(self, position: object) -> Any: ...
+    @hides_our_frames
     def analyze(self, position: object) -> Analysis | list[Analysis]:
         """The actor's and the critic's view of a position such as `XO./.X./...`, or of many."""
         texts = split_positions(position, self.board)
-        analyses = []
+        analyses = Analyses()
         for answer in self.try_analyze([as_text(position)] if texts is None else texts):
             if isinstance(answer, UserError):
                 raise answer
             analyses.append(answer)
         return analyses[0] if texts is None else analyses
 
+    @hides_our_frames
     def search(self, position: object) -> SearchResult:
         """The move shares, value and main line of an agent such as `hard+400`."""
         agent = self.for_shape(shape_of(position))
@@ -223,6 +237,7 @@ class Agent:
             raise UserError(f"{quoted(self.name)} does not search: load it as in hard+400")
         return agent.player.search(parse_position(position, agent.board))
 
+    @hides_our_frames
     def evaluate(self) -> dict[str, float]:
         """Exact strength, on a board of up to 16 cells."""
         judged = greedy_strength.judge(self.player)
@@ -246,6 +261,7 @@ class Agent:
         seat = self.checkpoint.settings.seat if self.checkpoint else "both"
         return judged.critic_error(opponent, seat)
 
+    @hides_our_frames
     def match(
         self, against: "AgentLike", games: int = 200, opening: int | None = None, seed: int = 0
     ) -> Match:
@@ -254,6 +270,7 @@ class Agent:
         games, opening, seed = match_terms(self.board, games, opening, seed)
         return match_between(self.player, rival.player, games, opening, seed)
 
+    @hides_our_frames
     def estimators(self, position: object, gamma: float | None = None) -> dict[str, Any]:
         """The exact bias and variance of each estimator of the return, and of the gradient."""
         agent = self.for_shape(shape_of(position))
@@ -262,6 +279,7 @@ class Agent:
         assert gamma is not None
         return Estimators(agent.player, root, agent.training_opponent).report(gamma)
 
+    @hides_our_frames
     def save(self, name: str, overwrite: bool = False) -> Path:
         """Keep it as a named profile. A function is kept as a table of its answers."""
         if self.base:

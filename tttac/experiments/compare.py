@@ -1,7 +1,6 @@
 """Planning a comparison and running it: each arm is trained from several seeds."""
 
-import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,7 +17,8 @@ from tttac.learning.settings import SEEDS, SPECS, Settings
 from tttac.storage.checkpoint import Checkpoint
 from tttac.storage.history import History
 from tttac.storage.own_agents import Source
-from tttac.support.errors import DivergedError, UserError
+from tttac.support.errors import DivergedError, UserError, check_type
+from tttac.support.tracebacks import warn_at_users_line
 from tttac.training.choosing import differences
 from tttac.training.ignored import ignored_choices
 from tttac.training.session import Session
@@ -171,26 +171,32 @@ def compare(
     experiment: str | None = None,
     show: str | Sequence[str] = (),
     executor: Executor | None = None,
+    progress: Callable[[float, str], object] | None = None,
 ) -> Comparison:
     """Train each arm from `seeds` seeds (5), on an equal budget of `games` or `seconds`.
 
     An arm is text, such as "a2c steps=mc", or the settings of `train`, such as {"loss": my_loss}.
     The trials run on this machine's cores, or on `executor`: any `concurrent.futures.Executor`,
     such as Dask's `client.get_executor()`. If it fails or is interrupted, the exception's
-    `finished` is the comparison of the trials that had ended.
+    `finished` is the comparison of the trials that had ended. `progress` gets the share done and
+    a note.
     """
+    check_type("progress", progress, Callable | None, "a function")  # type: ignore[arg-type]
     if executor is not None and not isinstance(executor, Executor):
         raise UserError(
             "executor must be a concurrent.futures.Executor; Dask's is client.get_executor()"
         )
     plan = ComparisonPlan.plan(arms, board, seeds, seed, games, seconds, experiment, show)
     for note in plan.ignored_choices():
-        warnings.warn(note, stacklevel=2)
+        warn_at_users_line(note)
     comparison = plan.before_start()
     try:
         with closing(plan.run(executor)) as updates:
             for newer in updates:
                 comparison = newer
+                if progress:
+                    done = len(comparison.trials)
+                    progress(done / comparison.planned, f"{done} of {comparison.planned} runs")
     except BaseException as error:
         error.finished = comparison  # type: ignore[attr-defined]
         if comparison.trials:

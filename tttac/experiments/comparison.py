@@ -17,6 +17,7 @@ from tttac.game.arrays import NDArray
 from tttac.learning.settings import GOALS, flag
 from tttac.storage.history import COLUMNS, History
 from tttac.support.errors import UserError, quoted
+from tttac.support.notebook import as_html
 
 _POINTS = 60  # in every curve
 _SMOOTHING = 9  # The curve of a noisy quantity is a moving average of this many points.
@@ -79,6 +80,8 @@ class Comparison:
         if not self.trials:
             return f"{heading}: no trial has finished"
         return f"{heading}\n{report(self, width=100)}"
+
+    _repr_html_ = as_html
 
     @property
     def planned(self) -> int:

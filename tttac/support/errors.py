@@ -6,6 +6,12 @@ from types import UnionType
 class UserError(Exception):
     """An error that the user can correct. Its message is one line that names the cause."""
 
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows these lines in place of a traceback."""
+        from tttac.support.tracebacks import short_traceback  # That module imports this one.
+
+        return short_traceback(self)
+
 
 class NameTakenError(UserError):
     """Saving would replace something that is already there."""

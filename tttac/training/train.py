@@ -3,11 +3,9 @@
 import os
 import textwrap
 import time
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -18,7 +16,8 @@ from tttac.learning.settings import flag
 from tttac.storage import store
 from tttac.storage.checkpoint import Checkpoint
 from tttac.storage.format import read, read_summary
-from tttac.support.errors import UserError, check_type, quoted
+from tttac.support.errors import UserError, quoted
+from tttac.support.notebook import as_html
 from tttac.support.signals import GRACE_SECONDS, no_forced_stop
 from tttac.training.choosing import change_settings, choose_settings, with_code_loaded
 from tttac.training.devices import new_run, why_the_cpu
@@ -29,6 +28,7 @@ from tttac.training.saving import ProfileWriter
 from tttac.training.session import Listener, Session
 from tttac.training.stopping import StopRule, Watcher, train_until, with_schedule_fitted
 
+UNSAVED = "unsaved"  # the name of an agent that has no profile
 # A user's code runs only when they name it, so `like` allows these two to be given again.
 _ALLOWED_WITH_LIKE = ("code", "opponent")
 
@@ -47,10 +47,14 @@ class Trained:
     """This call's time in updates, without set-up, judging and saving."""
     reached: str | None
     """"perfect", "unbeatable" or None."""
+    interrupted: bool = False
+    """Whether a notebook's kernel was interrupted before the run had ended."""
 
     def __repr__(self) -> str:
         columns = textwrap.fill(f"history has the columns {', '.join(self.history)}", 100)
         return "\n".join([f"Trained {self.agent.name}: {self.summary()}", columns])
+
+    _repr_html_ = as_html
 
     def summary(self) -> str:
         """A few lines: the strength reached, what was trained, and what it cost."""
@@ -72,6 +76,8 @@ class Trained:
         if "staleness" in self.history:
             staleness = np.nanmean(self.history["staleness"])
             lines.append(f"Gradients were {staleness:.1f} updates stale (A2C's are always 0)")
+        if self.interrupted:
+            lines.append("interrupted before its end")
         return "\n".join(lines)
 
 
@@ -111,7 +117,7 @@ def _train_and_replace(
     profile: ProfileWriter | None,
     logs: Logs,
     inform: Callable[[str], object] | None,
-) -> float:
+) -> None:
     """What the run overwrites is replaced only when it ends, or is stopped on purpose."""
     update_began = time.monotonic()
 
@@ -132,7 +138,7 @@ def _train_and_replace(
 
     try:
         try:
-            seconds = train_until(session, stop, watch_and_inform)
+            train_until(session, stop, watch_and_inform)
         except KeyboardInterrupt:
             is_stuck = session.runs_user_code and time.monotonic() - update_began > GRACE_SECONDS
             if not is_stuck:
@@ -146,7 +152,6 @@ def _train_and_replace(
             else:
                 error.add_note(phrase)
         raise
-    return seconds
 
 
 def train_watched(
@@ -163,11 +168,13 @@ def train_watched(
     listeners: Sequence[Listener] = (),
     warn: Callable[[str], object],
     inform: Callable[[str], object] | None = None,
+    return_if_interrupted: bool = False,
 ) -> Trained:
     """Train, and call `watch` before each update.
 
     `warn` gets a sentence about each choice that has no effect. `inform` is told where the run is
-    kept while it must not yet replace a profile or a log.
+    kept while it must not yet replace a profile or a log. With `return_if_interrupted`, a
+    `KeyboardInterrupt` ends the run, and the call returns what was learned until then.
     """
     if resume and (overwrite or like is not None):
         raise UserError(f"choose either resume or {'overwrite' if overwrite else 'like'}")
@@ -192,7 +199,7 @@ def train_watched(
     # Whatever can be refused is refused before any file, even a lock, is made.
     stop.check(start.settings.board)
     start, _ = with_opponent(start)
-    label = "unsaved" if name is None else store.place_for(name, resume or overwrite).stem
+    label = UNSAVED if name is None else store.place_for(name, resume or overwrite).stem
     run_logs = Logs(logs, label, start, run_id=start.run_id, resume=resume, overwrite=overwrite)
     with ExitStack() as stack:
         path = None
@@ -209,74 +216,24 @@ def train_watched(
             warn(reason)
         for note in ignored_choices(start.settings):
             warn(note)
-        seconds = _train_and_replace(session, stop, watch, profile, run_logs, inform)
+        try:
+            _train_and_replace(session, stop, watch, profile, run_logs, inform)
+            interrupted = False
+        except KeyboardInterrupt:
+            if not return_if_interrupted or session.run.counters == start.counters:
+                raise
+            for phrase in _temporary_files_in_words(profile, run_logs):
+                warn(phrase)
+            session.listeners = []  # The logs have been closed.
+            session.measure()
+            interrupted = True
         return Trained(
             agent=Agent.of(label, session.checkpoint()),
             history=session.history.columns(),
             device=session.run.device,
             games=session.run.counters.games,
             updates=session.run.counters.updates,
-            train_seconds=seconds,
+            train_seconds=session.run.counters.seconds - start.counters.seconds,
             reached=session.moment.reached,
+            interrupted=interrupted,
         )
-
-
-def train(
-    name: str | None = None,
-    *,
-    games: int | None = None,
-    seconds: float | None = None,
-    until: str | None = None,
-    device: str = "auto",
-    resume: bool = False,
-    overwrite: bool = False,
-    like: str | os.PathLike[str] | None = None,
-    loss: Callable[..., object] | None = None,
-    model: Callable[..., object] | None = None,
-    code: str | os.PathLike[str] | None = None,
-    log: str | os.PathLike[str] | list[str] | tuple[str, ...] | None = (),
-    callback: Callable[[dict[str, float]], bool | None] | None = None,
-    **settings: object,
-) -> Trained:
-    """Train an agent, and save it as profile `name` if one is given.
-
-    Training stops at `games` in total, after `seconds` of learning, or when `until` ("unbeatable"
-    or "perfect") is reached; without `games` or `seconds`, also at the end of the schedule.
-    `settings` are those of `tttac train --help`, such as method="ppo" or board="6x7:4"; λ is `lam`.
-    `callback` gets each measurement as a dict, and may return False to stop.
-
-    `loss(batch, settings)` and `model(board)` replace the method's loss and the built-in network;
-    a function of the course is passed by its name, as in `gae=my_gae`. `code` is a file that
-    defines any of these. `like` names a run to repeat.
-
-    With `overwrite`, the run is saved as the profile `NAME-new` until it ends or is stopped on
-    purpose. If it fails, both profiles stay.
-    """
-    check_type("name", name, str | None, "a profile's name")
-    check_type("resume", resume, int, "True or False")
-    check_type("overwrite", overwrite, int, "True or False")
-    if callback is not None and not callable(callback):
-        raise UserError(f"callback must be a function, not {quoted(callback)}")
-    keep_training = True
-
-    def call_back(row: dict[str, float]) -> None:
-        nonlocal keep_training
-        answer = callback(dict(row)) if callback else None
-        if answer is not None and not answer:
-            keep_training = False
-
-    if log is None:
-        log = []
-    return train_watched(
-        name,
-        settings | {"loss": loss, "model": model, "code": code},
-        StopRule.read(games, seconds, until),
-        lambda _session, _spent: keep_training,
-        device=device,
-        resume=resume,
-        overwrite=overwrite,
-        like=like,
-        logs=log if isinstance(log, list | tuple) else [log],
-        listeners=[call_back],
-        warn=partial(warnings.warn, stacklevel=3),  # The warning names the user's own line.
-    )

@@ -4,6 +4,8 @@ import textwrap
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from tttac.support.notebook import as_html
+
 NOT_BEGUN = "begun"
 NOT_TESTED = "untested"
 EARN_NOTHING = ("missing", "runs", "constant")
@@ -78,3 +80,5 @@ class Verdict:
 
     def __repr__(self) -> str:
         return self.text()
+
+    _repr_html_ = as_html

@@ -1,7 +1,6 @@
 """The marks, and their forms as a table, JSON, CSV, feedback and Gradescope's results."""
 
 import csv
-import html
 import io
 import textwrap
 from dataclasses import asdict, dataclass
@@ -9,6 +8,7 @@ from typing import Any, Self
 
 from tttac.course.exercises import EXERCISES
 from tttac.course.marking.hand_ins import HandIn
+from tttac.support.notebook import as_html
 from tttac.support.tables import aligned, csv_text, short_list
 
 
@@ -151,19 +151,7 @@ class Grades:
     def __repr__(self) -> str:
         return self.text()
 
-    def _repr_html_(self) -> str:
-        """A notebook shows this table. Pointing at a mark shows its message."""
-        headings = "".join(f"<th>{name}</th>" for name in ["name", "score", *self.exercises])
-        lines = [f"<tr>{headings}</tr>"]
-        for student, row in zip(self.students, self._rows(), strict=True):
-            messages = [mark.message for mark in student.exercises.values()]
-            titles = ["\n".join(student.problems), "", *messages]
-            cells = [
-                f'<td title="{html.escape(title)}">{html.escape(text)}</td>'
-                for text, title in zip(row, titles, strict=True)
-            ]
-            lines.append(f"<tr>{''.join(cells)}</tr>")
-        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(lines)}</table>'
+    _repr_html_ = as_html
 
 
 def _site_columns(student: StudentMarks, sites: set[str | None]) -> dict[str, object]:

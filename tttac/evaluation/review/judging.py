@@ -198,9 +198,17 @@ class _Reviewer:
         values = sign * np.array([verdict.best_value for verdict in verdicts])
         exact = sign * np.array([verdict.could_have for verdict in verdicts], float)
         critic = sign * self.critic
-        first_mover = mover(self.positions[0])
+        start = self.positions[0]
         return Review(
-            verdicts, turning_point, values, exact, critic, progress, self.board, first_mover
+            verdicts,
+            turning_point,
+            values,
+            exact,
+            critic,
+            progress,
+            self.board,
+            mover(start),
+            start,
         )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
+from tttac.support.notebook import as_html
 
 MISTAKE = 0.35
 """A move is a mistake if it costs this much, on the scale of values from −1 to +1."""
@@ -58,6 +59,7 @@ class Review(NamedTuple):
     progress: float  # from 0 to 1; it is 1 once nothing will change
     board: Board
     first_mover: str  # "X", unless the game began from a position with O to move
+    start: NDArray | None = None  # the position before the first move, for a picture of the game
 
     def mover(self, ply: int) -> str:
         """Return the side that made the move with this index."""
@@ -105,6 +107,9 @@ class Review(NamedTuple):
         from tttac.evaluation.review.text import overview  # That module imports this one.
 
         return overview(self)
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
 
 def find_turning_point(verdicts: list[MoveJudgement]) -> int | None:

@@ -11,9 +11,11 @@ import numpy as np
 from tttac.evaluation.tournament.ratings import ratings
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
-from tttac.support.tables import csv_text
+from tttac.support.notebook import as_html
+from tttac.support.tables import aligned, csv_text, percent, short_list
 
 _STRENGTHS = ("optimal", "positions", "unbeatable_as_x", "unbeatable_as_o")
+_MOST_PRINTED = 20
 
 
 class Standing(NamedTuple):
@@ -40,7 +42,7 @@ class Failure(NamedTuple):
     error: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Tournament:
     """What `tttac.tournament` returns."""
 
@@ -57,6 +59,21 @@ class Tournament:
     """Entries that answer differently when asked again, and so played real games."""
     unfinished: dict[str, dict[str, float]] = field(default_factory=dict)
     """The strength of the entries that failed because the memory ran out during the matches."""
+
+    def __repr__(self) -> str:
+        how = "exact" if self.exact else "estimated from games"
+        rows = [["", "name", "score", "rating"]]
+        for rank, agent in enumerate(self.agents[:_MOST_PRINTED], start=1):
+            rows.append([str(rank), agent.name, percent(agent.score, 1), f"{agent.rating:.0f}"])
+        lines = [f"Tournament on {self.board}: {len(self.agents)} graded, scores are {how}"]
+        lines += aligned(rows, text_columns=2)
+        if len(self.agents) > _MOST_PRINTED:
+            lines.append(f"and {len(self.agents) - _MOST_PRINTED:,} more")
+        if self.failed:
+            lines.append(f"Not graded: {short_list([failure.name for failure in self.failed])}")
+        return "\n".join(lines)
+
+    _repr_html_ = as_html
 
     @property
     def exact(self) -> bool:
