@@ -1,12 +1,15 @@
 import base64
 import hashlib
+import json
 import zipfile
 from pathlib import Path
 
 import nbformat
 import pytest
+from typer.testing import CliRunner
 
 from tttac import UserError
+from tttac.cli.main import app
 from tttac.course.exercises import EXERCISES
 from tttac.notebook import course_file
 from tttac.notebook.course_file import write_notebook
@@ -31,6 +34,17 @@ def test_the_notebook_begins_from_the_students_files_and_is_never_replaced(no_wh
     path.write_text("my work")
     assert write_notebook("work") == (path, False)
     assert path.read_text() == "my work"
+
+
+def test_the_command_says_what_it_wrote(no_wheel):
+    assert "Wrote work" in CliRunner().invoke(app, ["course", "work", "--notebook"]).stdout
+    again = CliRunner().invoke(app, ["course", "work", "--notebook", "--json"])
+    answer = json.loads(again.stdout)
+    assert answer["new"] is False
+    assert set(Path("work").absolute().iterdir()) == {
+        Path(answer["notebook"]),
+        Path(answer["wheel"]),
+    }
 
 
 def test_a_file_is_refused_as_the_folder():

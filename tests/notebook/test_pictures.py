@@ -15,6 +15,8 @@ from tttac.evaluation.tournament.results import Failure
 from tttac.experiments.comparison import Trial
 from tttac.notebook.chart import Line, chart
 from tttac.support.colours import DARK, LIGHT
+from tttac.ui.widgets.board import stones
+from tttac.ui.widgets.marks import policy_marks
 
 HOSTILE = '<script>"a" & $b$</script><td onclick=c>'
 
@@ -58,6 +60,13 @@ def test_an_analysis_is_drawn_on_any_board(board):
     assert agent.board.cell_name(agent.board.cells - 1) in page.texts
     assert "(white)" in "".join(page.texts)
     assert "perfect play" not in page.texts
+
+
+def test_the_heat_on_wood_is_the_apps():
+    policy = np.array([0.6, 0.3, 0.09, 0.01] + [0.0] * 12)
+    page = Page(tttac.Analysis("..../..../..../....", policy.tolist(), 0, 0.0))
+    in_the_app = {stones._heat(mark) for mark in policy_marks(np.zeros(16), policy).values()}
+    assert {value for name, value in page.attributes if name == "fill"} == in_the_app
 
 
 def test_a_long_list_of_analyses_shows_its_first_boards():

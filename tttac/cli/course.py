@@ -20,11 +20,19 @@ def course(
     folder: Annotated[
         str, typer.Argument(help="The folder for your exercises. The ones in it are run.")
     ],
+    notebook: Annotated[
+        bool,
+        typer.Option("--notebook", help="Write the course as a notebook, for Jupyter or Colab."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write actor-critic yourself, in thirteen exercises."""
     from tttac.course.exercises import EXERCISES
     from tttac.course.folder import CourseFolder
+
+    if notebook:
+        _write_notebook(folder, as_json)
+        return
 
     with CourseFolder(folder) as work:
         work.write_missing()
@@ -49,6 +57,20 @@ def course(
         if not verdicts[name].untouched:
             columns = shutil.get_terminal_size().columns
             print(f"\n{verdicts[name].text(width=min(max(columns, 40), 100))}")
+
+
+def _write_notebook(folder: str, as_json: bool) -> None:
+    from tttac.notebook.course_file import write_notebook
+    from tttac.notebook.wheel import WHEEL_NAME
+
+    path, is_new = write_notebook(folder)
+    if as_json:
+        print_json({"notebook": str(path), "new": is_new, "wheel": str(path.with_name(WHEEL_NAME))})
+        return
+    shown = printable(str(Path(folder.strip()) / path.name))
+    print(f"Wrote {shown}." if is_new else f"{shown} is already there, and is left as it is.")
+    print("Open it in Jupyter, or upload it to Colab.")
+    print(f"On Colab, its first cell asks for the file {WHEEL_NAME}, which is beside it.")
 
 
 def _state(verdict: "Verdict") -> str:

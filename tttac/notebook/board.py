@@ -19,7 +19,8 @@ _MARGIN = 18  # pixels for the coordinates
 _TILE_HEAT = 0.55  # The share of the colour scale that is used. More would outshine the X and O.
 _MOST_LABELS = 5
 _LEAST_LABELLED_PROBABILITY = 0.025
-_FAINTEST_HEAT = 0.08
+_WOOD_HEAT = 0.75
+_FAINTEST_HEAT = 0.1  # A fainter colour is not drawn, so that it does not hide the grid.
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class BoardPicture:
         for cell, (x, y) in enumerate(centres):
             if self.stones[cell]:
                 parts.append(self._stone(cell, x, y, size))
-            elif heat[cell] >= _FAINTEST_HEAT:
+            elif _WOOD_HEAT * heat[cell] >= _FAINTEST_HEAT:
                 parts.append(self._heated(cell, x, y, size, heat[cell], cell in labelled))
         return svg(_MARGIN + width, _MARGIN + height, f"A {board} board", *parts)
 
@@ -110,7 +111,7 @@ class BoardPicture:
 
     def _heated(self, cell: int, x: int, y: int, size: int, level: float, is_best: bool) -> Html:
         assert self.policy is not None
-        colour = blend(colours.WOOD, colours.GOOD_ON_WOOD, 0.75 * level)
+        colour = blend(colours.WOOD, colours.GOOD_ON_WOOD, _WOOD_HEAT * level)
         square = {"x": x - size / 2, "y": y - size / 2, "width": size, "height": size, "rx": 3}
         is_labelled = is_best and self.policy[cell] >= _LEAST_LABELLED_PROBABILITY
         opacity = "1" if is_labelled else "0.85"  # The grid shows through, but not behind a number.
