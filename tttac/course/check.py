@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tttac.course.checks.python_errors import with_fix
 from tttac.course.checks.verdict import NOT_BEGUN, NOT_TESTED, Finding, Verdict
 from tttac.course.exercises import Exercise, exercise_named, exercise_of_file
 from tttac.game.board import Board
@@ -42,7 +43,7 @@ def check(
             asked = asked or exercise_of_file(code)
             loaded = _answer_in(code, asked) if asked else Code.from_file(code)
     except UserCodeError as error:
-        return Verdict([Finding("runs", False, str(error))])
+        return Verdict([Finding("runs", False, with_fix(str(error)))])
 
     findings = []
     for part in asked.parts if asked else loaded.parts:
@@ -114,12 +115,12 @@ def _findings(
     try:
         with seeded(0), torch.enable_grad():
             for finding in _check_part(code, part, asked, method, board):
-                findings.append(finding)
+                findings.append(replace(finding, message=with_fix(finding.message)))
     except UserCodeError as error:
         message = str(error)
         if isinstance(error.__cause__, NotImplementedError) and not error.__cause__.args:
             message = f"Finish {part}, and delete the line `raise NotImplementedError`. {message}"
-        findings.append(Finding("runs", False, message))
+        findings.append(Finding("runs", False, with_fix(message)))
     return findings
 
 

@@ -9,7 +9,9 @@ from tttac.course.checks.verdict import Finding, Verdict
 from tttac.course.exercises import EXERCISES
 from tttac.course.folder import CourseFolder
 from tttac.course.training import ExerciseRun, compared_with, training_settings
+from tttac.training.choosing import choose_settings
 from tttac.ui.course.checker import Answer, CheckEnded, Checker
+from tttac.ui.course.training import Curves, compared_run
 
 WRONG_RETURNS = """\
 def discounted_returns(rewards, dones, gamma):
@@ -124,6 +126,15 @@ async def test_a_loop_trains_pauses_and_is_saved(launch, work, no_checker, monke
         await ui.sees("paused", "Saved")
     assert asked == [("actor_critic", previous)]
     assert tttac.load("mine").checkpoint.counters.updates > 0
+
+
+@pytest.mark.parametrize("exercise", EXERCISES.values(), ids=list(EXERCISES))
+def test_the_train_tab_is_given_the_settings_of_the_exercise(work, exercise):
+    file = save(work, exercise.name)
+    run = compared_run(exercise, {exercise: Answer(file, "", Verdict([]))}, Curves(None))
+    expected = choose_settings(training_settings(exercise, file).settings)
+    assert choose_settings(run.choices).formatted() == expected.formatted()
+    assert run.reference_label.endswith("(reference)")
 
 
 def test_what_each_exercise_is_compared_with():

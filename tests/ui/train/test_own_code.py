@@ -126,7 +126,7 @@ async def test_a_stored_run_never_runs_its_code_unless_the_file_is_named_again(l
     Path("marks").unlink()
     async with launch() as app:
         await app.press("a")
-        await app.sees("Learned with the loss in mine.py")
+        await app.sees("learned with the loss in mine.py")
         await app.press("enter", "t")
         await app.sees("Your last run used mine.py", "calm run")
         await app.press("r", "enter", "n", "enter", "a")

@@ -19,6 +19,7 @@ the trunk, reads the board, and two small layers, the heads, give the answers:
 Use board.cells in place of 9, and your network will fit any board.
 """
 
+import torch
 from torch import nn
 
 

@@ -20,6 +20,8 @@ A batch holds the moves of many games. Each field has the shape (moves,).
 Return one number, as a tensor. The critic is not used yet.
 """
 
+import torch
+
 
 def loss(batch, settings):
     raise NotImplementedError  # Replace this line with your code.

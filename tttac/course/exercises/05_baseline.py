@@ -21,6 +21,8 @@ through it there, or the actor's loss would train the critic to be wrong.
     settings.entropy   β
 """
 
+import torch
+
 
 def loss(batch, settings):
     raise NotImplementedError  # Replace this line with your code.

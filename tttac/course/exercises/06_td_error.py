@@ -21,6 +21,8 @@ must not move. So δ has a gradient through V(s), and none through V(s′).
 Example: r = 0, V(s) = 0.1, V(s′) = 0.8 and γ = 0.5 give δ = 0.3.
 """
 
+import torch
+
 
 def td_error(rewards, values, next_values, dones, gamma):
     raise NotImplementedError  # Replace this line with your code.

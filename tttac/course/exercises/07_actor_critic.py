@@ -21,6 +21,8 @@ The price is bias: while the critic is wrong, it misleads the actor.
     settings.entropy   β
 """
 
+import torch
+
 
 def loss(batch, settings):
     raise NotImplementedError  # Replace this line with your code.

@@ -20,7 +20,8 @@ As before, V(s′) gets no gradient, and δ is only a weight in the first term.
     logits   (cells,)   not masked yet
     value    ()         V(s)
 
-γ is settings.gamma, and the learning rate is settings.rate.
+The model takes the state as it is, but a mask must be a tensor: make it with
+torch.as_tensor. γ is settings.gamma, and the learning rate is settings.rate.
 
 After each optimiser step, write `yield loss.item()`. This pauses your
 function, so that tttac can draw the agent. tttac also decides when to stop.

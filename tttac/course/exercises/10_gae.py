@@ -19,6 +19,8 @@ exercise 5. Most programs use about 0.95. Nothing follows the last row.
 
 Example, for one column with γ = 1 and λ = 0.5: if δ is [0, 0, 1] and the game
 ends in the third step, then A is [0.25, 0.5, 1].
+
+Each file stands alone. To use your earlier functions, copy them here.
 """
 
 import torch

@@ -21,6 +21,8 @@ For loss, the batch is that of exercise 7, with one more field:
     batch.value   (moves,)   V(s), from state_value      has a gradient
 """
 
+import torch
+
 
 def state_value(probs, q):
     raise NotImplementedError  # Replace this line with your code.

@@ -88,6 +88,7 @@ class CourseTab(Pane):
         self._being_checked = event.exercise
         if event.was_saved:
             self._select(event.exercise)
+            self.app.clear_notifications()  # They would cover the verdict.
         self.redraw()
 
     def on_check_ended(self, event: CheckEnded) -> None:

@@ -5,7 +5,7 @@ import re
 from textual.content import Content
 from textual.highlight import highlight
 
-from tttac.course.checks.verdict import Finding
+from tttac.course.checks.verdict import NOT_BEGUN, Finding
 from tttac.course.exercises import Exercise
 from tttac.support.errors import printable
 from tttac.ui.course.checker import Answer
@@ -13,6 +13,7 @@ from tttac.ui.widgets.text import KEY, MUTED, line
 
 _DOCSTRING = re.compile(r'\s*""".*?"""\s*\n', re.DOTALL)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_ERROR_AFTER_FIX = re.compile(r"(?<=\.) (?=[^ ,]+\.py, line \d+: )")
 _NEW_LINE = Content("\n")
 
 
@@ -57,9 +58,10 @@ def line_to_edit(answer: Answer) -> int:
 
 
 def finding_text(finding: Finding) -> Content:
-    """The first line gives the fix. Any further lines show the smallest case that is wrong."""
-    fix, *case = _safe(finding.message).split("\n")
-    return _NEW_LINE.join([line((fix, "" if finding.ok else "bold")), *map(line, case)])
+    """The first line gives the fix. Below it are Python's error and the smallest wrong case."""
+    message = _ERROR_AFTER_FIX.sub("\n", _safe(finding.message), count=1)
+    fix, *details = message.split("\n")
+    return _NEW_LINE.join([line((fix, "" if finding.ok else "bold")), *map(line, details)])
 
 
 def every_finding(answer: Answer) -> Content:
@@ -80,6 +82,8 @@ def verdict_text(answer: Answer, following: Exercise | None) -> tuple[str, str, 
     if verdict.untouched:
         advice = line("Press ", ("e", KEY), f" to edit {name}. Each save is checked at once.")
         return "", "Not begun", advice
+    if {fault.check for fault in verdict.faults} == {NOT_BEGUN}:
+        return "", "Right so far", line(verdict.faults[0].message)
     if not verdict.ok:
         return "wrong", "✗ Not right yet", finding_text(verdict.faults[0])
     advice = line("Press ", ("c", KEY), " to watch it learn")
