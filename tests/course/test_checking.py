@@ -245,7 +245,7 @@ def test_a_loss_that_reads_only_q_is_checked_as_q_learning():
         (RIGHT["learned baseline"], "This is REINFORCE with a baseline. "),
         (RIGHT["gae"], "GAE (λ = 0.95)"),
         (RIGHT["three steps"], "the 3-step return"),
-        (RIGHT["ppo"], "This is PPO. Train it with --method ppo."),
+        (RIGHT["ppo"], "This is PPO."),
         (USUAL + "\nclass Net(torch.nn.Module): pass", "class Net is not used"),
     ],
 )

@@ -8,6 +8,7 @@ import tttac
 from tttac.course.exercises import EXERCISES
 
 
+@pytest.mark.filterwarnings("ignore:Creating a tensor from a list")
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "fix"),
     [

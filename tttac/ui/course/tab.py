@@ -21,12 +21,19 @@ from tttac.ui.course.training import Curves, compared_run
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import ExerciseRunRequested
 from tttac.ui.pane import Pane
+from tttac.ui.preload import preload_torch
 from tttac.ui.state import Shared
 from tttac.ui.widgets.text import KEY, MUTED, Label, entitle, line, short_path
 
 _IN_ORDER = list(EXERCISES.values())
 _WIDE = 120
 _CANNOT_TRAIN = (NOT_BEGUN, "missing", "runs")
+
+
+def _import_torch() -> None:
+    """The first run then starts sooner. The checks have their own torch, in another process."""
+    preload_torch()
+    import torch  # noqa: F401
 
 
 class CourseTab(Pane):
@@ -82,6 +89,7 @@ class CourseTab(Pane):
 
     def on_checker_warmed_up(self) -> None:
         self._is_warm = True
+        self.in_background("torch", lambda _: _import_torch(), lambda _: None)
         self.redraw()
 
     def on_check_began(self, event: CheckBegan) -> None:

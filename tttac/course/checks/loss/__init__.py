@@ -42,7 +42,8 @@ def _probe_that_runs(
     code: Code, method: str | None, exercise: str | None
 ) -> tuple[Probe, list[str]]:
     """Settings that have what the loss reads, and the flags that give training those settings."""
-    settings = choose_settings({"code": code, "method": method})
+    # A loss that mentions old_log_prob trains under PPO. Only its gradients show whether it is PPO.
+    settings = choose_settings({"code": code, "method": method or "a2c"})
     try:
         probe = Probe(settings)
         probe.gradients(probe.batch)
@@ -112,7 +113,7 @@ def _check_any_algorithm(probe: Probe, flags: list[str]) -> Iterator[Finding]:
     actor = read_actor(probe)
     findings = list(_check_terms(probe, actor))
     yield from findings
-    if actor.has_ratio and probe.settings.epochs == 1:
+    if actor.has_ratio and probe.settings.epochs == 1 and not probe.code.mentions("old_log_prob"):
         flags = ["--method ppo", *flags]
     if actor.algorithm is None:
         found = "The actor's weight is that of no known algorithm."
