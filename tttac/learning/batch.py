@@ -127,6 +127,7 @@ def make_batch(rollout: Rollout, settings: "Settings", algorithm: Algorithm) -> 
         returns = rewards_to_go(rollout, next_values, settings, algorithm)
         targets = critic_targets(rollout, settings, algorithm)
 
+    # From here on, the tensors of the shape (steps, games) only become flat ones.
     layout = Layout(transitions.dones, settings.whole_games)
     flatten = layout.flatten
     outputs = NetworkOutput._make(None if x is None else flatten(x) for x in rollout.outputs)

@@ -49,7 +49,7 @@ class Method:
     takes: tuple[str, ...]
     """The shared settings that apply to it."""
     settings: Mapping[str, Spec] = field(default_factory=dict)
-    """Its own settings. Each gets a flag, a row in the app's form and a place in a profile."""
+    """Its own settings. Those of a built-in method also get a flag and a row in the app's form."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """The defaults on 3×3 that differ from those of `a2c`."""
     defaults_beyond_3x3: Mapping[str, Any] | None = field(default_factory=dict)

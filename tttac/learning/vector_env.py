@@ -15,10 +15,10 @@ from tttac.game.rules import Rules
 
 
 class Observation(NamedTuple):
-    """The state of each game. Rewards are for X, or for the learner if it has an opponent."""
+    """The state of each game."""
 
     boards: Tensor  # (games, rows, columns): +1 for the player to move, −1 for the other, 0 if free
-    players: Tensor  # +1 if the rewards are for the player to move, and −1 if they are not
+    players: Tensor  # In self-play, +1 if X is to move and −1 if O is. Otherwise it is always +1.
     turns: Tensor  # t: how many moves the learner has made in this game
 
 
