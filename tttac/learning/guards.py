@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import torch
@@ -49,8 +49,7 @@ def guarded_loss(code: Code) -> Callable[[Batch, Settings], Tensor]:
     users_loss = checked_definition(code, "loss")
 
     def loss(batch: Batch, settings: Settings) -> Tensor:
-        # The run still needs these after the loss, which may change its batch in place.
-        copy = replace(batch, reward=batch.reward.clone(), done=batch.done.clone())
+        copy = _with_copied_constants(batch)
         try:
             with UserCode("loss", users_loss):
                 result: Tensor = users_loss(copy, settings)
@@ -62,6 +61,16 @@ def guarded_loss(code: Code) -> Callable[[Batch, Settings], Tensor]:
         return result
 
     return loss
+
+
+def _with_copied_constants(batch: Batch) -> Batch:
+    """A loss may change its batch in place, but the run and PPO's next epoch still need it."""
+    copies: dict[str, Any] = {}
+    for field in fields(batch):
+        tensor = getattr(batch, field.name)
+        if isinstance(tensor, Tensor) and not tensor.requires_grad:
+            copies[field.name] = tensor.clone()
+    return replace(batch, **copies)
 
 
 def _problem_with_loss(loss: object, function: Callable[..., Any], moves: int) -> str | None:
@@ -164,9 +173,11 @@ class GuardedModel(Wrapper):
         logits, values = outputs
         by_cell = (games, self._board.cells)
         problem = _problem_with_shape("logits", logits, by_cell)
-        problem = problem or _problem_with_shape(
-            "values", values, by_cell if self._heads.q else (games,)
-        )
+        if problem:
+            return problem
+        problem = _problem_with_shape("values", values, by_cell if self._heads.q else (games,))
+        if problem and self._heads.q:
+            return f"a Q method needs a critic with board.cells outputs, one Q for each: {problem}"
         if problem:
             return problem
         if not (logits < torch.inf).all():  # A model may mask the taken cells with −∞ itself.

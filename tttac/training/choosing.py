@@ -89,6 +89,8 @@ def _own_parts(settings: Settings) -> set[str]:
         return set()
     if settings.declared is code.method:  # A method's file declares the defaults for its loss.
         return set(code.parts) - {"loss"}
+    if code.method and not code.method.whole_games:  # For example, a2c's loss under a3c.
+        return set(code.parts) - {"loss"}
     if code.has_loss:  # The loss may call the file's functions itself.
         return set(code.parts) & {"loss", "Model"}
     return set(code.parts)
@@ -115,8 +117,11 @@ def _checked_defaults(defaults: Table, code: Code | None) -> Table:
     """The defaults in a user's method file are input too."""
     if code is None or code.method is None:
         return defaults
+    method = code.method
+    declared = {*method.settings, *method.defaults, *(method.defaults_beyond_3x3 or {})}
+    from_file = {name: value for name, value in defaults.items() if name in declared}
     try:
-        return defaults | _read(defaults, code)
+        return defaults | _read(from_file, code)
     except UserError as error:
         raise UserError(f"{code.name}, in METHOD: {error}") from None
 

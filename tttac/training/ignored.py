@@ -20,6 +20,17 @@ _READ_THROUGH = {
     "baseline": {"baseline"},
     "factor": {"factor"},
 }
+# A user's loop makes its own loss and its own optimiser, so only the loop can apply these.
+_LEFT_TO_A_LOOP = (
+    "gamma",
+    "factor",
+    "optimiser",
+    "rate",
+    "critic_rate",
+    "rate_decay",
+    "momentum",
+    "memory",
+)
 _BATCH_FIELDS_THAT_COUNT = {"target", "advantage"}
 
 
@@ -34,13 +45,28 @@ def ignored_choices(settings: Settings) -> list[str]:
             f"{code.name}: the class {name} is not trained, because it is not called Model"
         )
     if code.has_loop:
-        return notes
+        return notes + _unread_by_loop(settings, code)
     if code.has_loss:
         return notes + _unread_settings(settings, code)
     for part in code.parts:
         need = _what_calls(part, settings)
         if need and not code.mentions(part):
             notes.append(f"{code.name}: this run never calls {part}, which needs {need}")
+    return notes
+
+
+def _unread_by_loop(settings: Settings, code: Code) -> list[str]:
+    from tttac.learning.mistakes import names_used_by
+
+    read = names_used_by(code.definitions["train"])
+    notes = []
+    for name in _LEFT_TO_A_LOOP:
+        if name in settings.chosen and name not in read:
+            notes.append(
+                f"{flag(name)} has no effect: train in {code.name} never reads settings.{name}"
+            )
+    if code.has_loss and "loss" not in read:
+        notes.append(f"{code.name}: this run never calls loss, because train is the whole method")
     return notes
 
 
