@@ -1,6 +1,7 @@
 """A user's code together with several epochs, another method, or settings that it never reads."""
 
 import inspect
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,10 @@ import pytest
 
 import tttac
 from tests.helpers import new_run, same_weights, stepped
+from tttac.course.checks.loss.games import example_batch
 from tttac.course.exercises import exercise_named
 from tttac.learning import methods
+from tttac.learning.guards import guarded_loss
 from tttac.learning.settings import WHOLE
 from tttac.support.errors import UserError
 from tttac.training.choosing import choose_settings
@@ -76,3 +79,16 @@ def test_a_model_under_a_q_method_is_told_what_its_critic_needs():
     file = written(exercise_named("network").reference)
     with pytest.raises(UserError, match=r"a Q method needs a critic with board\.cells outputs"):
         tttac.train(code=file, method="q-critic", games=1)
+
+
+def test_a_new_setting_of_a_copy_keeps_its_default_under_another_method():
+    source = inspect.getsource(methods.ppo).replace('"clip": Spec', '"limit": Spec')
+    assert choose_settings({"code": written(source), "method": "a3c"}).limit == 0.2
+
+
+def test_an_error_names_the_file_after_it_was_sent_to_another_process():
+    file = written("def loss(batch, settings):\n    return 1 / 0\n")
+    settings = pickle.loads(pickle.dumps(choose_settings({"code": file})))
+    batch = example_batch(settings, scale=1.0)
+    with pytest.raises(UserError, match=r"mine\.py, line 2: ZeroDivisionError"):
+        guarded_loss(settings.code)(batch, settings)

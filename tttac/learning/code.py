@@ -1,6 +1,7 @@
 """A user's own parts of the learner. A profile stores only their names, and never runs them."""
 
 import inspect
+import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -119,16 +120,14 @@ class Code:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process cannot import functions from a file or a notebook by name.
-        import cloudpickle
+        from tttac.learning.pickling import pickled
 
         values = [getattr(self, each.name) for each in fields(self)]
-        return _unpickle_code, (cloudpickle.dumps(values),)
+        return _unpickle_code, (pickled(values),)
 
 
 def _unpickle_code(pickled_values: bytes) -> Code:
-    import cloudpickle
-
-    return Code(*cloudpickle.loads(pickled_values))
+    return Code(*pickle.loads(pickled_values))
 
 
 def accepts_arguments_of(part: str, definition: Callable[..., Any]) -> bool:

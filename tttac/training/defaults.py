@@ -3,7 +3,7 @@
 from typing import Any
 
 from tttac.game.rules import is_cramped
-from tttac.learning.settings import AIDS_OFF, WHOLE, Settings
+from tttac.learning.settings import AIDS_OFF, SPECS, WHOLE, Settings
 from tttac.support.errors import UserError
 
 Table = dict[str, Any]
@@ -121,7 +121,11 @@ def _method_defaults(outline: Settings) -> Table:
     for_board = method.defaults if outline.board.classic else method.defaults_beyond_3x3
     if for_board is None:
         raise UserError(f"{method.name} is a 3x3 agent: choose a2c for {outline.board}")
-    return {name: spec.default for name, spec in method.settings.items()} | dict(for_board)
+    specs = dict(method.settings)
+    if outline.code and outline.code.method:  # Its loss needs its new settings under any method.
+        own_specs = outline.code.method.settings
+        specs |= {name: spec for name, spec in own_specs.items() if name not in SPECS}
+    return {name: spec.default for name, spec in specs.items()} | dict(for_board)
 
 
 def with_choices(settings: Settings, chosen: Table) -> Settings:
