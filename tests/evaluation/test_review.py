@@ -55,8 +55,8 @@ def test_the_turning_point_is_the_losers_last_mistake_and_its_line_wins():
     assert WIDE.cell_name(turning.best) in ("b5", "f5")
     assert Record.of(WIDE, record.moves[:8] + turning.line).winner == "X"
     assert not found.verdicts[0].proved
-    assert summary(found, record).startswith("Turning point: move 8, O i9.")
-    assert "was better (~" in summary(found, record)
+    assert summary(found).startswith("Turning point: move 8, O i9.")
+    assert "was better (~" in summary(found)
 
 
 def test_a_game_that_could_not_be_saved_has_no_turning_point():

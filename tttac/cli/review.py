@@ -18,16 +18,14 @@ _JSON_FIELDS = "cell", "value", "best", "proved", "mistake", "blunder", "best_va
 
 def _rows(result: "Review") -> list[str]:
     """Return a line of text for each move."""
-    from tttac.evaluation.review.text import explain, worth
+    from tttac.evaluation.review.text import explain, symbol, worth
 
     rows = []
     for ply, verdict in enumerate(result.verdicts):
         move = f"{result.mover(ply)} {result.board.cell_name(verdict.cell):3}"
         is_evaluated = verdict.proved or verdict.line
         value = worth(verdict.value, verdict.got) if is_evaluated else ""
-        mark = ""
-        if verdict.mistake:
-            mark = "??" if verdict.blunder else "?"
+        mark = symbol(verdict)
         row = f"{ply + 1:3} {move} {mark:2} {value:>6}  {explain(verdict, result.board)}"
         rows.append(row.rstrip())
     return rows

@@ -10,8 +10,14 @@ from typing import Any, NamedTuple
 from tttac.evaluation.agents import Agent
 from tttac.game.board import Board
 from tttac.storage.agents_by_name import BUILT_IN_PREFIX, built_in_name, is_built_in
-from tttac.storage.levels import SEARCH_BUDGET, SEARCHING_LEVEL, board_kind, level_rating
-from tttac.storage.names import LADDER
+from tttac.storage.levels import (
+    SEARCH_BUDGET,
+    SEARCHING_LEVEL,
+    board_kind,
+    level_rating,
+    same_level,
+)
+from tttac.storage.names import LADDER, LEVELS
 
 _STARTING_LEVEL = "level2"  # A new player has this level's rating.
 # Elo's K factor is the most that one game can change a rating. It is large at first, so that a
@@ -36,14 +42,18 @@ def player_rating(ratings: Mapping[str, Any], board: Board) -> PlayerRating:
     return PlayerRating(_ladder_ratings(board)[_STARTING_LEVEL], games=0)
 
 
-def opponent_rating(opponent: Agent) -> int | None:
-    """Return a level's rating on the agent's board. Other agents have none."""
-    if not is_built_in(opponent.player):
-        return None
-    name = opponent.name.removeprefix(BUILT_IN_PREFIX)
+def _level_name(agent: Agent) -> str | None:
+    """Return the name under which a level is rated, or None for any other agent."""
+    name = agent.name.removeprefix(BUILT_IN_PREFIX)
     if name == f"{SEARCHING_LEVEL}+{SEARCH_BUDGET}":
         name = SEARCHING_LEVEL
-    return level_rating(name, opponent.board)
+    return name if is_built_in(agent.player) and name in (*LEVELS, *LADDER) else None
+
+
+def opponent_rating(opponent: Agent) -> int | None:
+    """Return a level's rating on the agent's board. Other agents have none."""
+    name = _level_name(opponent)
+    return None if name is None else level_rating(name, opponent.board)
 
 
 def after_game(
@@ -69,6 +79,23 @@ def suggested_opponent(ratings: Mapping[str, Any], board: Board) -> str:
     rating = player_rating(ratings, board).rating
     levels = _ladder_ratings(board)
     return built_in_name(min(levels, key=lambda name: abs(levels[name] - rating)))
+
+
+def neighbouring_level(opponent: Agent, score: float) -> str | None:
+    """Return the level above a beaten one, or the level below one that won, if there is any.
+
+    This suggests an opponent after a game that did not change the rating.
+    """
+    name = _level_name(opponent)
+    if name is None or score == 0.5:
+        return None
+    levels: tuple[str, ...] = LADDER
+    if opponent.board.classic and name in LEVELS:
+        levels = LEVELS
+    else:
+        name = same_level(name, opponent.board)
+    index = levels.index(name) + (1 if score == 1 else -1)
+    return built_in_name(levels[index]) if 0 <= index < len(levels) else None
 
 
 def _ladder_ratings(board: Board) -> dict[str, int]:

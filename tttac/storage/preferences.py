@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TypedDict, get_type_hints
+from typing import Any
 
 from tttac.game.board import Board
 from tttac.storage.files import explained, home, locked, write_atomically
@@ -14,27 +14,17 @@ OUTCOMES = ("won", "drew", "lost")
 _ERRORS_OF_A_DAMAGED_FILE = (ValueError, TypeError, AttributeError, RecursionError)
 
 
-class GameResult(TypedDict):
-    """How a game between the user and an agent ended."""
-
-    opponent: str
-    board: str
-    side: str  # the user's
-    outcome: str  # for the user; one of OUTCOMES
-    hints_seen: bool  # whether a hint was visible at any time before the end
-    undo_used: bool
-
-
 @dataclass
 class Preferences:
     opponent: str = "medium"
+    opponent_chosen: bool = False  # Until then, the app chooses one that suits the board.
     side: str = "X"
     theme: str = "tttac-dark"
     numpad: bool = False
     hints: bool = True
     welcomed: bool = False
     scores: dict[str, list[int]] = field(default_factory=dict)  # by opponent; counts of OUTCOMES
-    results: list[GameResult] = field(default_factory=list)  # the oldest first
+    ratings: dict[str, Any] = field(default_factory=dict)  # see evaluation/player_rating.py
     board: str = "3x3"
     # The game in progress: its file in the games folder, and what SGF has no place for.
     game: str = ""
@@ -47,10 +37,9 @@ class Preferences:
     def score_against(self, opponent: str, board: Board) -> list[int]:
         return self.scores.get(f"{opponent} on {board}", [0, 0, 0])
 
-    def add_result(self, result: GameResult) -> None:
-        score = self.scores.setdefault(f"{result['opponent']} on {result['board']}", [0, 0, 0])
-        score[OUTCOMES.index(result["outcome"])] += 1
-        self.results.append(result)
+    def add_to_score(self, opponent: str, board: Board, outcome: str) -> None:
+        score = self.scores.setdefault(f"{opponent} on {board}", [0, 0, 0])
+        score[OUTCOMES.index(outcome)] += 1
         self.welcomed = True
 
 
@@ -89,9 +78,7 @@ def _read() -> Preferences:
     for score in preferences.scores.values():
         if [type(count) for count in score] != [int, int, int]:
             raise ValueError("a score is not three whole numbers")
-    fields = get_type_hints(GameResult).items()
-    for result in preferences.results:
-        is_complete = all(type(result.get(name)) is kind for name, kind in fields)
-        if not is_complete or result["outcome"] not in OUTCOMES:
-            raise ValueError("a game's result is incomplete")
+    if "opponent_chosen" not in stored:  # Version 0.4.0 stored its default like a choice.
+        has_left_3x3 = any(not name.endswith(" on 3x3") for name in preferences.scores)
+        preferences.opponent_chosen = has_left_3x3 or preferences.opponent != Preferences.opponent
     return preferences

@@ -76,7 +76,7 @@ async def test_a_finished_game_is_listed_replayed_exported_and_never_written_ove
         await app.press("enter")
         await app.sees("Turning point: move 2, O 2", "3 blunders")
         await app.press("j")
-        await app.sees("★ was better")
+        await app.sees("★ 1 would have drawn")
         assert moves(app) == [4, 1]
         await app.press("home")
         await app.sees("X wins")
@@ -84,7 +84,7 @@ async def test_a_finished_game_is_listed_replayed_exported_and_never_written_ove
         await app.sees("cannot use the path")
         await app.burst("ctrl+u", *"a.sgf", "enter", "s", *"a.sgf", "enter")
         await app.sees("Replace it?")
-        await app.burst("n", "left_square_bracket", "8")
+        await app.burst("n", "u", "8")
     assert open_game(Path("a.sgf")).record.moves == [4, 1, 0, 2, 3, 5, 8]
     assert kept() == [[4, 1, 0, 2, 3, 5, 7], [4, 1, 0, 2, 3, 5, 8]]
 

@@ -96,9 +96,7 @@ async def test_the_board_takes_moves_while_the_agent_is_still_loading(launch, mo
 
 async def test_a_search_shows_its_progress_and_moves_now_when_told(launch):
     async with launch(board="9x9") as app:
-        await app.press("v")
-        await app.sees("hard+1s")
-        await app.burst("down", *"+3600s", "enter", "enter", *"hhhh")
+        await app.burst("v", *"hard+3600s", "enter", "enter", *"hhhh")
         await app.sees("hard+3600s is thinking ┄", "Space makes it move", "positions", "critic")
         assert len(moves(app)) == 1
         await app.press("space")
@@ -114,7 +112,7 @@ async def test_the_screen_says_when_the_reflex_chose(launch):
         app.app.post_message(events.Paste("a1 i9 b1 i7 c1 g9 d1"))
         await app.sees("the reflex chooses here")
         await app.press("left_square_bracket")
-        await app.sees("policy: how the actor would move")
+        await app.sees("policy: how the actor would")
         await app.burst("i", "e", "p", *["up"] * 4, "left", "enter")
         await app.sees("Last: reflex chose e1", "O e1 reflex: blocks")
 

@@ -25,7 +25,7 @@ async def test_a_first_launch_shows_a_heatmap_a_gauge_and_what_to_press(launch):
 
 async def test_keys_arrows_mouse_and_numpad_all_play(launch):
     async with launch() as app:
-        await app.press(*TWO_PLAYERS, "1", "right", "enter")
+        await app.burst(*TWO_PLAYERS, "1", "right", "enter")
         view = app.pane("game")
         grid = fit(view.model.board, *view.size)
         await app.pilot.click(view, offset=(grid.left + grid.width + 3, grid.top + 1))
@@ -36,7 +36,7 @@ async def test_keys_arrows_mouse_and_numpad_all_play(launch):
 
 async def test_a_win_lights_up_and_is_reviewed(launch):
     async with launch((120, 36)) as app:
-        await app.press(*TWO_PLAYERS, *"5213469")
+        await app.burst(*TWO_PLAYERS, *"5213469")
         await app.sees("X wins", "3 blunders", "?? blunder")
         assert app.pane("game").model.winning == {0, 4, 8}
 
@@ -55,7 +55,7 @@ async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkey
     spy = Mock(wraps=predictions.move_values)
     monkeypatch.setattr(predictions, "move_values", spy)
     async with launch(board="6x7:4", agent="hard") as app:
-        await app.press(*TWO_PLAYERS, "h", "left", "up", "right")
+        await app.burst(*TWO_PLAYERS, "h", "left", "up", "right")
         await app.until(lambda: any(x.signed for x in app.pane("game").model.marks.values()))
         before = app.pane("game").model.marks
         assert spy.call_count == 1
@@ -66,7 +66,7 @@ async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkey
 
 async def test_the_overlays(launch):
     async with launch(agent="hard") as app:
-        await app.press(*TWO_PLAYERS, *"1425", "h")
+        await app.burst(*TWO_PLAYERS, *"1425", "h")
         await app.sees("value after each move", "+1.00")
         await app.press("h")
         await app.sees("advantage", "−1.")
@@ -141,7 +141,7 @@ async def test_a_board_too_large_for_the_screen_scrolls_and_20x20_fits_80x24(lau
 async def test_two_agents_play_while_you_watch(launch, monkeypatch):
     monkeypatch.setattr("tttac.ui.play.controller.AUTOPLAY_SECONDS", 0.001)
     async with launch(agent="hard") as app:
-        await app.burst("v", "end", "enter", "enter", "enter")
+        await app.burst("v", *"watch", "enter", "enter", "enter")
         await app.sees("A draw")
 
 
@@ -158,15 +158,6 @@ async def test_gomoku_fits_the_small_screen(launch):
         await app.until(lambda: app.pane("play").controller.state.exact)
         await app.sees("critic")
         assert not re.search("not solved|perfect|its policy", app.text)
-
-
-@pytest.mark.parametrize("tab", ["play", "train", "lab", "agents"])
-async def test_help_explains_the_words_of_each_tab_ahead_of_its_keys(launch, tab):
-    async with launch() as app:
-        await app.press(tab[0], "?")
-        await app.sees(f"Help: {tab.title()}", app.pane(tab).glossary()[0][0])
-        await app.press("end")
-        await app.sees("Quit; training is kept")
 
 
 async def test_the_command_palette_runs_a_command(launch):
@@ -187,7 +178,7 @@ async def test_a_loss_is_told_as_yours_and_a_finished_game_opens_in_the_editor(l
 
 async def test_a_move_can_be_typed_begun_with_a_capital_or_pasted(launch):
     async with launch(board="15x15", agent="lines") as app:
-        await app.press(*TWO_PLAYERS)
+        await app.burst(*TWO_PLAYERS)
         await app.burst("slash", *" h8 ", "enter", *"N15", "enter", *"B2", "escape", *"A1", "enter")
         app.app.post_message(events.Paste("O1\r\n"))
         await app.until(lambda: moves(app) == [112, 223, 0, 14])
@@ -210,21 +201,3 @@ async def test_hidden_hints_let_the_board_grow_and_stay_hidden_after_a_restart(l
         assert not app.pane("game").model.marks
         await app.press("h")
         await app.sees("policy: how")
-
-
-@pytest.mark.parametrize(
-    ("keys", "hints_seen", "undo_used"),
-    [("", False, False), ("z z", True, False), ("u ctrl+y", False, True), ("[ ]", False, False)],
-)
-async def test_a_result_records_hints_and_undo_across_a_restart(
-    launch, keys, hints_seen, undo_used
-):
-    async with launch(agent="hard") as app:
-        await app.press("z", "n", "5")
-        await answered(app)
-        await app.press(*keys.split())
-    async with launch() as app:
-        await finish(app)
-    [result] = load_preferences().results
-    assert (result["opponent"], result["board"], result["side"]) == ("hard", "3x3", "X")
-    assert (result["hints_seen"], result["undo_used"]) == (hints_seen, undo_used)

@@ -19,6 +19,7 @@ from tttac.game.arrays import NDArray
 from tttac.game.record import Record, mover
 from tttac.storage.files import explained, write_atomically
 
+_FOLDER = "reviews"
 _VERSION = 1  # Raise this when the fields change, or the way in which moves are judged.
 
 
@@ -57,6 +58,7 @@ def review_from_data(data: Any, record: Record, agent: Agent) -> Review | None:
 
 def save_review(game_file: Path, review: Review, record: Record, agent: Agent) -> None:
     """Write a review to the folder `reviews`, beside a kept game's file."""
+    delete_orphaned_reviews(game_file.parent)
     path = _review_file(game_file)
     with explained("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -70,8 +72,16 @@ def load_review(game_file: Path, record: Record, agent: Agent) -> Review | None:
     return None
 
 
+def delete_orphaned_reviews(games_folder: Path) -> None:
+    """Delete the reviews of games whose files have been deleted."""
+    with suppress(OSError):  # Another copy of the app may be deleting them too.
+        for path in (games_folder / _FOLDER).glob("*.json"):
+            if not (games_folder / f"{path.stem}.sgf").exists():
+                path.unlink()
+
+
 def _review_file(game_file: Path) -> Path:
-    return game_file.parent / "reviews" / f"{game_file.stem}.json"
+    return game_file.parent / _FOLDER / f"{game_file.stem}.json"
 
 
 def _to_list(values: NDArray) -> list[float | None]:

@@ -3,7 +3,6 @@
 from tttac.evaluation.review.judging import OUTCOMES
 from tttac.evaluation.review.verdicts import MoveJudgement, Review
 from tttac.game.board import Board
-from tttac.game.record import Record
 
 
 def worth(value: float, outcome: int | None) -> str:
@@ -24,34 +23,51 @@ def kind_of_mistake(verdict: MoveJudgement) -> str:
     return "mistake" if verdict.certain else "likely mistake"
 
 
-def explain(verdict: MoveJudgement, board: Board, numpad: bool = False) -> str:
+def symbol(verdict: MoveJudgement) -> str:
+    """Return ?? for a blunder, ? for another mistake, and "" for any other move."""
+    if not verdict.mistake:
+        return ""
+    return "??" if verdict.blunder else "?"
+
+
+def consequence(verdict: MoveJudgement) -> str:
+    """Return the words that introduce the line after a mistake."""
+    words = {-1: "this loses to", 0: "this only draws after", 1: "this wins later, after"}
+    return "expect" if verdict.got is None else words[verdict.got]
+
+
+def explain(verdict: MoveJudgement, board: Board) -> str:
     """Say what was better than a mistake, and give the whole line that follows the mistake."""
     if not verdict.mistake:
         return ""
-    best = board.cell_name(verdict.best, numpad)
+    best = board.cell_name(verdict.best)
     words = f"{best} was better ({worth(verdict.best_value, verdict.could_have)})"
     if verdict.oversight and verdict.got == verdict.could_have:
         words = f"{best} wins at once" if verdict.got == 1 else f"{best} was needed to block"
     if not verdict.line:
         return words
-    line = " ".join(board.cell_name(cell, numpad) for cell in verdict.line)
-    consequences = {-1: "this loses to", 0: "this only draws after", 1: "this wins later, after"}
-    consequence = "expect" if verdict.got is None else consequences[verdict.got]
-    return f"{words}; {consequence} {line}"
+    line = " ".join(board.cell_name(cell) for cell in verdict.line)
+    return f"{words}; {consequence(verdict)} {line}"
 
 
 def is_all_proved(review: Review) -> bool:
     return all(verdict.proved and verdict.could_have is not None for verdict in review.verdicts)
 
 
-def summary(review: Review, record: Record | None = None, numpad: bool = False) -> str:
-    """Name the turning point, or say why there is none."""
+def turning_point_in_words(review: Review, numpad: bool = False) -> str:
     ply = review.turning_point
-    if ply is not None:
-        verdict = review.verdicts[ply]
-        move = f"{review.mover(ply)} {review.board.cell_name(verdict.cell, numpad)}"
-        title = "Turning point" if verdict.certain else "Likely turning point"
-        return f"{title}: move {ply + 1}, {move}. {explain(verdict, review.board, numpad)}"
+    assert ply is not None
+    verdict = review.verdicts[ply]
+    move = f"{review.mover(ply)} {review.board.cell_name(verdict.cell, numpad)}"
+    title = "Turning point" if verdict.certain else "Likely turning point"
+    return f"{title}: move {ply + 1}, {move}."
+
+
+def summary(review: Review) -> str:
+    """Name the turning point, or say why there is none."""
+    if review.turning_point is not None:
+        verdict = review.verdicts[review.turning_point]
+        return f"{turning_point_in_words(review)} {explain(verdict, review.board)}"
     if review.progress < 1:
         return "Looking for the turning point…"
     if is_all_proved(review):

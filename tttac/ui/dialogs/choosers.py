@@ -6,10 +6,19 @@ from typing import NamedTuple
 
 from tttac.agent.search.player import split_budget
 from tttac.evaluation.agents import Agent, load, load_stored
+from tttac.evaluation.player_rating import player_rating, suggested_opponent
 from tttac.evaluation.strength_summary import strength_in_words
 from tttac.game.board import Board
+from tttac.storage.agents_by_name import built_in_name
 from tttac.storage.files import SUFFIX
-from tttac.storage.levels import BLURBS
+from tttac.storage.levels import (
+    BLURBS,
+    RUNGS,
+    SEARCH_BUDGET,
+    SEARCHING_LEVEL,
+    level_rating,
+    same_level,
+)
 from tttac.storage.store import list_profiles
 from tttac.support.errors import UserError
 from tttac.ui.dialogs.file_picker import FilePicker
@@ -47,7 +56,10 @@ def agent_file_picker() -> FilePicker:
 
 
 class AgentChooser(Menu[Agent | str]):
-    """Answers with an agent for the present board, or with a key of `others`."""
+    """Answers with an agent for the present board, or with a key of `others`.
+
+    With `rated`, the user will play the agent, so it shows their rating and suggests a level.
+    """
 
     def __init__(
         self,
@@ -55,11 +67,13 @@ class AgentChooser(Menu[Agent | str]):
         shared: Shared,
         others: Mapping[str, str] | None = None,
         search: bool = False,
+        rated: bool = False,
     ) -> None:
         super().__init__(heading)
         self._shared = shared
         self._others = others or {}
         self._may_search = search
+        self._is_rated = rated
         self._trainee = shared.trainee()
         self._entries: list[AgentEntry] = []
         if search:
@@ -71,25 +85,48 @@ class AgentChooser(Menu[Agent | str]):
         )
 
     def _list_entries(self) -> list[AgentEntry]:
-        entries = self._built_in_entries()
+        """The ladder comes first, except on 3×3, where `easy`, `medium` and `hard` are enough."""
+        first = self._ladder_entries()
+        last = self._built_in_entries()
+        if self._shared.board.classic:
+            first, last = last, first
+        entries = first
         if self._trainee:
             entries.append(AgentEntry("trainee", "the agent in Train, as it is now"))
         entries.extend(_profile_entries(self._shared.board))
         opponent = self._shared.opponent
-        is_listed = any(entry.name == opponent.name for entry in entries)
+        is_listed = any(entry.name == opponent.name for entry in [*entries, *last])
         if not is_listed and (self._may_search or not opponent.base):
             description = "runs the file again" if opponent.from_code else "your present opponent"
             entries.append(AgentEntry(opponent.name, description))
-        entries.append(_FILE_ENTRY)
         for name, description in self._others.items():
             entries.append(AgentEntry(name, description, is_agent=False))
+        return [*entries, *last, _FILE_ENTRY]
+
+    def _ladder_entries(self) -> list[AgentEntry]:
+        board = self._shared.board
+        suggested = suggested_opponent(self._shared.preferences.ratings, board)
+        entries = []
+        for level, rung in RUNGS.items():
+            name = built_in_name(level)
+            note = f"{level_rating(level, board):4}"
+            if name == suggested and self._is_rated:
+                note = f"suggested {note}"
+            if level != SEARCHING_LEVEL:
+                entries.append(AgentEntry(name, rung.description, note))
+            elif self._may_search:
+                entries.append(AgentEntry(f"{name}+{SEARCH_BUDGET}", rung.description, note))
         return entries
 
     def _built_in_entries(self) -> list[AgentEntry]:
+        board = self._shared.board
         entries = []
         for name, description in BLURBS.items():
-            if name != "minimax" or self._shared.board.solvable:
-                entries.append(AgentEntry(name, description))
+            rating = level_rating(name, board)
+            if rating is not None and not board.classic:
+                description = f"the same as {same_level(name, board)}"
+            if name != "minimax" or board.solvable:
+                entries.append(AgentEntry(name, description, f"{rating or '':4}"))
             if name == "hard" and self._may_search:
                 entries.append(AgentEntry("hard+1s", "hard, thinking ahead for a second a move"))
         return entries
@@ -103,6 +140,8 @@ class AgentChooser(Menu[Agent | str]):
             picked=names.index(opponent) if opponent in names else 0,
             notes=[entry.note for entry in entries],
         )
+        if self._is_rated:
+            self.show_note(_own_rating_in_words(self._shared))
 
     def filter_text(self, typed: str) -> str:
         """What follows a + is a search budget for the picked agent."""
@@ -157,6 +196,14 @@ class AgentChooser(Menu[Agent | str]):
         if name == opponent.name and _is_gone(opponent):
             return opponent
         return None
+
+
+def _own_rating_in_words(shared: Shared) -> str:
+    rating, games = player_rating(shared.preferences.ratings, shared.board)
+    if games == 0:
+        return "The numbers are ratings. To get yours, hide the hints with z and play."
+    rated_games = "1 game" if games == 1 else f"{games} games"
+    return f"Your rating is {rating:.0f}, from {rated_games} without hints or undo."
 
 
 def _profile_entries(board: Board) -> list[AgentEntry]:

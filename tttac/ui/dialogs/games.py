@@ -8,6 +8,7 @@ from pathlib import Path
 from textual import events
 from textual.binding import Binding
 
+from tttac.evaluation.review.stored import delete_orphaned_reviews
 from tttac.game.board import Board
 from tttac.game.formats.reading import Collection, open_collection
 from tttac.game.record import Game
@@ -79,6 +80,7 @@ class GameChooser(Menu[Path | Game]):
 
     def on_mount(self) -> None:
         def read_newest(job: Job) -> tuple[dict[Path, Row], list[Path]]:
+            delete_orphaned_reviews(folder())
             paths = game_files()
             return _read_rows(paths[:_FIRST_SCREEN], job), paths
 

@@ -10,15 +10,14 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.timer import Timer
 
-from tttac.evaluation.review.judging import Review
 from tttac.support.errors import UserError
 from tttac.ui import keys
 from tttac.ui.guard import sentence
 from tttac.ui.panel import Panel
 from tttac.ui.play import predictions
-from tttac.ui.play.game_store import as_game
 from tttac.ui.play.live_game import Decision, LiveGame
 from tttac.ui.play.predictions import ExactValues, PositionPrediction, SearchProgress
+from tttac.ui.play.review.explorer import Explorer
 from tttac.ui.play.state import PlayState
 from tttac.ui.play.view import PlayView
 from tttac.ui.state import Shared
@@ -37,6 +36,7 @@ class GameController(Panel):
     def __init__(self, shared: Shared, game: LiveGame) -> None:
         super().__init__()
         self.state = PlayState(game, hints=shared.preferences.hints)
+        self.explorer = Explorer(self)
         self._view = PlayView(shared)
         self._autoplay_timer: Timer | None = None
         self._move_now = Event()
@@ -52,7 +52,8 @@ class GameController(Panel):
     def update_state(self, **changes: Any) -> None:
         """Change some fields of the state, and draw it."""
         self.state = replace(self.state, **changes)
-        if (self.state.hints or self.state.review) and not self.game.finished:
+        shows_hints = self.state.hints or self.state.exploration
+        if shows_hints and self.game.begun and not self.game.finished:
             self.game.hints_seen = True
         self._view.show(self.state)
 
@@ -62,25 +63,29 @@ class GameController(Panel):
     def begin(self, game: LiveGame, message: str = "", reviewed: bool = False) -> None:
         cursor = None if keys.plays_by_digits(game.board) else keys.centre(game.board)
         self._forget_position(
-            game=game, cursor=cursor, message=message, review=None, showing_refutation=False
+            game=game, cursor=cursor, message=message, exploration=None, showing_refutation=False
         )
         self._premoves.clear()
-        self.cancel_job("review")
-        self.cancel_job("defeat")
+        for group in ("review", "judge", "defeat"):
+            self.cancel_job(group)
         self.set_autoplay(game.plays_by_itself)
         if self.app.screen.is_mounted or game.shown_agent.player.is_tabular:
-            self._start_turn()
+            self.start_turn()
         else:  # Loading torch now would delay the first frame.
-            self.call_after_refresh(self._start_turn)
-        if reviewed or game.finished:
-            self.review()
+            self.call_after_refresh(self.start_turn)
+        if reviewed or game.record.over:
+            self.explorer.open()
 
     # Moves
 
     def play(self, cell: int) -> None:
         """Make a person's move. On the turn of an agent that has stopped, ask it again instead."""
         record = self.game.record
-        if self.state.thinking:
+        continues_the_game = self.state.is_at_end_of_game and cell != self.state.starred_cell
+        if self.state.exploration and not continues_the_game:
+            self.set_autoplay(False)
+            self.explorer.play(cell)
+        elif self.state.thinking:
             if not (self.game.shown_agent.base or self.game.between_agents):
                 self._premoves.append(cell)
         elif self.game.agent_to_move:
@@ -99,25 +104,34 @@ class GameController(Panel):
         """End the agent's search."""
         self._move_now.set()
 
-    def go_to(self, ply: int, show_refutation: bool = False) -> None:
+    def go_to(self, ply: int) -> None:
         self._premoves.clear()
         self.cancel_job("defeat")
+        if self.state.exploration:
+            self.explorer.go_to(ply)
+            return
         self.game.record.go_to(ply)
         if self.game.at_end or not self.game.is_demonstration:
             self.say("")
-        self.update_state(showing_refutation=show_refutation)
-        self.post_message(self.Changed(self.game))
-        self._start_turn()
+        self._game_changed()
+
+    def leave_review(self) -> None:
+        """Go back to playing an unfinished game, at its last move."""
+        if self.state.exploration:
+            self.explorer.close()
+            self.go_to(len(self.game.moves))
 
     def _make_move(self, cell: int, decision: Decision | None = None) -> None:
+        self.explorer.close()
         self.game.play(cell, decision)
-        self.cancel_job("review")
-        self.update_state(review=None, showing_refutation=False)
+        self._game_changed()
+
+    def _game_changed(self) -> None:
         self.post_message(self.Changed(self.game))
         if self.game.record.over:
             self._premoves.clear()
-            self.review()
-        self._start_turn()
+            self.explorer.open()
+        self.start_turn()
 
     def _forget_position(self, **changes: Any) -> None:
         for group in ("move", "prediction", "exact", "search"):
@@ -126,14 +140,14 @@ class GameController(Panel):
             prediction=None, exact=None, search=None, error="", thinking=False, **changes
         )
 
-    def _start_turn(self) -> None:
+    def start_turn(self) -> None:
         """The position has changed, so let whoever is next move."""
         self._forget_position()
         game = self.game
         position = game.record.position
-        if game.agent_to_move and game.at_end and not game.between_agents:
+        if game.agent_to_move and self.state.is_at_end_of_game and not game.between_agents:
             self._ask_agent()
-        elif self._premoves:
+        elif self._premoves and not self.state.exploration:
             self.play(self._premoves.popleft())
         if game.record.position is position:  # Otherwise, a quick move has started another turn.
             self._compute_hints()
@@ -186,30 +200,29 @@ class GameController(Panel):
     # Hints
 
     def change_hints(self, **changes: Any) -> None:
-        """Change the state's `hints`, `details` or `overlay`, and compute what they need."""
-        self.update_state(showing_refutation=False, **changes)
+        """Change which hints are shown, and compute what they need."""
+        self.update_state(**changes)
         if not self.state.hints:
             for group in ("prediction", "exact", "search"):
                 self.cancel_job(group)
             if not self.game.finished:  # The review of an unfinished game is a hint too.
-                self.cancel_job("review")
-                self.update_state(review=None)
+                self.leave_review()
         self._compute_hints()
 
     def _compute_hints(self) -> None:
         """Compute whatever the screen still lacks, beginning with the agent's prediction."""
-        if not self.state.hints:
+        if not self.state.hints or self.state.puzzle:
             return
         self._compute_last_decision()
-        if self.game.record.over:
+        if self.state.shown.record.over:
             return
         prediction = self.state.prediction
         each_move = self.state.overlay in ("value", "advantage")
         if prediction is not None and (prediction.move_values is not None or not each_move):
             self._compute_slow_hints()
             return
-        agent = self.game.shown_agent
-        position = self.game.record.position
+        agent = self.state.shown.shown_agent
+        position = self.state.shown.record.position
         self.in_background(
             "prediction",
             lambda _: predictions.predict(agent, position, each_move),
@@ -229,10 +242,10 @@ class GameController(Panel):
     def _compute_slow_hints(self) -> None:
         """Run the search first and the solver after it, so that they do not compete."""
         state = self.state
-        if state.thinking or not state.hints or self.game.record.over:
+        if state.thinking or not state.hints or state.shown.record.over:
             return
-        agent = self.game.shown_agent
-        position = self.game.record.position
+        agent = self.state.shown.shown_agent
+        position = self.state.shown.record.position
         wants_search = state.overlay == "search" and agent.player.has_critic and not state.error
         has_searched = state.search is not None and state.search.done == 1
         if wants_search and not has_searched:
@@ -280,14 +293,3 @@ class GameController(Panel):
             show,
             failed=lambda _: None,  # The panel of the last move is then left out.
         )
-
-    # The review
-
-    def review(self) -> None:
-        if self.game.moves:
-            record = as_game(self.game).record
-            work = partial(predictions.review_game, self.game.shown_agent, record)
-            self.in_background("review", work, self._show_review, progress=self._show_review)
-
-    def _show_review(self, review: Review) -> None:
-        self.update_state(review=review)

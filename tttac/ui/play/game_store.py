@@ -11,6 +11,8 @@ from weakref import WeakKeyDictionary
 from tttac.agent.search.player import split_budget
 from tttac.agent.table import TablePlayer
 from tttac.evaluation.agents import Agent, load_stored
+from tttac.evaluation.review.stored import load_review, save_review
+from tttac.evaluation.review.verdicts import Review
 from tttac.game.board import Board
 from tttac.game.record import Game
 from tttac.storage import game_agents
@@ -21,6 +23,7 @@ from tttac.storage.names import BUILT_IN
 from tttac.storage.preferences import Preferences, update_preferences
 from tttac.support.errors import UserError
 from tttac.ui.play.live_game import LiveGame
+from tttac.ui.play.predictions import reviewer
 from tttac.ui.state import Shared
 
 
@@ -129,11 +132,23 @@ class GameStore:
             newest = entry.unwritten.pop() if entry.unwritten else None
             if newest:
                 entry.file.keep(newest)
+                live.path = entry.file.path
             update_preferences(remember_game)
             if newest:
                 _write_agents(entry, newest, agents, missing)
 
         self._shared.write(write)
+
+    def save_review(self, live: LiveGame, review: Review) -> None:
+        record = as_game(live).record
+
+        def write() -> None:
+            judge = reviewer(record.board)
+            if live.path and load_review(live.path, record, judge) is None:
+                save_review(live.path, review, record, judge)
+
+        if record.moves == [verdict.cell for verdict in review.verdicts]:
+            self._shared.write(write)
 
     def reopen(self, path: Path) -> LiveGame:
         """Open a saved game, with those of its agents that load without running any code."""
@@ -156,6 +171,7 @@ class GameStore:
         live = LiveGame(shown_agent, agents, game.record, names)
         live.missing = [side for side in sides if side not in agents]
         live.reopened = True
+        live.path = path
         self._entries[live] = _SavedGame(file, game.date)
         return live
 

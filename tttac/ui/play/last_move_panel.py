@@ -26,11 +26,12 @@ class LastMovePanel(Vertical):
 
     def show(self, state: PlayState, numpad: bool) -> None:
         move = state.game.last_agent_move()
-        if move is None or move.decision is None or not (state.hints and state.details):
+        is_wanted = state.hints and state.details and state.shown is state.game and not state.puzzle
+        if move is None or move.decision is None or not is_wanted:
             self.display = False
             return
         self.display = True
-        policy, by_reflex, search = move.decision
+        policy, _, search = move.decision
         shares = search.shares if search else policy
         name = move.board.cell_name(move.cell, numpad)
         share = f"at {percent(shares[move.cell])}"
@@ -39,7 +40,7 @@ class LastMovePanel(Vertical):
             entitle(self, f"Last: search chose {name}", f"{share}; {actor}")
         elif state.game.agents[move.side].base:  # The search of an earlier launch is not kept.
             entitle(self, f"Last: search chose {name}", actor)
-        elif by_reflex:
+        elif move.by_reflex:
             entitle(self, f"Last: reflex chose {name}", "an aid, not the actor")
         else:
             entitle(self, f"Last: {move.side} chose {name} {share}", move.reason)

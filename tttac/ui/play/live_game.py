@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from tttac.agent.search.puct import SearchResult
@@ -9,9 +10,9 @@ from tttac.evaluation.agents import Agent
 from tttac.evaluation.moves import reason
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
+from tttac.game.lines import lines_of
 from tttac.game.record import Record, mover
 from tttac.game.rules import rules_of
-from tttac.storage.preferences import GameResult
 
 
 def other_side(side: str) -> str:
@@ -26,6 +27,15 @@ class Decision(NamedTuple):
     search: SearchResult | None = None
 
 
+class GameResult(NamedTuple):
+    """What a game that has just ended did to the user's rating."""
+
+    why_unrated: str  # "" if it was rated
+    rating_before: int
+    rating_after: int
+    next_opponent: str | None
+
+
 @dataclass
 class Move:
     board: Board
@@ -36,6 +46,14 @@ class Move:
     @property
     def side(self) -> str:
         return mover(self.position)
+
+    @property
+    def by_reflex(self) -> bool:
+        """A low level may overlook a win or a block. The reflex has then not chosen its move."""
+        if not (self.decision and self.decision.by_reflex):
+            return False
+        wins, blocks = lines_of(self.board).winning_moves(self.position[:, None])
+        return bool(wins[self.cell, 0] or blocks[self.cell, 0])
 
     @cached_property
     def reason(self) -> str:
@@ -66,9 +84,12 @@ class LiveGame:
         self.counts = record is None and len(agents) == 1
         """Whether its result is still to be added to the score."""
         self.hints_seen = False
-        """Whether a hint has been visible at any time."""
+        """Whether a hint has been visible at any time since the user's first move."""
         self.undo_used = False
         """Whether a move has been taken back."""
+        self.result: GameResult | None = None
+        self.path: Path | None = None
+        """The file in which it is kept, once it has been written."""
         self.missing: list[str] = []
         """The sides whose agent could not be loaded again."""
         self.reopened = False
@@ -95,6 +116,11 @@ class LiveGame:
         if len(self.agents) != 1:
             return None
         return "X" if "O" in self.agents else "O"
+
+    @property
+    def opponent(self) -> Agent | None:
+        """The agent that the user plays against, and None in any other game."""
+        return self.agents[other_side(self.user_side)] if self.user_side else None
 
     @property
     def at_end(self) -> bool:
@@ -147,12 +173,21 @@ class LiveGame:
     def play(self, cell: int, decision: Decision | None = None) -> None:
         position = self.record.position
         self.is_demonstration = False
+        self.result = None
         if self.has_name_without_agent:  # A person may be moving for the agent.
             self.counts = False
         if not self.at_end:
             self.undo_used = True
         self.record.play(cell)
         self.moves[self.record.ply - 1 :] = [Move(self.board, position, cell, decision)]
+
+    def branch(self) -> "LiveGame":
+        """Return a copy that ends at the position on the board, to play other moves in."""
+        ply = self.record.ply
+        record = Record.of(self.board, self.record.moves[:ply], self.record.positions[0])
+        variation = LiveGame(self._opponent, self.agents, record, self.names)
+        variation.moves = self.moves[:ply]
+        return variation
 
     def nearest_turn(self, direction: int) -> int | None:
         """Return the ply of a person's previous turn (−1) or next turn (+1), if there is one."""
@@ -170,18 +205,10 @@ class LiveGame:
                 return move
         return None
 
-    def take_result(self) -> GameResult | None:
-        """Return the result of a finished game that counts for the score, but only once."""
+    @property
+    def outcome(self) -> str | None:
+        """How the position on the board ends the game for the user, if it does."""
         side = self.user_side
-        if side is None or not self.counts or not self.record.over:
+        if side is None or not self.record.over:
             return None
-        self.counts = False
-        outcomes = {side: "won", None: "drew", other_side(side): "lost"}
-        return GameResult(
-            opponent=self.names[other_side(side)],
-            board=str(self.board),
-            side=side,
-            outcome=outcomes[self.record.winner],
-            hints_seen=self.hints_seen,
-            undo_used=self.undo_used,
-        )
+        return {side: "won", None: "drew", other_side(side): "lost"}[self.record.winner]

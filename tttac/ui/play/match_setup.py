@@ -2,14 +2,19 @@
 
 from pathlib import Path
 
-from tttac.evaluation.agents import Agent
+from tttac.evaluation.agents import Agent, load_stored
+from tttac.evaluation.player_rating import opponent_rating, suggested_opponent
+from tttac.evaluation.review.verdicts import Review
 from tttac.game.arrays import NDArray
+from tttac.game.board import Board
 from tttac.game.record import Game, Record, mover
+from tttac.storage.preferences import Preferences
 from tttac.ui.messages import BoardChanged
 from tttac.ui.play.controller import GameController
 from tttac.ui.play.game_store import GameStore
 from tttac.ui.play.live_game import LiveGame, other_side
 from tttac.ui.play.predictions import line_that_beats
+from tttac.ui.play.rating import record_result
 from tttac.ui.state import Shared
 from tttac.ui.widgets.text import short_name
 
@@ -21,6 +26,7 @@ class MatchSetup:
         self._store = GameStore(shared)
         self._previous_game: LiveGame | None = None
         self._has_saved = False
+        self._board_of_opponent: Board | None = None  # the board that the opponent was picked for
         self.next_agents: dict[str, Agent] | None = None
         """The agent of each side in the next game. None means the user against the opponent."""
 
@@ -60,10 +66,38 @@ class MatchSetup:
 
     def _set_opponent(self, agent: Agent) -> None:
         self._shared.opponent = agent
+        self._board_of_opponent = agent.board
         self.next_agents = None
         # The next launch could not load a user's code or the trainee by its name.
         if not agent.from_code and (agent.base or agent).name != "trainee":
             self._shared.prefer("opponent", agent.name)
+            self._shared.prefer("opponent_chosen", True)
+
+    def play_suggested_opponent(self) -> None:
+        """Play the level that the last game's result suggests, or else the one that is nearest."""
+        board = self._shared.board
+        result = self._controller.game.result
+        name = result.next_opponent if result else None
+        name = name or suggested_opponent(self._shared.preferences.ratings, board)
+        self._set_opponent(load_stored(name, board))
+        self.new_game()
+
+    def _match_opponent_to_board(self) -> None:
+        """On a new board, a level that the user did not choose gives way to an even match."""
+        shared = self._shared
+        preferences = shared.preferences
+        board = shared.opponent.board
+        if board == self._board_of_opponent:
+            return
+        self._board_of_opponent = board
+        was_chosen = preferences.opponent_chosen and shared.opponent.name == preferences.opponent
+        if was_chosen or shared.opponent_was_named or opponent_rating(shared.opponent) is None:
+            return
+        name = suggested_opponent(preferences.ratings, board)
+        if board.classic:
+            name = Preferences.opponent
+        if name != shared.opponent.name:
+            shared.opponent = load_stored(name, board)
 
     def open(self, choice: Path | Game) -> None:
         """Open the file of a kept game, or a game that was read from elsewhere."""
@@ -118,11 +152,12 @@ class MatchSetup:
 
     def save(self, game: LiveGame) -> None:
         """Write the game, and its result if it has just ended."""
-        result = game.take_result()
-        if result is not None:
-            self._shared.remember(lambda preferences: preferences.add_result(result))
+        record_result(self._shared, game)
         self._has_saved = True
         self._store.save(game)
+
+    def save_review(self, game: LiveGame, review: Review) -> None:
+        self._store.save_review(game, review)
 
     def close(self) -> None:
         """Of two running apps, the last that quits during a game decides which one is resumed."""
@@ -131,6 +166,7 @@ class MatchSetup:
             self._store.save(game)
 
     def _create_game(self, start: NDArray | None = None) -> LiveGame:
+        self._match_opponent_to_board()
         opponent = self._shared.opponent
         if self.next_agents and self.next_agents["O"].board != opponent.board:
             self.next_agents = None
@@ -148,6 +184,8 @@ class MatchSetup:
         self.next_agents = game.agents if game.between_agents or is_between_people else None
         self._shared.opponent = game.agents.get("X", game.shown_agent)
         self._shared.board = game.board
+        if game.agents:
+            self._board_of_opponent = game.board
         self._controller.post_message(BoardChanged())
         if game.missing and not game.finished:
             name = short_name(game.names[game.missing[0]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,11 @@ from tttac.evaluation.agents import Agent, load_stored
 from tttac.evaluation.exact.losing_lines import find_defeat
 from tttac.evaluation.exact.policy_values import own_policy_value
 from tttac.evaluation.moves import move_values
-from tttac.evaluation.review.judging import Review, review
+from tttac.evaluation.review.judging import judge_move, review
+from tttac.evaluation.review.stored import load_review
+from tttac.evaluation.review.verdicts import MoveJudgement, Review
 from tttac.game.arrays import NDArray
+from tttac.game.board import Board
 from tttac.game.record import Record
 from tttac.game.rules import x_to_move
 from tttac.game.solvers.proof import Solution
@@ -121,9 +125,22 @@ def search_for_overlay(agent: Agent, position: NDArray, job: Job) -> SearchProgr
     return SearchProgress(_search(player, position, job, should_stop=job), done=1.0)
 
 
-def review_game(agent: Agent, record: Record, job: Job) -> Review:
-    """`hard` judges every game. The values of `agent`'s critic are added for comparison."""
-    judge = load_stored("hard", record.board)
+def reviewer(board: Board) -> Agent:
+    """`hard` judges every game, whoever played it."""
+    return load_stored("hard", board)
+
+
+def judge_variation(board: Board, position: NDArray, cell: int, job: Job) -> MoveJudgement:
+    judge = reviewer(board)
+    _load_torch_if_needed(judge)
+    return judge_move(judge.player, position, cell, job)
+
+
+def review_game(agent: Agent, record: Record, game_file: Path | None, job: Job) -> Review:
+    """Return the stored review, or else search. `agent`'s critic is added for comparison."""
+    judge = reviewer(record.board)
+    if game_file and (stored := load_review(game_file, record, judge)):
+        return stored
     critic_values = np.full(len(record.moves), np.nan)
 
     def report(so_far: Review) -> None:

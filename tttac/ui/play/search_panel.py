@@ -27,10 +27,9 @@ class SearchPanelModel(NamedTuple):
 
 class SearchPanel(Drawing[SearchPanelModel]):
     def show_state(self, state: PlayState, numpad: bool) -> None:
-        game = state.game
-        is_wanted = state.hints and state.overlay == "search" and game.shown_agent.player.has_critic
-        is_hidden = game.record.over or state.error or state.showing_refutation
-        self.display = is_wanted and not is_hidden
+        game = state.shown
+        is_wanted = state.shows_heatmap and state.overlay == "search"
+        self.display = is_wanted and game.shown_agent.player.has_critic and not state.error
         if not (self.display and state.prediction and state.search):
             self.show(None)
             entitle(self, "Search", "…")

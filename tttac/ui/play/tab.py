@@ -20,6 +20,9 @@ from tttac.ui.play.controller import GameController
 from tttac.ui.play.game_store import as_game
 from tttac.ui.play.live_game import LiveGame
 from tttac.ui.play.match_setup import MatchSetup
+from tttac.ui.play.move_list import MoveList
+from tttac.ui.play.review.chart import EvaluationChart
+from tttac.ui.play.review.explorer import ReviewFinished
 from tttac.ui.play.state import OVERLAYS
 from tttac.ui.state import Shared
 from tttac.ui.widgets.board import BoardView
@@ -45,11 +48,14 @@ class PlayTab(Pane):
         extra("e", "edit", "Set up or paste a position"),
         extra("s", "export", "Save this game as an SGF file"),
         extra("j", "next_mistake", "Jump to the turning point, and then to each mistake"),
+        extra("r", "try_again", "Try your mistakes again, as puzzles"),
+        extra("escape", "back", "Return to the game from a variation or a puzzle"),
+        extra("equals_sign", "play_suggested", "Play the suggested level"),
         extra("x", "take_side('X')", "Play as X, who moves first"),
         extra("o", "take_side('O')", "Play as O"),
         extra("ctrl+y", "redo", "Redo your move and the answer to it"),
-        extra("left_square_bracket", "step(-1)", "Step back one move"),
-        extra("right_square_bracket", "step(1)", "Step forward one move"),
+        extra("left_square_bracket", "step(-1)", "Step back one move; in a review, also ←"),
+        extra("right_square_bracket", "step(1)", "Step forward one move; in a review, also →"),
         extra("home", "replay", "Replay the game from its start"),
         extra("end", "go_to_end", "Go to the end of the game"),
         extra("m", "toggle_sampling", "Switch the agent between likeliest and sampled moves"),
@@ -93,6 +99,9 @@ class PlayTab(Pane):
         self.match_setup.save(event.game)
         self.redraw()
 
+    def on_review_finished(self, event: ReviewFinished) -> None:
+        self.match_setup.save_review(event.game, event.review)
+
     # Games
 
     def set_up(self, position: NDArray, analyse: bool) -> None:
@@ -104,6 +113,9 @@ class PlayTab(Pane):
 
     def action_new_game(self) -> None:
         self.match_setup.new_game()
+
+    def action_play_suggested(self) -> None:
+        self.match_setup.play_suggested_opponent()
 
     def action_take_side(self, side: str) -> None:
         self.shared.prefer("side", side)
@@ -132,12 +144,12 @@ class PlayTab(Pane):
                 self._new_game_between({})
 
         others = {"two players": "take turns at this keyboard", "watch": "agent against agent"}
-        self.ask(AgentChooser("Play against", self.shared, others, search=True), chosen)
+        self.ask(AgentChooser("Play against", self.shared, others, search=True, rated=True), chosen)
 
     def action_edit(self, pasted: str = "") -> None:
         from tttac.ui.dialogs.editor import Editor
 
-        record = self.game.record
+        record = self.controller.state.shown.record
         # A finished game has no move to play, so the editor gets the position before the last.
         position = record.positions[record.ply - 1] if record.over else record.position
         editor = Editor(record.board, position, self.shared.preferences.numpad, pasted=pasted)
@@ -216,54 +228,89 @@ class PlayTab(Pane):
         except UserError as error:
             self.controller.say(sentence(error))
             return
-        if self.game.record.over:
-            self.controller.say("The game is over.\nn starts a new one.")
+        if self.controller.state.shown.record.over:
+            self.controller.say("The game is over. Step back\nwith ← to try another move.")
         elif self.controller.state.thinking and self.game.shown_agent.base:
             self.controller.say("It is not your turn yet.\nSpace makes it move now.")
         else:
             self._play(cell)
 
     def _move_cursor(self, cell: int) -> None:
-        self.controller.update_state(cursor=cell, showing_refutation=False)
+        self.controller.update_state(cursor=cell)
 
     def action_aim(self, down: int, right: int) -> None:
-        self._move_cursor(keys.moved(self.controller.state.cursor, down, right, self.game.board))
+        """The arrow keys move the cursor. A review has none at first, and there they step."""
+        state = self.controller.state
+        has_cursor = state.cursor is not None and not state.shown.record.over
+        if state.exploration and not has_cursor and not state.puzzle:
+            self.action_step(down + right)
+        else:
+            self._move_cursor(keys.moved(state.cursor, down, right, self.game.board))
 
     def action_confirm(self) -> None:
         controller = self.controller
-        if controller.state.thinking and self.game.shown_agent.base:
+        state = controller.state
+        is_watching = self.game.between_agents and not state.exploration
+        if state.thinking and self.game.shown_agent.base:
             controller.move_now()
-        elif self.game.record.over:
+        elif state.is_at_end_of_game and self.game.record.over:
             self.action_new_game()
-        elif self.game.between_agents or controller.autoplaying:
+        elif is_watching or controller.autoplaying:
             controller.set_autoplay(not controller.autoplaying)
+        elif state.puzzle and state.puzzle.solved:
+            controller.explorer.next_puzzle()
+        elif state.exploration and state.cursor is None:
+            controller.explorer.show_cursor()
         else:
-            cursor = controller.state.cursor
-            cell = keys.centre(self.game.board) if cursor is None else cursor
+            cell = keys.centre(self.game.board) if state.cursor is None else state.cursor
             self._move_cursor(cell)
             controller.play(cell)
 
     # Stepping through a game
 
-    def _go_to(self, ply: int, show_refutation: bool = False) -> None:
+    def _go_to(self, ply: int) -> None:
         self.controller.set_autoplay(False)
-        self.controller.go_to(ply, show_refutation)
+        self.controller.go_to(ply)
+
+    def _go_along(self, ply: int) -> None:
+        """Go to a move of the list, which may be a move of a variation."""
+        if self.controller.state.exploration:
+            self.controller.set_autoplay(False)
+            self.controller.explorer.go_along(ply)
+        else:
+            self._go_to(ply)
+
+    def on_move_list_clicked(self, event: MoveList.Clicked) -> None:
+        self._go_along(event.ply)
+
+    def on_evaluation_chart_clicked(self, event: EvaluationChart.Clicked) -> None:
+        self._go_to(event.ply)
 
     def action_undo(self) -> None:
+        """In a review this leaves the review, so that the game can be played on from there."""
+        state = self.controller.state
         ply = self.game.nearest_turn(-1)
-        if ply is not None:
+        if state.puzzle:
+            return
+        if state.shown is not self.game:
+            self.action_step(-1)
+        elif ply is not None:
             self.game.undo_used = True
+            self.controller.explorer.close()
             self._go_to(ply)
         elif not self.game.begun:
             self.match_setup.return_to_previous_game()
 
     def action_redo(self) -> None:
         ply = self.game.nearest_turn(+1)
-        if ply is not None:
+        if self.controller.state.shown is not self.game:
+            self.action_step(+1)
+        elif ply is not None:
             self._go_to(ply)
 
     def action_step(self, moves: int) -> None:
-        self._go_to(self.game.record.ply + moves)
+        if not self.controller.state.puzzle:  # The next move could give the answer away.
+            self._go_along(self.controller.state.shown.record.ply + moves)
 
     def action_go_to_end(self) -> None:
         self._go_to(len(self.game.moves))
@@ -272,14 +319,40 @@ class PlayTab(Pane):
         self.controller.go_to(0)
         self.controller.set_autoplay(True)
 
+    # The review
+
+    def _open_review(self) -> bool:
+        """Return whether there is a game to review."""
+        self.controller.set_autoplay(False)
+        self.controller.explorer.open()
+        if not self.game.moves:
+            self.controller.say("There is no move to review.")
+        return bool(self.game.moves)
+
     def action_next_mistake(self) -> None:
-        ply = self.controller.state.next_mistake()
-        if ply is not None:
-            self._go_to(ply, show_refutation=True)
-        elif self.controller.state.review:
-            self.controller.say("No mistake has been found.")
-        elif not self.controller.is_busy("review"):
-            self.controller.review()
+        if self.controller.state.puzzle:
+            self.controller.explorer.next_puzzle()
+        elif self._open_review():
+            self.controller.explorer.jump_to_mistake()
+
+    def action_try_again(self) -> None:
+        state = self.controller.state
+        if state.exploration or self.game.finished:
+            self._open_review()
+            self.controller.explorer.next_puzzle()
+        else:  # A stray key must not open a review, which would make the game unrated.
+            self.controller.say("Mistakes can be tried again\nafter the game.")
+
+    def action_back(self) -> None:
+        state = self.controller.state
+        if state.exploration is None:
+            return
+        if state.shown is not self.game or state.puzzle or state.cursor is not None:
+            self._go_to(self.game.record.ply)
+        elif self.game.finished:
+            self.action_go_to_end()
+        else:
+            self.controller.leave_review()
 
     # Hints
 
@@ -295,7 +368,12 @@ class PlayTab(Pane):
 
     def action_cycle_overlay(self) -> None:
         state = self.controller.state
-        if state.hints:
+        if state.puzzle:
+            self.controller.explorer.show_answer()
+        elif state.mistake:  # The heatmap takes the place of the numbered line.
+            self._set_hints(True)
+            self.controller.change_hints(showing_refutation=False)
+        elif state.hints:
             following = (OVERLAYS.index(state.overlay) + 1) % len(OVERLAYS)
             self.controller.change_hints(overlay=OVERLAYS[following])
         else:

@@ -5,25 +5,25 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 
 from tttac.game.formats.notation import switch_view
+from tttac.game.solvers.proof import Proof
 from tttac.ui.play import captions
+from tttac.ui.play.key_hints import KeyHints
 from tttac.ui.play.last_move_panel import LastMovePanel
 from tttac.ui.play.move_list import MoveList, MoveListModel
-from tttac.ui.play.review_panel import ReviewPanel
+from tttac.ui.play.review.panel import ReviewPanel
 from tttac.ui.play.search_panel import SearchPanel
 from tttac.ui.play.state import PlayState
 from tttac.ui.state import Shared
 from tttac.ui.widgets.board import BoardView, Mark, Picture
 from tttac.ui.widgets.gauge import Gauge, Reading
-from tttac.ui.widgets.marks import line_marks, policy_marks, proof_marks, search_marks, value_marks
+from tttac.ui.widgets.marks import policy_marks, proof_marks, search_marks, value_marks
 from tttac.ui.widgets.text import Label, entitle, line, short_name, side_style
 
 
 def _marks(state: PlayState) -> dict[int, Mark]:
-    position = state.game.record.position
+    position = state.shown.record.position
     prediction = state.prediction
-    if state.showing_refutation and state.mistake:
-        return line_marks(position, state.mistake.line, state.mistake.best)
-    if not state.hints:
+    if not state.shows_heatmap:
         return {}
     if state.overlay == "perfect" and state.exact:
         return proof_marks(position, state.exact.solution.moves)
@@ -40,6 +40,22 @@ def _marks(state: PlayState) -> dict[int, Mark]:
     if state.overlay == "advantage":
         return value_marks(prediction.move_values - prediction.value)
     return {}
+
+
+def _crossed_cells(state: PlayState) -> list[int]:
+    """In a puzzle, the mistake and the attempts that were not good enough."""
+    if state.puzzle is None:
+        return []
+    return [state.game.record.moves[state.puzzle.ply], *state.puzzle.rejected]
+
+
+def _for_other_side(reading: Reading) -> Reading:
+    critic, own_policy, perfect = reading[:3]
+    return reading._replace(
+        critic=None if critic is None else -critic,
+        own_policy=None if own_policy is None else -own_policy,
+        perfect=None if perfect is None else Proof(-perfect.outcome, perfect.plies),
+    )
 
 
 def _least_height(panel: Widget) -> int:
@@ -63,9 +79,9 @@ class PlayView(Horizontal):
             with Vertical(id="status", classes="panel"):
                 yield Label(id="players")
                 yield Label(id="turn")
-                yield Label(id="advice")
+                yield KeyHints(id="advice")
             yield Label(id="caption")
-            yield Gauge(classes="panel")
+            yield Gauge(id="gauge", classes="panel")
             yield Label(id="failure", classes="panel")
             yield SearchPanel(id="search", classes="panel")
             yield LastMovePanel(id="choice", classes="panel")
@@ -101,23 +117,24 @@ class PlayView(Horizontal):
         review = self.query_one(ReviewPanel)
         review.show(state, numpad)
         self.query_one(LastMovePanel).show(state, numpad)
-        if failure.display or search.display:
-            review.display = False
         self.set_class(not (state.hints or review.display or failure.display), "board-only")
-        self._hide_panels_that_do_not_fit()
+        self._hide_panels_that_do_not_fit(state)
 
-    def _hide_panels_that_do_not_fit(self) -> None:
+    def _hide_panels_that_do_not_fit(self, state: PlayState) -> None:
         """Hide the least important panels until the others have the rows that they need."""
         panels = self.query_one("#aside").children
-        for selector in ("MoveList", "#choice", "Gauge"):
+        least_important_first = ["MoveList", "#choice", "#gauge"]
+        if state.exploration:
+            least_important_first = ["#choice", "#gauge", "#search", "MoveList", "#review"]
+        for selector in least_important_first:
             needed = sum(_least_height(panel) for panel in panels if panel.display)
             if needed > self.size.height > 0:
                 self.query_one(selector).display = False
 
     def _show_board(self, state: PlayState, numpad: bool) -> None:
-        record = state.game.record
+        record = state.shown.record
         marks = _marks(state)
-        cursor = None if record.over or state.showing_refutation else state.cursor
+        cursor = None if record.over else state.cursor
         picture = Picture(
             record.board,
             switch_view(record.position),
@@ -126,11 +143,14 @@ class PlayView(Horizontal):
             last=record.moves[record.ply - 1] if record.ply else None,
             winning=record.winning_cells,
             numpad=numpad,
+            line=state.mistake.line if state.mistake else (),
+            starred=state.starred_cell,
+            crossed=_crossed_cells(state),
         )
         self.query_one("#game", BoardView).show(picture)
 
         caption = self.query_one("#caption", Label)
-        caption.display = state.showing_refutation or (state.hints and not record.over)
+        caption.display = state.shows_heatmap and not state.exploration
         text = captions.overlay_caption(state)
         # Most cells of a large board have no number, so the one at the cursor is given here.
         if cursor in marks and not record.board.classic and (state.details or record.ply):
@@ -138,24 +158,23 @@ class PlayView(Horizontal):
         caption.show(text)
 
     def _show_status(self, state: PlayState) -> None:
-        players = [captions.player(state, side) for side in "XO"]
+        preferences = self._shared.preferences
+        players = [captions.player(state, side, preferences) for side in "XO"]
         self.query_one("#players", Label).show(*players)
         self.query_one("#turn", Label).show(captions.turn(state))
-        is_newcomer = not self._shared.preferences.welcomed
+        is_newcomer = not preferences.welcomed
         self.query_one("#advice", Label).show(*captions.advice(state, is_newcomer))
 
         game = state.game
         score = ""
         if game.user_side:
-            won, drew, lost = self._shared.preferences.score_against(
-                game.shown_agent.name, game.board
-            )
+            won, drew, lost = preferences.score_against(game.shown_agent.name, game.board)
             if won or drew or lost:
                 score = f"won {won} · drew {drew} · lost {lost}"
-        entitle(self.query_one("#status"), "", score)
+        entitle(self.query_one("#status"), captions.rating_status(state), score)
 
     def _show_gauge(self, state: PlayState) -> None:
-        agent = state.game.shown_agent
+        agent = state.shown.shown_agent
         exact = state.exact if state.details else None
         reading = Reading(
             critic=state.prediction.value if state.prediction else None,
@@ -169,12 +188,15 @@ class PlayView(Horizontal):
             reading.own_policy is not None,
             reading.perfect is not None,
         ]
-        gauge = self.query_one(Gauge)
-        gauge.display = state.hints and any(rows) and not state.game.record.over
-        gauge.show(reading)
+        gauge = self.query_one("#gauge", Gauge)
+        # A review has a gauge of its own, so there this one is a detail.
+        is_wanted = state.details and not state.puzzle if state.exploration else True
+        gauge.display = is_wanted and state.hints and any(rows) and not state.shown.record.over
 
-        side = state.game.record.mover
-        title = line("Value for ", (side, side_style(side)), ", to move")
+        mover = state.shown.record.mover
+        side = state.point_of_view if state.exploration else mover
+        gauge.show(reading if side == mover else _for_other_side(reading))
+        title = line("Value for ", (side, side_style(side)), ", to move" if side == mover else "")
         if state.details:
             name = short_name((agent.base or agent).name, 8)
             entitle(gauge, title, f"{name}, discount γ {agent.player.gamma:.3g}")
@@ -184,13 +206,18 @@ class PlayView(Horizontal):
             gauge.styles.height = 3
 
     def _show_moves(self, state: PlayState, numpad: bool) -> None:
-        game = state.game
-        judgements = state.review.verdicts if state.review else ()
-        move_list = self.query_one(MoveList)
-        move_list.display = bool(game.moves)
-        move_list.show(
-            MoveListModel(
-                game.board, list(game.moves), game.record.ply, judgements, numpad, state.hints
-            )
+        shown = state.shown
+        is_variation = shown is not state.game
+        model = MoveListModel(
+            shown.board,
+            list(shown.moves),
+            shown.record.ply,
+            state.judgements if state.exploration else (),
+            numpad,
+            show_reasons=state.hints or state.exploration is not None,
+            variation_start=state.game.record.ply if is_variation else None,
         )
-        entitle(move_list, "Moves")
+        move_list = self.query_one(MoveList)
+        move_list.display = bool(shown.moves) and not state.puzzle  # It would tell the answer.
+        move_list.show(model)
+        entitle(move_list, "Moves, with the variation" if is_variation else "Moves")

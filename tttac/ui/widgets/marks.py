@@ -1,6 +1,6 @@
 """Heatmaps: the colour and the text that each free cell shows for a policy, values or proofs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -76,17 +76,6 @@ def proof_in_words(proof: Proof) -> str:
 
 def _winners_moves(proof: Proof) -> int:
     return (proof.plies + 1) // 2
-
-
-def line_marks(position: NDArray, line: Sequence[int], better: int) -> dict[int, Mark]:
-    """Number the moves that follow a mistake, and put a star on the better move."""
-    marks = {}
-    for number, cell in enumerate(line, 1):
-        is_opponents_move = number % 2 == 1
-        marks[cell] = Mark((str(number),), -0.8 if is_opponents_move else -0.3, signed=True)
-    number_text = marks[better].texts[0] if better in marks else ""
-    marks[better] = Mark((f"★{number_text}", "★"), 1.0, signed=True)
-    return {cell: mark for cell, mark in marks.items() if not position[cell]}
 
 
 def _label_only_the_best(cells: NDArray, marks: dict[int, Mark]) -> dict[int, Mark]:

@@ -1,6 +1,6 @@
 """What the board widget is asked to show."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -27,6 +27,14 @@ class Picture:
     last: int | None = None
     winning: Collection[int] = ()
     numpad: bool = False
+    line: Sequence[int] = ()  # the moves that would follow, which are numbered from 1
+    starred: int | None = None  # a better move
+    crossed: Collection[int] = ()  # moves that are not good enough
+
+    def numbered_moves(self) -> dict[int, tuple[int, str]]:
+        """For each cell of the line, return its number and the side that plays there."""
+        sides = "XO" if self.stones.sum() == 0 else "OX"
+        return {cell: (index + 1, sides[index % 2]) for index, cell in enumerate(self.line)}
 
 
 def first_that_fits(texts: tuple[str, ...], width: int) -> str:

@@ -50,7 +50,9 @@ class StonePainter:
         for cell in self._stones:
             self._draw_stone(cell)
         self._draw_cursor()
-        self._draw_labels()  # These come last, so that nothing covers a digit.
+        # The texts come last, so that nothing covers a digit.
+        self._draw_labels()
+        self._draw_annotations()
         self._draw_coordinates(palette)
 
     def _coloured_cells(self) -> dict[int, str]:
@@ -64,6 +66,8 @@ class StonePainter:
             backgrounds[picture.cursor] = colours.CURSOR  # Brackets would cut into the stone.
         if picture.last is not None and self._grid.height <= 2:
             backgrounds[picture.last] = colours.LAST_MOVE  # A small stone has no room for a dot.
+        if picture.starred is not None:
+            backgrounds[picture.starred] = colours.GOOD_ON_WOOD
         for cell in picture.winning:
             backgrounds[cell] = colours.WINNING_LINE
         return {cell: colour for cell, colour in backgrounds.items() if cell in self._corners}
@@ -206,6 +210,39 @@ class StonePainter:
             # The text covers the cursor's brackets, so it shows the cursor itself.
             style = ink(colours.WHITE_STONE, colours.CURSOR) + _UNDERLINE
         self._sheet.put(x, y, text, style)
+
+    def _draw_annotations(self) -> None:
+        """Draw a review's crosses, its numbered line and its star."""
+        picture = self._picture
+        for cell in picture.crossed:
+            if cell not in self._stones:
+                self._draw_symbol(cell, "✗", ink(colours.WHITE_STONE, colours.BAD_ON_WOOD, True))
+        numbered = picture.numbered_moves()
+        if self._grid.height == 1:
+            # Longer numbers would run into each other. The text beside the board counts the rest.
+            numbered = {cell: numbered[cell] for cell in picture.line[:9]}
+        for cell, (number, side) in numbered.items():
+            self._draw_numbered_stone(cell, number, side)
+        if picture.starred is not None and picture.starred not in numbered:
+            self._draw_symbol(picture.starred, "★", ink(colours.BLACK_STONE, colours.GOOD_ON_WOOD))
+
+    def _draw_numbered_stone(self, cell: int, number: int, side: str) -> None:
+        if cell not in self._corners:
+            return
+        colour = colours.BLACK_STONE if side == "X" else colours.WHITE_STONE
+        height = self._grid.height
+        if height >= 2:
+            x, y = self._corners[cell]
+            shape = disc(self._width, height, self._grid.width - 0.8)
+            draw_shape(self._sheet, x, y, shape, colour, self._background(cell))
+        star = "★" if cell == self._picture.starred else ""
+        self._draw_symbol(cell, f"{star}{number}", ink(legible_on(colour), colour, bold=True))
+
+    def _draw_symbol(self, cell: int, text: str, style: Style) -> None:
+        if cell in self._corners:
+            x, y = self._corners[cell]
+            start = x + (self._width - len(text) + 1) // 2
+            self._sheet.put(start, y + self._middle, text, style)
 
     def _draw_coordinates(self, palette: Palette) -> None:
         """Write the letters and numbers, and an arrow where the board goes on out of view."""

@@ -10,6 +10,7 @@ from tttac.ui.widgets.drawing import Sheet
 
 _HEAT = 0.55  # The share of the colour scale that is used. More would outshine the X and O.
 _LARGE_LETTER_HEIGHT = 3
+_ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}  # A bare digit would look like the name of a cell.
 
 
 def draw_tiles(sheet: Sheet, picture: Picture, grid: Grid, palette: Palette) -> None:
@@ -29,8 +30,16 @@ def _colours(picture: Picture, cell: int, tile: Grid, palette: Palette) -> tuple
             return colour, blend(palette.cell, colour, 0.2)
         return colour, palette.cell
 
+    if cell == picture.starred:
+        background = palette.signed(_HEAT)
+    elif cell in picture.crossed:
+        background = palette.signed(-_HEAT)
+    else:
+        background = palette.cell
+    if background != palette.cell:
+        return legible_on(background), background
+
     mark = picture.marks.get(cell)
-    background = palette.cell
     if mark and mark.signed:
         background = palette.signed(_HEAT * mark.level)
     elif mark:
@@ -72,6 +81,17 @@ def _draw_tile(sheet: Sheet, picture: Picture, cell: int, tile: Grid, palette: P
         sheet.put(tile.left, tile.top, corner, plain)
 
     style = ink(colour, background, bold=True)
+    numbered = picture.numbered_moves()
+    if cell in numbered:
+        number, mover = numbered[cell]
+        text = f"{mover} {_ORDINALS.get(number, f'{number}th')}"
+        style = ink(palette.stone(mover), palette.cell, bold=True)
+    if cell == picture.starred and cell in numbered:
+        text = f"★ {text}"
+    elif cell == picture.starred:
+        text = "★"
+    elif cell in picture.crossed and side == ".":
+        text = "✗"
     if cell == picture.cursor:
         cursor = ink(palette.background, palette.accent, bold=True)
         if tile.width - len(text) >= 2:

@@ -1,0 +1,1 @@
+"""Exploring the review of a game: its moves, variations of it, and its mistakes as puzzles."""
