@@ -10,7 +10,7 @@ from tttac.course.exercises import EXERCISES
 from tttac.course.folder import CourseFolder
 from tttac.course.training import ExerciseRun, compared_with, training_settings
 from tttac.training.choosing import choose_settings
-from tttac.ui.course.checker import Answer, CheckEnded, Checker
+from tttac.ui.course.checker import Answer, CheckBegan, CheckEnded, Checker
 from tttac.ui.course.training import Curves, compared_run
 
 WRONG_RETURNS = """\
@@ -44,6 +44,7 @@ async def give(ui, name, verdict, text="pass\n", file=None):
     await ui.until(lambda: ui.app.tab == "course")
     exercise = EXERCISES[name]
     answer = Answer(file or Path(exercise.file_name), text, verdict)
+    ui.pane("course").post_message(CheckBegan(exercise, was_saved=True))
     ui.pane("course").post_message(CheckEnded(exercise, answer))
     await ui.until(lambda: ui.pane("course").answers.get(exercise) is answer)
     await ui.pilot.pause()
@@ -187,6 +188,14 @@ async def test_no_line_of_an_exercise_is_wrapped_at_80_columns(launch, work, no_
         width = ui.pane("course-page").scrollable_content_region.width
     for exercise in EXERCISES.values():
         assert max(map(len, exercise.starter.split('"""')[1].splitlines())) <= width, exercise.name
+
+
+@pytest.mark.parametrize(("size", "offset"), [((80, 24), (23, 0)), ((120, 36), (10, 5))])
+async def test_a_click_chooses_an_exercise(launch, work, no_checker, size, offset):
+    async with launch(size, course=str(work)) as ui:
+        await ui.sees("1. A network")
+        await ui.pilot.click("ExerciseList", offset=offset)
+        await ui.sees("3. The return")
 
 
 async def test_a_students_text_stays_text(launch, work, no_checker):

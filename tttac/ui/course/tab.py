@@ -42,13 +42,13 @@ class CourseTab(Pane):
         key("h", "hint", "Hint", "Show the next hint; after the last one, hide them"),
         key("c", "train", "Train", "Train with your answer, beside the previous exercise's curve"),
         key("i", "switch_page", "Checks", "Switch between the exercise's text and every check"),
-        key("right", "select(1)", "Exercise", "Go to the next exercise", display="←→"),
-        extra("left", "select(-1)", "Go to the previous exercise"),
-        key("down", "scroll('down')", "Scroll", "Scroll the text down", display="↑↓"),
-        extra("up", "scroll('up')", "Scroll the text up"),
+        key("right", "select(1)", "Exercise", "Go to the next exercise; ← goes back", display="←→"),
+        key("down", "scroll('down')", "Scroll", "Scroll the text down; ↑ goes up", display="↑↓"),
         extra("enter", "go_on", "Go to the next exercise that is not done"),
         extra("r", "check_again", "Check it again, and write any file that is missing"),
         extra("escape", "hide_hint", "Hide the hint"),
+        Binding("left", "select(-1)", show=False),
+        Binding("up", "scroll('up')", show=False),
         Binding("pagedown,space", "scroll('page_down')", show=False),
         Binding("pageup", "scroll('page_up')", show=False),
         Binding("home", "scroll('home')", show=False),
@@ -106,7 +106,7 @@ class CourseTab(Pane):
             self._hint_numbers[event.exercise] = 0
         if not self._is_chosen:
             unfinished = self._unfinished()
-            self.exercise = unfinished[0] if unfinished else event.exercise
+            self.exercise = unfinished[0] if unfinished else _IN_ORDER[-1]
         self.redraw()
 
     def _unfinished(self) -> list[Exercise]:

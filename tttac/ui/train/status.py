@@ -6,6 +6,7 @@ import time
 from textual.content import Content
 from textual.reactive import var
 
+from tttac.course.exercises import exercise_of_file
 from tttac.ui.train.snapshot import RunSnapshot
 from tttac.ui.train.trainer import Activity
 from tttac.ui.widgets.text import MUTED, Label, Piece, line
@@ -44,7 +45,9 @@ class RunStatus(Label):
         if state == "running" and self.behind_dialog:
             state = "paused"
         parts: list[Piece] = [_STATES[state]]
-        if settings.code:
+        if settings.code and exercise_of_file(settings.code.name):  # Its name says what is in it.
+            parts.append((settings.code.name, "bold"))
+        elif settings.code:
             parts.append(line((settings.code.name, "bold"), f" ({settings.code.description})"))
         elif self.preset:
             parts.append((f"{self.preset} run", "bold"))
