@@ -20,7 +20,12 @@ from tttac.training.own_loop import UsersLoop
 _MOVES = 80
 # A loop that samples from the policy is mistaken for another with a probability below e⁻¹².
 _LOG_LIKELIHOOD_RATIO = 12
+# Adam changes each weight by about its learning rate, so no network can learn with a larger one.
+_LARGEST_RATE = 0.5
 _FIXES_FOR_ERRORS = {
+    "'ObservationModel' object has no attribute": (
+        "Use only model(state) and model.parameters(). The loop must work with any layers."
+    ),
     "too many values to unpack": "env.step returns five things, and env.reset returns two.",
     "backward through the graph a second time": (
         "Call model(state) again for each move, and call backward() only once on its results."
@@ -33,8 +38,9 @@ _FIXES_FOR_ERRORS = {
 
 def check_loop(code: Code) -> Iterator[Finding]:
     table = Table()
+    env = RecordingEnv(table)
     try:
-        moves, yields = _record(code, table)
+        yields = _record(code, table, env)
     except UserCodeError as error:
         if isinstance(error.__cause__, NoYieldError):
             message = (
@@ -45,12 +51,13 @@ def check_loop(code: Code) -> Iterator[Finding]:
             if words in str(error):
                 raise UserCodeError(f"{fix} {error}") from error
         raise
+    moves = env.moves[:-1]  # The step for the last move may not have happened yet.
     if not moves:
         yield Finding("constant", False, "Play each move with the `env` that train is given.")
         return
 
     in_moves = _fault_in_moves(moves)
-    in_steps = _fault_in_steps(moves, yields)
+    in_steps = _fault_in_steps(moves, yields) or _fault_in_optimisers(env, moves)
     if not in_steps and not (table.actor.any() or table.critic.any()):
         in_steps = "Give the optimiser lr=settings.rate. Its steps do not change the weights."
     yield Finding("moves", not in_moves, in_moves or "It samples legal moves from the policy.")
@@ -67,10 +74,9 @@ def check_loop(code: Code) -> Iterator[Finding]:
     yield Finding("critic", not in_critic, in_critic or "V(s) moves toward a fixed r + γ·V(s′).")
 
 
-def _record(code: Code, table: Table) -> tuple[list[Move], int]:
-    """The moves of a short run, and how often the loop yielded."""
+def _record(code: Code, table: Table, env: RecordingEnv) -> int:
+    """Make a short run, and return how often the loop yielded before its last move."""
     settings = choose_settings({"code": code}).changed({"gamma": GAMMA, "entropy": 0.05})
-    env = RecordingEnv(table)
     loop = UsersLoop(code, table, env)
     yields = 0
     with register_optimizer_step_pre_hook(env.before_optimiser_step):
@@ -78,7 +84,7 @@ def _record(code: Code, table: Table) -> tuple[list[Move], int]:
             table.calls_since_yield = 0
             loop.next_loss(settings, seed=yields)
             yields += 1
-    return env.moves[:-1], yields - 1  # The step for the last move may not have happened yet.
+    return yields - 1
 
 
 def _fault_in_moves(moves: list[Move]) -> str | None:
@@ -136,5 +142,21 @@ def _fault_in_steps(moves: list[Move], yields: int) -> str | None:
     if yields != len(moves):
         return (
             f"Yield once after each move. Your loop yielded {yields} times in {len(moves)} moves."
+        )
+    return None
+
+
+def _fault_in_optimisers(env: RecordingEnv, moves: list[Move]) -> str | None:
+    if env.optimisers and "trunk" not in env.optimisers:
+        return "Give the optimiser all of model.parameters(). Some weights are never trained."
+    optimisers = env.optimisers.get("actor", set())
+    if any(group["lr"] > _LARGEST_RATE for each in optimisers for group in each.param_groups):
+        return "Give the optimiser lr=settings.rate. Your learning rate is far too large."
+    games = sum(move.done for move in moves)
+    has_running_means = any(each.state for each in optimisers)
+    if has_running_means and len(optimisers) >= max(games, 2):
+        return (
+            "Make the optimiser once, and then play games for ever. Yours is made again for each "
+            "move or game, so it loses its running means of the gradient."
         )
     return None

@@ -61,6 +61,8 @@ class Table(nn.Module):
         super().__init__()
         self.logits = 1.2 * torch.randn(ROWS, CELLS)
         self.values = 1.6 * torch.rand(ROWS) - 0.8
+        # The trunk changes no output. It only shows whether the loop trains all the weights.
+        self.trunk = nn.Parameter(torch.zeros(1))
         self.actor = nn.Parameter(torch.zeros(ROWS, CELLS))
         self.critic = nn.Parameter(torch.zeros(ROWS, 1))
         self.calls_since_yield = 0
@@ -74,7 +76,7 @@ class Table(nn.Module):
         self.count_call()
         rows = rows_of(boards)
         logits = self.logits[rows] + _SENSITIVITY * self.actor[rows]
-        values = self.values[rows] + _SENSITIVITY * self.critic[rows, 0]
+        values = self.values[rows] + _SENSITIVITY * self.critic[rows, 0] + 0 * self.trunk
         return NetworkOutput(logits, values)
 
 
@@ -91,7 +93,8 @@ class RecordingEnv(GameEnv):
         self.moves: list[Move] = []
         self._table = table
         self._state = np.zeros(CELLS, np.float32)
-        self._has_an_optimiser = False
+        self.optimisers: dict[str, set[torch.optim.Optimizer]] = {}
+        """For each of the table's weights, the optimisers that have stepped it."""
         self._weights_before: dict[str, Tensor] = {}
 
     def reset(self, **arguments: Any) -> tuple[NDArray, dict[str, Any]]:
@@ -102,7 +105,7 @@ class RecordingEnv(GameEnv):
 
     def step(self, action: Any) -> tuple[NDArray, float, bool, bool, dict[str, Any]]:
         next_state, reward, done, truncated, info = super().step(action)
-        if not self._has_an_optimiser:
+        if not self.optimisers:
             self._record_changes_by_hand()
         boards = np.stack([self._state, next_state])
         row, next_row = rows_of(boards).tolist()
@@ -131,7 +134,7 @@ class RecordingEnv(GameEnv):
             sign = -1 if group.get("maximize") else 1
             for weights in group["params"]:
                 if id(weights) in heads and weights.grad is not None and self.moves:
-                    self._has_an_optimiser = True
+                    self.optimisers.setdefault(heads[id(weights)], set()).add(optimiser)
                     self._record(heads[id(weights)], sign * weights.grad)
 
     def _record_changes_by_hand(self) -> None:
@@ -142,6 +145,8 @@ class RecordingEnv(GameEnv):
             self._weights_before[head] = weights.detach().clone()
 
     def _record(self, head: str, gradient: Tensor) -> None:
+        if head == "trunk":
+            return
         rows = gradient.abs().sum(1).nonzero().flatten()
         if len(rows) > 0:
             move = self.moves[-1]
