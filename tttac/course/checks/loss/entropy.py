@@ -12,6 +12,7 @@ from tttac.course.checks.loss.gradients import (
     size_of,
 )
 from tttac.course.checks.verdict import Finding
+from tttac.support.errors import UserCodeError
 
 
 class _BonusInWeight(NamedTuple):
@@ -37,6 +38,15 @@ def is_only_a_bonus(probe: Probe) -> bool:
     return _bonus_in_weight(probe).explains_all
 
 
+def _entropy_changes_the_loss(probe: Probe) -> bool:
+    """The change is so large that a running mean in the loss cannot be mistaken for it."""
+    try:
+        change = probe.loss_with(entropy=probe.batch.entropy + 1e7) - probe.loss_with()
+    except UserCodeError:  # The loss may take one move at a time, or check its inputs.
+        return False
+    return abs(change) > 1e3
+
+
 def check_entropy(probe: Probe) -> Finding:
     odd, even = probe.full
     in_weight = _bonus_in_weight(probe)
@@ -55,6 +65,11 @@ def check_entropy(probe: Probe) -> Finding:
         fault = (
             "Take the mean of the entropy, as you do for the actor's term. A sum grows with the "
             "batch, so with thousands of moves the bonus swamps the rest."
+        )
+    elif not even.bonus.any() and _entropy_changes_the_loss(probe):
+        fault = (
+            "Keep the gradient of the entropy: use no .item(), .detach() or NumPy on it. Your "
+            "bonus changes the loss, but not the policy."
         )
     if fault:
         return Finding("entropy", False, fault)

@@ -88,6 +88,16 @@ class Probe:
     def at_scale(self, scale: float, games: Sequence[int] = ALL_GAMES, **changes: Any) -> Gradients:
         return self.gradients(replace(example_batch(self.settings, scale, games), **changes))
 
+    def loss_with(self, **changes: Any) -> float:
+        """The loss itself, with these fields of the batch replaced."""
+        batch = replace(self.batch, **changes)
+        copies = {}
+        for name in _FIELDS_WITH_GRADIENTS:
+            tensor = getattr(batch, name)
+            if tensor is not None:
+                copies[name] = tensor.detach().requires_grad_().clone()
+        return self._loss(replace(batch, **copies), self.settings).item()
+
     def gradients(self, batch: Batch) -> Gradients:
         tensors: dict[str, Any] = {}
         for field in fields(batch):
