@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 from tttac.game.board import CLASSIC, Board
@@ -16,6 +17,9 @@ from tttac.training.choosing import choose_settings
 
 ROOT = Path(__file__).parents[1]
 TTTAC = [sys.executable, "-m", "tttac"]
+needs_posix = pytest.mark.skipif(
+    sys.platform == "win32", reason="needs a POSIX terminal, shell or signal"
+)
 
 
 def position(text, board=CLASSIC):

@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from tests.helpers import TTTAC, cli
+from tests.helpers import TTTAC, cli, needs_posix
 
 
 def test_each_piped_board_is_answered_before_the_next_arrives():
@@ -26,6 +26,7 @@ def test_a_search_is_shown_beside_the_actor_and_the_critic():
     assert words.endswith("line: 3\n")
 
 
+@needs_posix
 def test_a_closed_standard_input_is_one_line():
     done = subprocess.run(
         ["sh", "-c", '"$@" <&-', "sh", *TTTAC, "analyze", "hard", "-"],

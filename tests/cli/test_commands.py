@@ -12,7 +12,7 @@ import pytest
 import torch
 
 import tttac
-from tests.helpers import TTTAC, cli, cli_json
+from tests.helpers import TTTAC, cli, cli_json, needs_posix
 from tttac.cli import main
 from tttac.experiments import pool
 from tttac.learning.settings import SPECS, flag
@@ -101,9 +101,9 @@ def test_managing_profiles(young, command_line):
         ("train new --board 9x9 --until perfect", "cannot be judged"),
         ("profiles export taken junk.safetensors", "already exists"),
         ("compare a2c ppo,baseline=mean", "does not apply"),
-        ("eval ~nobody-here/a.safetensors", "no home folder"),
-        ("profiles export taken ~nobody-here/a", "no home folder"),
-        ("eval missing/agent", "No such file"),
+        ("eval ~nobody-here/a.safetensors", "nobody-here"),
+        ("profiles export taken ~nobody-here/a", "nobody-here"),
+        ("eval missing/agent", "cannot read"),
         ("tournament taken --csv junk.safetensors", "already exists"),
         ("--board 2x2", "sides run"),
         ("", "needs a terminal"),
@@ -123,6 +123,7 @@ def test_a_mistake_gets_one_line_and_loses_nothing(command, cause, young, home, 
     assert [path.read_bytes() for path in home.rglob("*.safetensors")] == [before]
 
 
+@needs_posix
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 @pytest.mark.parametrize(
     ("command", "cause"),
@@ -138,6 +139,11 @@ def test_a_stream_that_fails_gets_one_line(command, cause):
     )
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert cause in done.stderr
+
+
+def test_redirected_output_keeps_its_symbols():
+    assert "γ" in cli("train", "--help").stdout
+    assert "'−δ'" in cli("eval", "−δ").stderr
 
 
 def test_standard_input_as_people_save_it():
@@ -189,7 +195,7 @@ def test_only_training_imports_torch(command):
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *TTTAC[1:], *command.split()],
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         check=True,
     )
     assert done.stdout

@@ -7,15 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pexpect
+import psutil
 import pytest
 
 import tttac
-from tests.helpers import TTTAC, cli
+from tests.helpers import TTTAC, cli, needs_posix
 from tttac.storage.autosaves import list_autosaves
 
-pexpect = pytest.importorskip("pexpect")
-psutil = pytest.importorskip("psutil")
-resource = pytest.importorskip("resource")
 LEAVE_SCREEN = "\x1b[?1049l"
 
 
@@ -42,6 +41,7 @@ def assert_all_end(processes):
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 
+@needs_posix
 @pytest.mark.parametrize(
     ("how", "method"), [("ctrl+c", "a2c"), ("sigterm", "a3c"), ("hang-up", "a2c")]
 )
@@ -57,6 +57,7 @@ def test_train_saves_when_it_is_stopped(how, method):
     assert_all_end(children)
 
 
+@needs_posix
 def test_a_killed_parent_leaves_its_autosave_and_no_worker(home):
     process, children = training("--method", "a3c")
     while not (home / "profiles" / "long.safetensors").exists():
@@ -69,6 +70,7 @@ def test_a_killed_parent_leaves_its_autosave_and_no_worker(home):
     assert tttac.train("long", resume=True, games=games + 1, workers=1).games > games > 0
 
 
+@needs_posix
 @pytest.mark.parametrize("how", ["sigterm", "hang-up", "kill -9"])
 def test_compare_keeps_its_finished_trials(how, monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
@@ -103,7 +105,10 @@ def test_a_kill_in_the_middle_of_saving_leaves_a_whole_profile(saves, young):
     young.save("busy", overwrite=True)  # its lock died with it
 
 
+@needs_posix
 def test_a_full_disk_is_a_clear_error_and_keeps_the_old_profile(young):
+    import resource
+
     path = young.save("kept")
     before = path.read_bytes()
     done = cli(
@@ -118,6 +123,7 @@ def test_a_full_disk_is_a_clear_error_and_keeps_the_old_profile(young):
     assert path.read_bytes() == before
 
 
+@needs_posix
 @pytest.mark.parametrize("how", ["q", "\x03", "sigterm", "hang-up"])
 def test_the_app_saves_and_restores_the_terminal(how):
     app = on_a_terminal()

@@ -37,7 +37,7 @@ from tttac.cli.common import (
 )
 from tttac.support.errors import UserError
 
-_STREAM_FAILURES = errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO
+_STREAM_FAILURES = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO
 
 app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("train", cls=train.TrainCommand)(train.train)
@@ -104,12 +104,18 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         # Failures of named files are explained where they happen; a stream has no name.
-        if error.filename or error.errno not in _STREAM_FAILURES:
+        if error.filename or not (error.errno in _STREAM_FAILURES or _is_closed_pipe(error)):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Otherwise Python flushes again at exit.
-        if error.errno != errno.EPIPE:  # A reader such as `head` may stop early.
+        if not _is_closed_pipe(error):  # A reader such as `head` may stop early.
             complain(f"cannot use standard input or output: {error.strerror}")
         sys.exit(1)
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.winerror is None  # The C library reports a closed pipe in this way.
+    return error.errno == errno.EPIPE
 
 
 def _prepare_streams() -> None:

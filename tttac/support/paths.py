@@ -2,6 +2,9 @@
 
 import errno
 import os
+import re
+import shlex
+import sys
 from pathlib import Path
 
 from tttac.support.errors import UserError, quoted
@@ -34,6 +37,13 @@ def typed_path(typed: object) -> Path:
     else:
         return path
     raise UserError(f"cannot use the path {quoted(text)}: {problem}")
+
+
+def shell_argument(path: str) -> str:
+    """A path as it is typed in a command. The Windows command prompt knows only double quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(path)
+    return path if re.fullmatch(r"[\w.:/\\-]+", path) else f'"{path}"'
 
 
 def _check_name(path: Path) -> None:
