@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.helpers import games, position, unfinished
@@ -123,6 +123,7 @@ def test_rows_of_another_size_end_at_a_blank_line_and_a_stray_row_is_reported():
 @given(unfinished(20), st.sampled_from([" | ", "|", ",", "\t"]), st.booleans())
 def test_any_board_with_blank_cells_between_separators(case, separator, framed):
     board, meant = case
+    assume(separator != "\t" or meant.any())  # Otherwise the text is nothing but white space.
     rows = [
         separator.join(row).replace(".", " ") for row in format_position(meant, board).split("/")
     ]

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given, reject
@@ -68,7 +69,10 @@ def test_names_that_differ_only_in_case_collide(young):
             attempt()
     store.rename("bob", "BOB")
     young.save("ann", overwrite=True)
-    assert names() == ["Ann", "BOB"]
+    Path("probe").touch()
+    Path("probe").rename("PROBE")  # Some file systems, and Wine 8, cannot change only the case.
+    can_change_case = any(path.name == "PROBE" for path in Path().iterdir())
+    assert names() == ["Ann", "BOB" if can_change_case else "Bob"]
 
 
 def test_a_damaged_profile_hides_no_other_and_can_be_deleted(young):

@@ -141,10 +141,12 @@ def _read_tensors(file: Any, layout: Mapping[str, Any]) -> dict[str, NDArray]:
     if missing := layout.keys() - names:
         raise UserError(f"tensor {quoted(min(missing))} is missing")
     for name in sorted(names):
-        stored = file.get_slice(name)
+        # No slice is kept in a variable. An error's traceback would keep the file mapped with it,
+        # and Windows cannot replace or delete a mapped file.
+        shape = file.get_slice(name).get_shape()
         dtype = "I8" if name == "state/games" else "F32"
-        has_its_shape = name in layout and stored.get_shape() == list(layout[name])
-        if not has_its_shape or stored.get_dtype() != dtype:
+        has_its_shape = name in layout and shape == list(layout[name])
+        if not has_its_shape or file.get_slice(name).get_dtype() != dtype:
             raise UserError(f"tensor {quoted(name)} does not fit its network")
     return {name: file.get_tensor(name) for name in sorted(names)}
 
