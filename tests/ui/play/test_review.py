@@ -79,6 +79,8 @@ async def test_puzzles_hide_the_answer_and_accept_any_good_move(launch, home):
         await app.sees("1 of 2", "you played ✗ 2", "4 is not good enough")
         assert shown_moves(app) == [4]
         assert not re.search(r"★|Moves|Value", app.text) and not app.pane("game").model.marks
+        await app.press("2")
+        await app.sees("Try a move that has no ✗")
         await app.press("9")
         await app.sees("9 is good enough", "The review chose 1")
         await app.burst("enter", "h")

@@ -93,6 +93,10 @@ def turn(state: PlayState) -> Piece:
 
 
 def _place_in_review(state: PlayState) -> Piece:
+    if state.puzzle:
+        side = state.game.record.mover
+        words = ("solved", "bold") if state.puzzle.solved else (f"{side} to move", side_style(side))
+        return line(("Puzzle: ", "bold $accent"), words)
     record = state.shown.record
     if record.winner:
         words = f"{record.winner} wins", side_style(record.winner)
@@ -100,10 +104,6 @@ def _place_in_review(state: PlayState) -> Piece:
         words = "a draw", "bold"
     else:
         words = f"{record.mover} to move", side_style(record.mover)
-    if state.puzzle:
-        return line(
-            ("Puzzle: ", "bold $accent"), ("solved", "bold") if state.puzzle.solved else words
-        )
     if state.shown is not state.game:
         return line(("Variation: ", "bold $accent"), words)
     return line(f"After move {record.ply}: " if record.ply else "", words)
@@ -124,6 +124,8 @@ def _result(state: PlayState) -> Piece:
 def advice(state: PlayState, is_newcomer: bool) -> list[Piece]:
     """Return the latest message, or else two lines on what to press."""
     game = state.game
+    if state.message and state.exploration and state.message.count("\n") == 0:
+        return [(state.message, _ACCENT), _review_keys(state)[0]]
     if state.message:
         return [(state.message, _ACCENT)]
     if state.thinking and game.shown_agent.base:
@@ -189,6 +191,8 @@ def _next_game_keys(state: PlayState) -> list[Piece]:
     lines: list[Piece] = [key_hints(*hints)]
     if state.hints and game.opponent and opponent_rating(game.opponent) is not None:
         lines.append(key_hint("z", "hide hints to get a rating"))
+    elif len(hints) == 1 and not game.result.why_unrated:
+        lines.append(("This level still suits you.", MUTED))
     return lines
 
 

@@ -73,7 +73,7 @@ class GameController(Panel):
             self.start_turn()
         else:  # Loading torch now would delay the first frame.
             self.call_after_refresh(self.start_turn)
-        if reviewed or game.record.over:
+        if reviewed or (game.finished and not game.is_demonstration):
             self.explorer.open()
 
     # Moves

@@ -96,5 +96,12 @@ class PlayState:
         return self.mistake.best if self.mistake else None
 
     @property
+    def crossed_cells(self) -> list[int]:
+        """In a puzzle, the mistake and the attempts that were not good enough."""
+        if self.puzzle is None:
+            return []
+        return [self.game.record.moves[self.puzzle.ply], *self.puzzle.rejected]
+
+    @property
     def shows_heatmap(self) -> bool:
         return self.hints and not (self.puzzle or self.mistake or self.shown.record.over)

@@ -42,13 +42,6 @@ def _marks(state: PlayState) -> dict[int, Mark]:
     return {}
 
 
-def _crossed_cells(state: PlayState) -> list[int]:
-    """In a puzzle, the mistake and the attempts that were not good enough."""
-    if state.puzzle is None:
-        return []
-    return [state.game.record.moves[state.puzzle.ply], *state.puzzle.rejected]
-
-
 def _for_other_side(reading: Reading) -> Reading:
     critic, own_policy, perfect = reading[:3]
     return reading._replace(
@@ -145,7 +138,7 @@ class PlayView(Horizontal):
             numpad=numpad,
             line=state.mistake.line if state.mistake else (),
             starred=state.starred_cell,
-            crossed=_crossed_cells(state),
+            crossed=state.crossed_cells,
         )
         self.query_one("#game", BoardView).show(picture)
 

@@ -33,7 +33,7 @@ class EvaluationChart(Drawing[Evaluations]):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if self.model and offset:
+        if self.model and offset is not None and self.size.width > _LEFT:
             plies = _ply_of_each_column(self.model, self.size.width - _LEFT)
             self.post_message(self.Clicked(plies[max(offset.x - _LEFT, 0)]))
 

@@ -136,7 +136,9 @@ class Explorer:
             self._controller.say("That cell is taken.")
             return
         if puzzle:
-            if not self._exploration.variation:  # Otherwise, an attempt is still being judged.
+            if cell in state.crossed_cells:
+                self._controller.say("Try a move that has no ✗.")
+            elif not self._exploration.variation:  # Otherwise, an attempt is still being judged.
                 self._extend_variation(cell)
         elif cell == state.starred_cell:
             self._game.record.go_to(record.ply - 1)

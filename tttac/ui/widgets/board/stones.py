@@ -66,6 +66,8 @@ class StonePainter:
             backgrounds[picture.cursor] = colours.CURSOR  # Brackets would cut into the stone.
         if picture.last is not None and self._grid.height <= 2:
             backgrounds[picture.last] = colours.LAST_MOVE  # A small stone has no room for a dot.
+        for cell in picture.crossed:
+            backgrounds[cell] = colours.BAD_ON_WOOD
         if picture.starred is not None:
             backgrounds[picture.starred] = colours.GOOD_ON_WOOD
         for cell in picture.winning:
@@ -241,7 +243,8 @@ class StonePainter:
     def _draw_symbol(self, cell: int, text: str, style: Style) -> None:
         if cell in self._corners:
             x, y = self._corners[cell]
-            start = x + (self._width - len(text) + 1) // 2
+            # What is too wide sticks out to the left, so a star parts two neighbouring numbers.
+            start = x + (self._width - len(text)) // 2
             self._sheet.put(start, y + self._middle, text, style)
 
     def _draw_coordinates(self, palette: Palette) -> None:
