@@ -2,7 +2,12 @@
 
 from textual import events
 
-TWO_PLAYERS = ("v", *"two", "enter")
+
+def two_players(app):
+    """Do what "two players" in the opponent chooser does. Drawing that dialog is slow."""
+    match_setup = app.pane("play").match_setup
+    match_setup.next_agents = {}
+    match_setup.new_game()
 
 
 def moves(app):
@@ -20,7 +25,8 @@ async def finish(app):
     """Play the first free cell of 3×3 until the game ends."""
     record = app.pane("play").game.record
     while await answered(app) is not None and not record.over:
-        await app.press(str(list(record.position).index(0) + 1))
+        app.pane("play").controller.play(list(record.position).index(0))
+    await app.pilot.pause()
 
 
 def state(app):
@@ -37,3 +43,10 @@ async def click(app, text):
     await app.sees(text)
     row, line = next(each for each in enumerate(app.text.splitlines()) if text in each[1])
     await app.pilot.click(offset=(line.index(text), row))
+
+
+async def enter(app, text):
+    """Submit a text in the field that has the focus. Typing would draw a frame for each key."""
+    app.app.focused.value = text
+    await app.pilot.pause()
+    await app.press("enter")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.ui.play.playing import moves
+from tests.ui.play.playing import enter, moves
 
 GAMES = "(;SZ[3]PB[Ann]PW[Bob];B[bb];W[ba])(;RU[renju];B[hh])(;SZ[3]PB[Cy]PW[Di];B[aa])"
 
@@ -11,7 +11,8 @@ GAMES = "(;SZ[3]PB[Ann]PW[Bob];B[bb];W[ba])(;RU[renju];B[hh])(;SZ[3]PB[Cy]PW[Di]
 async def test_a_file_with_several_games_offers_a_choice(launch, keys):
     Path("all.sgf").write_text(GAMES)
     async with launch() as app:
-        await app.burst("g", *"all.sgf", "enter")
+        await app.press("g")
+        await enter(app, "all.sgf")
         await app.sees("Choose one of 3 games", "Ann vs Bob", "cannot be read", "Cy vs Di")
         await app.burst("down", "enter")
         await app.sees("renju")

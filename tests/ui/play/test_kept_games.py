@@ -6,7 +6,7 @@ import pytest
 from textual import events
 
 from tests.helpers import same_weights
-from tests.ui.play.playing import TWO_PLAYERS, answered, finish, moves
+from tests.ui.play.playing import answered, enter, finish, moves, two_players
 from tttac.game.formats.reading import open_game
 from tttac.storage import game_agents, store
 from tttac.storage.files import SUFFIX
@@ -53,7 +53,8 @@ async def test_a_stray_key_never_throws_a_game_away(launch, stray):
 
 async def test_two_apps_that_take_up_one_game_each_keep_their_own(launch):
     async with launch() as first:
-        await first.burst(*TWO_PLAYERS, "1", "2")
+        two_players(first)
+        await first.burst("1", "2")
         await first.until(lambda: load_preferences().game and kept() == [[0, 1]])
         async with launch() as second:
             await second.press("3")
@@ -68,7 +69,8 @@ async def test_a_finished_game_is_listed_replayed_exported_and_never_written_ove
 ):
     monkeypatch.setattr("tttac.ui.play.controller.AUTOPLAY_SECONDS", 0.001)
     async with launch() as app:
-        await app.burst(*TWO_PLAYERS, *"5213469")
+        two_players(app)
+        await app.burst(*"5213469")
     async with launch() as app:
         assert moves(app) == []
         await app.press("g")
@@ -80,9 +82,12 @@ async def test_a_finished_game_is_listed_replayed_exported_and_never_written_ove
         assert moves(app) == [4, 1]
         await app.press("home")
         await app.sees("X wins")
-        await app.burst("s", *"~nobody-here/a.sgf", "enter")
+        await app.press("s")
+        await enter(app, "~nobody-here/a.sgf")
         await app.sees("cannot use the path")
-        await app.burst("ctrl+u", *"a.sgf", "enter", "s", *"a.sgf", "enter")
+        await enter(app, "a.sgf")
+        await app.press("s")
+        await enter(app, "a.sgf")
         await app.sees("Replace it?")
         await app.burst("n", "u", "8")
     assert open_game(Path("a.sgf")).record.moves == [4, 1, 0, 2, 3, 5, 8]
@@ -95,9 +100,10 @@ async def test_a_record_opens_from_a_paste_or_a_file_and_other_rules_are_refused
     async with launch() as app:
         app.app.post_message(events.Paste(GOMOKU.replace(";B", "\n;B")))
         await app.sees("X Ann", "O Bob", "board 9x9:5", "X wins", "urning point: move")
-        await app.burst("g", *"go.sgf", "enter")
+        await app.press("g")
+        await enter(app, "go.sgf")
         await app.sees("a game of Go")
-        await app.burst("ctrl+u", *"short.txt", "enter")
+        await enter(app, "short.txt")
         await app.until(lambda: moves(app) == [0, 10, 20])
 
 
@@ -105,7 +111,8 @@ async def test_play_goes_on_where_nothing_can_be_written_and_says_so_once(launch
     home.mkdir()
     (home / "games").write_text("in the way")
     async with launch() as app:
-        await app.burst(*TWO_PLAYERS, *"14253")
+        two_players(app)
+        await app.burst(*"14253")
         await app.sees("X wins", "Cannot write in")
         assert app.text.count("Cannot write in") == 1
 

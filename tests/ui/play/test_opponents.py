@@ -6,7 +6,7 @@ from pathlib import Path
 
 from textual import events
 
-from tests.ui.play.playing import answered, moves
+from tests.ui.play.playing import answered, enter, moves
 from tttac.storage.preferences import load_preferences
 from tttac.ui.play import predictions
 
@@ -27,9 +27,11 @@ def write_agent(fault="pass"):
 async def test_a_file_typed_into_the_chooser_plays_and_can_be_beaten(launch):
     write_agent()
     async with launch() as app:
-        await app.burst("v", *"~nobody-here/mine.py", "enter")
+        await app.press("v")
+        await enter(app, "~nobody-here/mine.py")
         await app.sees("cannot use the path")
-        await app.burst("ctrl+u", *"mine.py", "enter", "5")
+        await enter(app, "mine.py")
+        await app.press("5")
         assert await answered(app) == [4, 0]
         await app.press("y")
         await app.sees("This line beats it as X")
@@ -55,7 +57,9 @@ async def test_no_stored_name_runs_a_file(launch, home):
         await app.until(lambda: moves(app) == [0])
         await app.burst("g", "down", "enter")
         assert not Path("mark").exists()
-        await app.burst("v", *"mine.py", "enter", "9")
+        await app.press("v")
+        await enter(app, "mine.py")
+        await app.press("9")
         assert await answered(app) == [4, 0, 8, 1]
     assert Path("mark").exists()
 
@@ -96,7 +100,9 @@ async def test_the_board_takes_moves_while_the_agent_is_still_loading(launch, mo
 
 async def test_a_search_shows_its_progress_and_moves_now_when_told(launch):
     async with launch(board="9x9") as app:
-        await app.burst("v", *"hard+3600s", "enter", "enter", *"hhhh")
+        await app.press("v")
+        await enter(app, "hard+3600s")
+        await app.burst("enter", *"hhhh")
         await app.sees("hard+3600s is thinking ┄", "Space makes it move", "positions", "critic")
         assert len(moves(app)) == 1
         await app.press("space")

@@ -4,7 +4,7 @@ from unittest.mock import Mock
 import pytest
 from textual import events
 
-from tests.ui.play.playing import TWO_PLAYERS, answered, finish, moves
+from tests.ui.play.playing import answered, finish, moves, paste, two_players
 from tttac.storage.preferences import load_preferences
 from tttac.ui.play import predictions
 from tttac.ui.widgets.board import fit
@@ -25,7 +25,7 @@ async def test_a_first_launch_shows_a_heatmap_a_gauge_and_what_to_press(launch):
 
 async def test_keys_arrows_mouse_and_numpad_all_play(launch):
     async with launch() as app:
-        await app.burst(*TWO_PLAYERS, "1", "right", "enter")
+        await app.burst("v", *"two", "enter", "1", "right", "enter")
         view = app.pane("game")
         grid = fit(view.model.board, *view.size)
         await app.pilot.click(view, offset=(grid.left + grid.width + 3, grid.top + 1))
@@ -36,7 +36,8 @@ async def test_keys_arrows_mouse_and_numpad_all_play(launch):
 
 async def test_a_win_lights_up_and_is_reviewed(launch):
     async with launch((120, 36)) as app:
-        await app.burst(*TWO_PLAYERS, *"5213469")
+        two_players(app)
+        await app.burst(*"5213469")
         await app.sees("X wins", "3 blunders", "?? blunder")
         assert app.pane("game").model.winning == {0, 4, 8}
 
@@ -55,7 +56,8 @@ async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkey
     spy = Mock(wraps=predictions.move_values)
     monkeypatch.setattr(predictions, "move_values", spy)
     async with launch(board="6x7:4", agent="hard") as app:
-        await app.burst(*TWO_PLAYERS, "h", "left", "up", "right")
+        two_players(app)
+        await app.burst("h", "left", "up", "right")
         await app.until(lambda: any(x.signed for x in app.pane("game").model.marks.values()))
         before = app.pane("game").model.marks
         assert spy.call_count == 1
@@ -66,7 +68,8 @@ async def test_move_values_follow_the_position_and_not_the_cursor(launch, monkey
 
 async def test_the_overlays(launch):
     async with launch(agent="hard") as app:
-        await app.burst(*TWO_PLAYERS, *"1425", "h")
+        two_players(app)
+        await app.burst(*"1425", "h")
         await app.sees("value after each move", "+1.00")
         await app.press("h")
         await app.sees("advantage", "−1.")
@@ -95,7 +98,7 @@ async def test_show_me_how_to_beat_it(launch):
     async with launch() as app:
         await app.press("y")
         await app.sees("This line beats it as X")
-        await app.press(*"]]]]]]]]]")
+        await app.burst("right_square_bracket", "end")
         await app.sees("You win")
         assert not app.app.shared.preferences.scores
         await app.press("v", "down", "enter", "y")
@@ -128,7 +131,8 @@ async def test_a_position_pasted_on_the_board_opens_in_the_editor(launch, text):
 async def test_a_board_too_large_for_the_screen_scrolls_and_20x20_fits_80x24(launch):
     async with launch((80, 20), board="20x20", agent="lines") as app:
         await app.sees("↓")
-        await app.burst(*TWO_PLAYERS, *["down"] * 9)
+        two_players(app)
+        await app.burst(*["down"] * 9)
         await app.sees("20 ", "↑")
         view = app.pane("game")
         grid = fit(view.model.board, *view.size)
@@ -147,12 +151,9 @@ async def test_two_agents_play_while_you_watch(launch, monkeypatch):
 
 async def test_gomoku_fits_the_small_screen(launch):
     async with launch() as app:
-        await app.press("b")
-        await app.type("21x21")
+        await app.burst("b", *"21x21", "enter")
         await app.sees("sides run from 3 to 20")
-        await app.press("ctrl+u")
-        await app.type("15x15")
-        await app.press("enter")
+        await app.burst("ctrl+u", *"15x15", "enter", "enter")
         await app.sees("a b c d e f g h i j k l m n o", "15 ", "X h8", "H8 or /h8")
         await app.press("i")
         await app.until(lambda: app.pane("play").controller.state.exact)
@@ -178,13 +179,14 @@ async def test_a_loss_is_told_as_yours_and_a_finished_game_opens_in_the_editor(l
 
 async def test_a_move_can_be_typed_begun_with_a_capital_or_pasted(launch):
     async with launch(board="15x15", agent="lines") as app:
-        await app.burst(*TWO_PLAYERS)
+        two_players(app)
         await app.burst("slash", *" h8 ", "enter", *"N15", "enter", *"B2", "escape", *"A1", "enter")
         app.app.post_message(events.Paste("O1\r\n"))
         await app.until(lambda: moves(app) == [112, 223, 0, 14])
-        for text, message in {"h8": "is taken", "p3": "There is no p3", "[/x]": "a letter"}.items():
-            await app.burst("slash", *text, "enter")
-            await app.sees(message)
+        await paste(app, "h8", "is taken")
+        await paste(app, "p3", "There is no p3")
+        await app.burst("slash", *"[/x]", "enter")
+        await app.sees("a letter")
         await app.press("u")
         assert moves(app) == [112, 223, 0]
 

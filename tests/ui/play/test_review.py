@@ -6,7 +6,6 @@ from unittest.mock import Mock
 import pytest
 
 from tests.ui.play.playing import click, moves, paste, state
-from tttac.agent.search.player import Budget
 from tttac.evaluation.review.verdicts import MoveJudgement
 from tttac.game.board import Board
 from tttac.game.record import Record
@@ -106,8 +105,7 @@ async def test_a_review_is_stored_until_its_game_is_deleted(launch, home, monkey
         assert not stored.exists()
 
 
-async def test_gomoku_is_reviewed_by_keyboard_and_an_unfinished_game_goes_on(launch, monkeypatch):
-    monkeypatch.setattr("tttac.evaluation.review.judging._DEFAULT_BUDGET", Budget(2))
+async def test_gomoku_is_reviewed_by_keyboard_and_an_unfinished_game_goes_on(launch):
     async with launch(board="9x9", agent="lines") as app:
         await paste(app, "a1 i9 b1 i7 c1 g9 d1 e5", "accuracy")
         await app.burst("left", "right")
