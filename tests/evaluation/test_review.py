@@ -19,7 +19,7 @@ from tttac.game.formats.reading import read_game
 from tttac.game.lines import lines_of
 from tttac.game.record import Record
 from tttac.game.solvers.minimax import optimal_q
-from tttac.game.tree import game_tree, index_among
+from tttac.game.tree import index_in_game
 from tttac.support.errors import UserError
 
 # O ignores an open three, X misses the win, and O ignores it again.
@@ -34,7 +34,7 @@ def test_on_3x3_every_verdict_is_the_solvers(cells, length):
             record.play(cell)
     found = review(Blank(CLASSIC), record.positions, record.moves)
     before = np.stack(record.positions[:-1], 1)
-    outcomes = np.sign(optimal_q(CLASSIC)[:, index_among(game_tree(CLASSIC).positions, before)]).T
+    outcomes = np.sign(optimal_q(CLASSIC)[:, index_in_game(CLASSIC, before)]).T
     wins, blocks = lines_of(CLASSIC).winning_moves(before)
     urgent = np.where(wins.any(0), wins, blocks & (blocks.sum(0) == 1)).T
     for verdict, truth, cells in zip(found.verdicts, outcomes, urgent, strict=True):

@@ -20,9 +20,9 @@ from tttac.cli.common import (
     print_table,
 )
 from tttac.cli.plot import PlotFile, Show
-from tttac.cli.progress import progress_bar
 from tttac.learning.settings import SEEDS
 from tttac.support.errors import UserError
+from tttac.support.progress_bar import progress_bar
 from tttac.support.signals import caught_signals
 
 if TYPE_CHECKING:

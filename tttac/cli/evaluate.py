@@ -17,8 +17,8 @@ from tttac.cli.common import (
     print_json,
     print_table,
 )
-from tttac.cli.progress import progress_bar
 from tttac.support.errors import UserError, printable
+from tttac.support.progress_bar import progress_bar
 from tttac.support.tables import percent
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from tttac.cli.common import AsJson, Overwrite, overwrite_suggested, print_json
-from tttac.cli.progress import progress_bar
 from tttac.support.paths import typed_path
+from tttac.support.progress_bar import progress_bar
 
 
 def grade(

@@ -15,9 +15,9 @@ from tttac.cli.common import (
     print_json,
     print_table,
 )
-from tttac.cli.progress import progress_bar
 from tttac.support.errors import UserError
 from tttac.support.paths import typed_path
+from tttac.support.progress_bar import progress_bar
 from tttac.support.tables import aligned, percent, short_list
 
 if TYPE_CHECKING:

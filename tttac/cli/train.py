@@ -18,7 +18,6 @@ from tttac.cli.common import (
     option,
     print_json,
 )
-from tttac.cli.progress import progress_bar
 from tttac.learning.settings import (
     AIDS_OFF,
     GAMES,
@@ -32,6 +31,7 @@ from tttac.learning.settings import (
     our_name_for,
 )
 from tttac.support.errors import NameTakenError, UserError, printable
+from tttac.support.progress_bar import progress_bar
 from tttac.support.signals import ForcedStop, caught_signals
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tttac.experiments.comparison import Comparison
 from tttac.learning.settings import GOALS
+from tttac.support.errors import shortened
 from tttac.support.tables import aligned, short_count
 
 _OPTIONAL_QUANTITIES = ("staleness", "critic_error", "return_vs_random_as_x")
@@ -96,4 +97,4 @@ def _width_of(columns: Columns) -> int:
 
 def _shortened(label: str, width: int) -> str:
     """The end is kept, because labels differ most often there."""
-    return label if len(label) <= width else f"{label[:3]}…{label[4 - width :]}"
+    return shortened(label, width, keep_end=width - 4)

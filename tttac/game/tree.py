@@ -39,14 +39,6 @@ def unique_positions(positions: NDArray) -> tuple[NDArray, NDArray]:
     return first_index, inverse
 
 
-def index_among(known: NDArray, positions: NDArray) -> NDArray:
-    """Return the index of each position in `known`, or 0 if it is not there."""
-    known_count = known.shape[1]
-    first_index, inverse = unique_positions(np.concatenate([known, positions], 1))
-    index = first_index[inverse[known_count:]]
-    return np.where(index < known_count, index, 0)
-
-
 def plies(
     board: Board,
     root: NDArray,

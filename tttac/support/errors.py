@@ -40,7 +40,14 @@ def printable(text: str) -> str:
     return text if text.isprintable() else ascii(text)
 
 
+def shortened(text: str, width: int, keep_end: int = 0) -> str:
+    """At most `width` characters. "…" replaces what is cut, before the last `keep_end` ones."""
+    if len(text) <= width:
+        return text
+    keep_start = max(width - 1 - keep_end, 0)
+    return f"{text[:keep_start]}…{text[len(text) - keep_end :]}"
+
+
 def quoted(text: object) -> str:
     """A user's text for a message: in quotes, shortened, and with control characters escaped."""
-    text = str(text)
-    return repr(text if len(text) <= 80 else f"{text[:38]}…{text[-38:]}")
+    return repr(shortened(str(text), width=80, keep_end=38))

@@ -36,7 +36,7 @@ _TOPICS = {
 
 def check_function(code: Code, part: str) -> Iterator[Finding]:
     """One finding for each topic. The first one explains the smallest case that is wrong."""
-    answer = _Answer(code, part)
+    answer = _UserFunction(code, part)
     cases = cases_of(part)
     ordinary = max(cases["formula"], key=size_of)
     result = answer.result(ordinary)
@@ -75,7 +75,7 @@ def check_function(code: Code, part: str) -> Iterator[Finding]:
         yield finding
 
 
-class _Answer:
+class _UserFunction:
     """A user's function, beside the learner's own."""
 
     def __init__(self, code: Code, part: str) -> None:
@@ -122,7 +122,7 @@ def _agree(result: object, expected: Tensor) -> bool:
     return torch.allclose(result.double(), expected.double(), 1e-4, 1e-4, equal_nan=True)
 
 
-def _is_constant(answer: _Answer, case: Case) -> bool:
+def _is_constant(answer: _UserFunction, case: Case) -> bool:
     """Whether it returns an argument as it is, or the same result for other numbers."""
     result = answer.result(case)
     if not isinstance(result, Tensor):  # A constant of one shape may crash on other inputs.
@@ -146,7 +146,7 @@ def _is_another_rule_for_ties(result: object, expected: Tensor, case: Case) -> b
     return _agree(greedy_share, allowed_share) and _agree(result.sum(-1), expected.sum(-1))
 
 
-def _usual_fix(answer: _Answer, cases: dict[str, list[Case]]) -> str | None:
+def _usual_fix(answer: _UserFunction, cases: dict[str, list[Case]]) -> str | None:
     """The fix for the usual mistake that gives the same results as the user's function."""
     compared = [case for topic in cases.keys() - {"ties", "axes"} for case in cases[topic]]
     results = [(case, answer.result(case)) for case in compared]
@@ -171,7 +171,7 @@ def _fix_for_no_result(part: str, result: object) -> str:
     return f"Return one torch tensor. {part} returned {describe(result)}."
 
 
-def _explanation(answer: _Answer, case: Case, advice: str) -> str:
+def _explanation(answer: _UserFunction, case: Case, advice: str) -> str:
     while smaller := next((x for x in smaller_cases(case) if not answer.is_right(x)), None):
         case = smaller
     result = answer.result(case)

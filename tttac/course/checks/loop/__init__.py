@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
 from tttac.course.checks.loop.gradients import GAMMA, fault_in_actor, fault_in_critic
-from tttac.course.checks.loop.recording import Move, NoYieldError, RecordingEnv, Table
+from tttac.course.checks.loop.recording import NoYieldError, RecordedMove, RecordingEnv, Table
 from tttac.course.checks.verdict import Finding
 from tttac.learning.code import Code
 from tttac.support.errors import UserCodeError
@@ -87,7 +87,7 @@ def _record(code: Code, table: Table, env: RecordingEnv) -> int:
     return yields - 1
 
 
-def _fault_in_moves(moves: list[Move]) -> str | None:
+def _fault_in_moves(moves: list[RecordedMove]) -> str | None:
     first_rows = {move.row for move in moves if move.turn == 0}
     later_moves = [move for move in moves if move.turn > 0 and move.rows("actor")]
     if later_moves and all(move.rows("actor") <= first_rows for move in later_moves):
@@ -119,7 +119,7 @@ def _fault_in_moves(moves: list[Move]) -> str | None:
     return None
 
 
-def _fault_in_steps(moves: list[Move], yields: int) -> str | None:
+def _fault_in_steps(moves: list[RecordedMove], yields: int) -> str | None:
     without_step = [move for move in moves if not move.gradients]
     if len(without_step) == len(moves):
         return (
@@ -146,7 +146,7 @@ def _fault_in_steps(moves: list[Move], yields: int) -> str | None:
     return None
 
 
-def _fault_in_optimisers(env: RecordingEnv, moves: list[Move]) -> str | None:
+def _fault_in_optimisers(env: RecordingEnv, moves: list[RecordedMove]) -> str | None:
     if env.optimisers and "trunk" not in env.optimisers:
         return "Give the optimiser all of model.parameters(). Some weights are never trained."
     optimisers = env.optimisers.get("actor", set())

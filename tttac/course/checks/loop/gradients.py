@@ -10,15 +10,15 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from tttac.course.checks.loop.recording import CELLS, Move
+from tttac.course.checks.loop.recording import CELLS, RecordedMove
 
 GAMMA = 0.8  # This is far from the numbers that a student may type in place of settings.gamma.
 _TOLERANCE = 0.005
 
-Formula = Callable[[Move], float]
+Formula = Callable[[RecordedMove], float]
 
 
-def td_error(move: Move, gamma: float = GAMMA) -> float:
+def td_error(move: RecordedMove, gamma: float = GAMMA) -> float:
     next_value = 0.0 if move.done else move.next_value
     return move.reward + gamma * next_value - move.value
 
@@ -52,7 +52,7 @@ _WRONG_DELTAS: list[tuple[str, Formula]] = [
 ]
 
 
-def fault_in_actor(moves: list[Move]) -> str | None:
+def fault_in_actor(moves: list[RecordedMove]) -> str | None:
     if not any(move.rows("actor") for move in moves):
         return (
             "Add -log_prob * delta.detach() to the loss, and keep the gradient of log_prob. The "
@@ -75,7 +75,7 @@ def fault_in_actor(moves: list[Move]) -> str | None:
     return None
 
 
-def fault_in_critic(moves: list[Move]) -> str | None:
+def fault_in_critic(moves: list[RecordedMove]) -> str | None:
     if any(move.next_row in move.rows("critic") for move in moves):
         return (
             "Detach V(s′), or compute it under torch.no_grad(). It gets a gradient, so the target "
@@ -104,7 +104,9 @@ def fault_in_critic(moves: list[Move]) -> str | None:
     return None
 
 
-def _wrong_delta(moves: list[Move], fit: Callable[[list[Move], Formula], object]) -> str | None:
+def _wrong_delta(
+    moves: list[RecordedMove], fit: Callable[[list[RecordedMove], Formula], object]
+) -> str | None:
     for fix, formula in _WRONG_DELTAS:
         if fit(moves, formula):
             move = next((x for x in moves if abs(formula(x) - td_error(x)) > 0.05), moves[0])
@@ -116,7 +118,7 @@ def _wrong_delta(moves: list[Move], fit: Callable[[list[Move], Formula], object]
     return None
 
 
-def _fit_actor(moves: list[Move], delta: Formula) -> tuple[float, float] | None:
+def _fit_actor(moves: list[RecordedMove], delta: Formula) -> tuple[float, float] | None:
     """The scales of the policy gradient and of the entropy bonus."""
     probs = torch.stack([move.probs for move in moves])
     played = torch.eye(CELLS)[[move.action for move in moves]]
@@ -126,14 +128,16 @@ def _fit_actor(moves: list[Move], delta: Formula) -> tuple[float, float] | None:
     return _fit(moves, "actor", -deltas * (played - probs), -entropy_gradient)
 
 
-def _fit_critic(moves: list[Move], delta: Formula) -> tuple[float, float] | None:
+def _fit_critic(moves: list[RecordedMove], delta: Formula) -> tuple[float, float] | None:
     """The scales of the critic's term, and of the actor's term if δ is not detached in it."""
     deltas = torch.tensor([[delta(move)] for move in moves])
     log_probs = torch.stack([move.probs[[move.action]].log() for move in moves])
     return _fit(moves, "critic", -deltas, log_probs)
 
 
-def _fit(moves: list[Move], head: str, first: Tensor, second: Tensor) -> tuple[float, float] | None:
+def _fit(
+    moves: list[RecordedMove], head: str, first: Tensor, second: Tensor
+) -> tuple[float, float] | None:
     """The a and b for which the gradients are a·first + b·second, if there are any."""
     gradients = torch.stack([move.gradient(head) for move in moves]).reshape(-1, 1).double()
     if not gradients.isfinite().all():

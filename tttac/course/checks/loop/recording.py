@@ -24,7 +24,7 @@ class NoYieldError(Exception):
 
 
 @dataclass
-class Move:
+class RecordedMove:
     """One move, the table's outputs when it was played, and the gradients that followed it."""
 
     row: int
@@ -90,7 +90,7 @@ class RecordingEnv(GameEnv):
     def __init__(self, table: Table) -> None:
         super().__init__(CLASSIC)
         self.np_random = np.random.default_rng(0)
-        self.moves: list[Move] = []
+        self.moves: list[RecordedMove] = []
         self._table = table
         self._state = np.zeros(CELLS, np.float32)
         self.optimisers: dict[str, set[torch.optim.Optimizer]] = {}
@@ -111,7 +111,7 @@ class RecordingEnv(GameEnv):
         row, next_row = rows_of(boards).tolist()
         with torch.no_grad():
             output = self._table(boards)
-        move = Move(
+        move = RecordedMove(
             row=row,
             next_row=next_row,
             turn=int((self._state > 0).sum()),
