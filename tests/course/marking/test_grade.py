@@ -137,8 +137,9 @@ def rows(file):
 
 
 def test_the_outputs_for_moodle(capsys):
-    write({"=Ann_11_assignsubmission_file/03_returns.py": STARTER, "王/a": "", "con.zip": "x"})
-    grade_command("class", ["returns"], csv="marks.csv", feedback="out/feedback", as_json=True)
+    files = {"=Ann_11_assignsubmission_file/03_returns.py": STARTER, "王/a": "", "con.zip": "x"}
+    write({"all.zip": zipped(files)}, ".")  # On Windows, no file on disk can be called con.zip.
+    grade_command("all.zip", ["returns"], csv="marks.csv", feedback="out/feedback", as_json=True)
     ann = json.loads(capsys.readouterr().out)["students"][0]
     assert (ann["name"], ann["score"], ann["exercises"]["returns"]["ok"]) == ("=Ann", 0, False)
     assert rows("marks.csv")[0] == {
