@@ -69,7 +69,8 @@ def test_a_letter_has_one_meaning_on_every_tab(tab):
 
 async def test_help_opens_with_the_keys_and_has_the_glossary_after_them(launch):
     async with launch() as app:
-        for tab in reversed(TABS):
+        existing = [tab for tab in TABS if tab.exists(app.app.shared)]
+        for tab in reversed(existing):
             await app.press(tab.key, "?")
             await app.sees(f"Help: {tab.title}", "Keys on this tab")
             await app.press("i")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tttac.evaluation.display import LEAST_LABELLED_PROBABILITY, MOST_LABELS, policy_heat
 from tttac.game.arrays import NDArray
 from tttac.game.board import COLUMN_LETTERS, Board
 from tttac.notebook import markup
@@ -17,8 +18,6 @@ _SMALLEST_CELL = 20  # pixels, on wood
 _LARGEST_CELL = 48
 _MARGIN = 18  # pixels for the coordinates
 _TILE_HEAT = 0.55  # The share of the colour scale that is used. More would outshine the X and O.
-_MOST_LABELS = 5
-_LEAST_LABELLED_PROBABILITY = 0.025
 _WOOD_HEAT = 0.75
 _FAINTEST_HEAT = 0.1  # A fainter colour is not drawn, so that it does not hide the grid.
 
@@ -38,9 +37,7 @@ class BoardPicture:
         """A level from 0 to 1 for each cell."""
         if self.policy is None:
             return np.zeros(self.board.cells)
-        # On a large board no probability may be high, so the colour is relative to the highest.
-        highest = 1.0 if self.board.classic else max(float(self.policy.max()), 0.1)
-        return (self.policy / highest) ** 0.6  # The power makes small probabilities visible.
+        return policy_heat(self.policy)
 
     def _tooltip(self, cell: int) -> Html:
         text = self.board.cell_name(cell)
@@ -91,7 +88,7 @@ class BoardPicture:
         parts.append(stroke("".join(grid), colours.GRID_LINE))
 
         heat = self._heat()
-        labelled = np.argsort(-heat, kind="stable")[:_MOST_LABELS].tolist()
+        labelled = np.argsort(-heat, kind="stable")[:MOST_LABELS].tolist()
         for cell, (x, y) in enumerate(centres):
             if self.stones[cell]:
                 parts.append(self._stone(cell, x, y, size))
@@ -113,7 +110,7 @@ class BoardPicture:
         assert self.policy is not None
         colour = blend(colours.WOOD, colours.GOOD_ON_WOOD, _WOOD_HEAT * level)
         square = {"x": x - size / 2, "y": y - size / 2, "width": size, "height": size, "rx": 3}
-        is_labelled = is_best and self.policy[cell] >= _LEAST_LABELLED_PROBABILITY
+        is_labelled = is_best and self.policy[cell] >= LEAST_LABELLED_PROBABILITY
         opacity = "1" if is_labelled else "0.85"  # The grid shows through, but not behind a number.
         parts = [self._tooltip(cell), tag("rect", **square, fill=colour, opacity=opacity)]
         if is_labelled:

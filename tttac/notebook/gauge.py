@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from tttac.evaluation.display import proof_in_words, signed
 from tttac.evaluation.exact.policy_values import MOST_FREE_CELLS
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
@@ -16,11 +17,6 @@ _SCALE_LEFT = 26
 _SCALE_HEIGHT = 14
 _LEGEND_TOP = 50
 _LINE_HEIGHT = 19
-
-
-def signed(value: float) -> str:
-    rounded = round(value, 2) + 0.0  # Adding zero turns −0.0 into 0.0.
-    return f"{rounded:+.2f}".replace("-", "−")
 
 
 def perfect_play(board: Board, position: NDArray) -> Proof | None:
@@ -56,7 +52,7 @@ def gauge(
         legend.append((_triangle(6, 0), "its policy, exactly", signed(own_policy)))
     if perfect:
         parts.append(_diamond(_x_of(perfect.value(gamma)), y + 23))
-        legend.append((_diamond(6, 0), "perfect play", _in_words(perfect)))
+        legend.append((_diamond(6, 0), "perfect play", proof_in_words(perfect)))
 
     top = _LEGEND_TOP + 6 if len(legend) > 1 else _LEGEND_TOP - 12
     for index, (symbol, name, value) in enumerate(legend):
@@ -80,10 +76,3 @@ def _triangle(x: float, y: float) -> Html:
 
 def _diamond(x: float, y: float) -> Html:
     return tag("path", d=f"M{x} {y - 5}l5 5l-5 5l-5 -5z", style=f"fill:{markup.X}")
-
-
-def _in_words(proof: Proof) -> str:
-    if proof.outcome == 0:
-        return "draw"
-    verb = "win" if proof.outcome > 0 else "lose"
-    return f"{verb} in {(proof.plies + 1) // 2}"

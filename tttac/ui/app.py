@@ -17,18 +17,18 @@ from tttac.game.board import CLASSIC, Board
 from tttac.storage.preferences import Preferences, load_preferences
 from tttac.support.errors import UserError
 from tttac.training.devices import checked_device
-from tttac.ui.guard import show_error, shown_errors
 from tttac.ui.jobs import wait_for_unfinished
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import ExerciseRunRequested, PlayRequested, PositionChosen, TrainingRequested
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.pane import Pane
+from tttac.ui.panel import show_error, shown_errors
 from tttac.ui.play.tab import PlayTab
 from tttac.ui.state import Shared
 from tttac.ui.tabs import TABS
 from tttac.ui.terminal import TerminalApp
 from tttac.ui.typing_ahead import TypingAheadApp
-from tttac.ui.widgets.text import KEY, Label, line
+from tttac.ui.widgets.text import KEY, PlainLabel, line
 
 if TYPE_CHECKING:
     from tttac.ui.train.tab import TrainTab
@@ -57,7 +57,7 @@ class TttacApp(TerminalApp, TypingAheadApp):
         self._tabs = {tab.name: tab for tab in TABS if tab.exists(shared)}
         self._play = PlayTab(shared, "play")
         self._panes: dict[str, Pane] = {"play": self._play}
-        self._board_label = Label(id="where")
+        self._board_label = PlainLabel(id="where")
         self.animation_level = "none"
         self._set_first_theme()
 

@@ -7,37 +7,6 @@ from rich.style import Style
 from textual.theme import Theme
 
 from tttac.support import colours
-from tttac.support.colours import (
-    BAD_ON_WOOD,
-    BLACK_STONE,
-    CURSOR,
-    GOOD_ON_WOOD,
-    GRID_LINE,
-    LAST_MOVE,
-    WHITE_STONE,
-    WINNING_LINE,
-    WOOD,
-    blend,
-    legible_on,
-)
-
-__all__ = [
-    "BAD_ON_WOOD",
-    "BLACK_STONE",
-    "CURSOR",
-    "DARK",
-    "GOOD_ON_WOOD",
-    "GRID_LINE",
-    "LAST_MOVE",
-    "LIGHT",
-    "WHITE_STONE",
-    "WINNING_LINE",
-    "WOOD",
-    "Palette",
-    "blend",
-    "ink",
-    "legible_on",
-]
 
 
 class Palette(colours.Colours):

@@ -1,21 +1,44 @@
 """What any part of the app can do: show a message, open a dialog, and work in the background."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
+from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widget import Widget
 
 from tttac.support.errors import UserError
-from tttac.ui.guard import show_error, shown_errors
 from tttac.ui.jobs import AWAITED, Job, finish_before_quitting
 
-T = TypeVar("T")
+Request = TypeVar("Request")
+Result = TypeVar("Result")
 _PROGRESS_SECONDS = 0.04
+
+
+def sentence(error: UserError) -> str:
+    """The message with a capital letter, unless it begins with a name such as that of a file."""
+    message = str(error)
+    first_word = message.partition(" ")[0]
+    if first_word.isalpha():
+        return message[0].upper() + message[1:]
+    return message
+
+
+def show_error(node: DOMNode, error: UserError) -> None:
+    node.app.notify(sentence(error), severity="error", markup=False)
+
+
+@contextmanager
+def shown_errors(node: DOMNode) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        show_error(node, error)
 
 
 class Panel(Widget):
@@ -35,8 +58,8 @@ class Panel(Widget):
     def in_background(
         self,
         group: str,
-        work: Callable[[Job], T],
-        then: Callable[[T], object],
+        work: Callable[[Job], Result],
+        then: Callable[[Result], object],
         progress: Callable[[Any], object] | None = None,
         failed: Callable[[UserError], object] | None = None,
         *,
@@ -99,3 +122,32 @@ class Panel(Widget):
 
     def cancel_job(self, group: str) -> None:
         self.workers.cancel_group(self, group)
+
+
+@dataclass
+class Follower(Generic[Request, Result]):
+    """Runs one job at a time. When it ends, the newest request runs, and older ones are dropped.
+
+    If each request cancelled the job before it, a steady stream of them would never get an answer.
+    """
+
+    panel: Panel
+    work: Callable[[Request], Result]
+    then: Callable[[Request, Result | UserError], object]
+    _newest: Request | None = None
+    _busy: bool = False
+
+    def ask(self, request: Request) -> None:
+        self._newest = request
+        if self._busy:
+            return
+        self._busy = True
+
+        def finish(result: Result | UserError) -> None:
+            self._busy = False
+            if self._newest is not None and self._newest is not request:
+                self.ask(self._newest)
+            self.then(request, result)
+
+        group = f"follower {id(self)}"
+        self.panel.in_background(group, lambda _: self.work(request), finish, failed=finish)

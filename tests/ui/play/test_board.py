@@ -10,6 +10,7 @@ from textual.color import Color as TextualColor
 
 from tttac.game.board import Board
 from tttac.game.solvers.proof import Proof
+from tttac.support import colours
 from tttac.ui import palette
 from tttac.ui.play.captions import percent
 from tttac.ui.widgets.board import BoardView, Picture, fit
@@ -111,12 +112,12 @@ def test_the_last_move_and_the_winning_line_are_marked(name, size):
 
 
 def test_stones_are_the_darkest_and_lightest_things_on_the_wood_and_differ_on_16_colours():
-    colours = [palette.WOOD, palette.GRID_LINE, palette.GOOD_ON_WOOD, palette.BAD_ON_WOOD]
-    stones = [palette.BLACK_STONE, palette.WHITE_STONE]
+    backgrounds = [colours.WOOD, colours.GRID_LINE, colours.GOOD_ON_WOOD, colours.BAD_ON_WOOD]
+    stones = [colours.BLACK_STONE, colours.WHITE_STONE]
     darkest, lightest = (TextualColor.parse(stone).monochrome.r for stone in stones)
-    for colour in colours:
+    for colour in backgrounds:
         assert darkest + 60 < TextualColor.parse(colour).monochrome.r < lightest - 60
-    reduced = [Color.parse(x).downgrade(ColorSystem.STANDARD).number for x in stones + colours]
+    reduced = [Color.parse(x).downgrade(ColorSystem.STANDARD).number for x in stones + backgrounds]
     assert reduced[:2] == [0, 15] and not {0, 7, 15} & set(reduced[2:])
     assert reduced[2] != reduced[3]  # The grid shows on the wood.
 

@@ -16,13 +16,12 @@ from tttac.game.formats.notation import switch_view
 from tttac.support.errors import UserError
 from tttac.ui.agents.agent_list import AgentRow
 from tttac.ui.agents.descriptions import all_settings, summary
-from tttac.ui.guard import sentence
-from tttac.ui.panel import Panel
+from tttac.ui.panel import Panel, sentence
 from tttac.ui.widgets.board import BoardView, Mark, Picture
 from tttac.ui.widgets.chart import Chart
 from tttac.ui.widgets.mistakes import Browse, MistakeList
 from tttac.ui.widgets.plots import strength_plot
-from tttac.ui.widgets.text import MUTED, Label, entitle, line, short_path, switcher
+from tttac.ui.widgets.text import MUTED, PlainLabel, line, set_border_text, short_path, switcher
 
 VIEWS = ("summary", "settings", "mistakes")
 
@@ -50,7 +49,7 @@ class AgentDetails(Horizontal, Panel):
 
     def compose(self) -> ComposeResult:
         with VerticalScroll(can_focus=False):
-            yield Label()
+            yield PlainLabel()
         yield Chart()
         yield MistakeList()
         yield BoardView()
@@ -58,10 +57,10 @@ class AgentDetails(Horizontal, Panel):
     def describe(self, row: AgentRow, board: Board, view: str) -> None:
         title = line(short_path(row.name), "  ", switcher(VIEWS, view))
         if view == "mistakes":
-            entitle(self, title, "←→ next mistake · i switches")
+            set_border_text(self, title, "←→ next mistake · i switches")
             self._show_text(line(("Looking for its mistakes…", MUTED)))
         else:
-            entitle(self, title, "i switches")
+            set_border_text(self, title, "i switches")
         self.set_class(view == "mistakes", "mistakes")
         self.in_background(
             "facts", lambda _: _find_facts(row, board, view), self._show, failed=self._show_error
@@ -69,7 +68,7 @@ class AgentDetails(Horizontal, Panel):
 
     def clear(self) -> None:
         self.cancel_job("facts")
-        entitle(self, "")
+        set_border_text(self, "")
         self._show_text(Content())
 
     def _show_only(self, *kinds: type) -> None:
@@ -78,7 +77,7 @@ class AgentDetails(Horizontal, Panel):
 
     def _show_text(self, text: Content) -> None:
         self.facts = None
-        self.query_one(Label).update(text)
+        self.query_one(PlainLabel).update(text)
         self._show_only(VerticalScroll)
 
     def _show_error(self, error: UserError) -> None:
@@ -86,7 +85,7 @@ class AgentDetails(Horizontal, Panel):
 
     def _show(self, facts: AgentFacts) -> None:
         self.facts = facts
-        self.query_one(Label).update(facts.text)
+        self.query_one(PlainLabel).update(facts.text)
         run = facts.agent.checkpoint
         if facts.view == "mistakes":
             self.mistake_index = 0

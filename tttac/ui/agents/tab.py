@@ -14,14 +14,14 @@ from tttac.ui.agents.agent_list import PROFILES, AgentList, AgentRow, stored_row
 from tttac.ui.agents.details import VIEWS, AgentDetails
 from tttac.ui.dialogs.base import Confirm, Field, Prompt
 from tttac.ui.dialogs.choosers import agent_file_picker
-from tttac.ui.dialogs.save_agent import save_agent
+from tttac.ui.dialogs.saving import save_agent
 from tttac.ui.dialogs.settings_form import settings_glossary
-from tttac.ui.guard import shown_errors
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import PlayRequested, TrainingRequested
 from tttac.ui.pane import Pane
+from tttac.ui.panel import shown_errors
 from tttac.ui.state import Shared
-from tttac.ui.widgets.text import entitle
+from tttac.ui.widgets.text import set_border_text
 
 
 class AgentsTab(Pane):
@@ -59,7 +59,9 @@ class AgentsTab(Pane):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="agent-list", classes="panel") as panel:
-            entitle(panel, "Agents", "Enter plays · / filters · F2 renames · Delete deletes")
+            set_border_text(
+                panel, "Agents", "Enter plays · / filters · F2 renames · Delete deletes"
+            )
             yield self._filter
             yield self._list
         yield self._details

@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.05
 _MOST_CHARACTERS_SHOWN = 20_000
 
 
-class Answer(NamedTuple):
+class CheckedFile(NamedTuple):
     """An exercise's file, as it was when it was checked."""
 
     file: Path
@@ -36,7 +36,7 @@ class CheckBegan(Message):
 @dataclass
 class CheckEnded(Message):
     exercise: Exercise
-    answer: Answer
+    answer: CheckedFile
 
 
 class CheckerWarmedUp(Message):
@@ -95,7 +95,7 @@ class Checker:
             return
         except UserError as error:
             verdict = Verdict([Finding("runs", False, str(error))])
-        self._post_message(CheckEnded(exercise, Answer(file, _text_of(file), verdict)))
+        self._post_message(CheckEnded(exercise, CheckedFile(file, _text_of(file), verdict)))
 
 
 def _text_of(file: Path) -> str | None:

@@ -7,8 +7,8 @@ from textual.style import Style
 from textual.widgets import Static
 
 from tttac.course.exercises import EXERCISES, Exercise
-from tttac.ui.course.checker import Answer
-from tttac.ui.widgets.text import MUTED, entitle, line
+from tttac.ui.course.checker import CheckedFile
+from tttac.ui.widgets.text import MUTED, line, set_border_text
 
 _SELECTED = "bold $background on $primary"
 _IN_FIRST_ROW = 7
@@ -19,7 +19,9 @@ class ExerciseList(Static):
 
     auto_links = False
 
-    def show(self, answers: Mapping[Exercise, Answer], selected: Exercise, is_wide: bool) -> None:
+    def show(
+        self, answers: Mapping[Exercise, CheckedFile], selected: Exercise, is_wide: bool
+    ) -> None:
         done = sum(answer.verdict.ok for answer in answers.values())
         progress = f"{done} of {len(EXERCISES)} done"
         entries = []
@@ -31,7 +33,7 @@ class ExerciseList(Static):
             entries.append(entry.stylize(Style.from_meta({"exercise": exercise.name})))
 
         if is_wide:
-            entitle(self, progress, "← → choose")
+            set_border_text(self, progress, "← → choose")
             bar = line(("━━" * done, "$success"), ("┄┄" * (len(entries) - done), MUTED))
             rows = [line("   ", bar), line(), *entries]
         else:
@@ -42,7 +44,7 @@ class ExerciseList(Static):
         self.update(Content("\n").join(rows))
 
 
-def _mark(answer: Answer | None) -> tuple[str, str]:
+def _mark(answer: CheckedFile | None) -> tuple[str, str]:
     if answer is None:
         return "…", MUTED
     if answer.verdict.ok:

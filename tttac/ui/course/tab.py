@@ -14,7 +14,7 @@ from tttac.course.exercises import EXERCISES, Exercise
 from tttac.course.folder import CourseFolder
 from tttac.support.errors import UserError, printable
 from tttac.ui.course import texts
-from tttac.ui.course.checker import Answer, CheckBegan, CheckEnded, Checker
+from tttac.ui.course.checker import CheckBegan, CheckedFile, CheckEnded, Checker
 from tttac.ui.course.editor import edit
 from tttac.ui.course.exercise_list import ExerciseList
 from tttac.ui.course.training import Curves, compared_run
@@ -23,7 +23,7 @@ from tttac.ui.messages import ExerciseRunRequested
 from tttac.ui.pane import Pane
 from tttac.ui.preload import preload_torch
 from tttac.ui.state import Shared
-from tttac.ui.widgets.text import KEY, MUTED, Label, entitle, line, short_path
+from tttac.ui.widgets.text import KEY, MUTED, PlainLabel, line, set_border_text, short_path
 
 _IN_ORDER = list(EXERCISES.values())
 _WIDE = 120
@@ -41,7 +41,9 @@ class CourseTab(Pane):
         key("e", "edit", "Edit", "Open the exercise's file in your editor"),
         key("h", "hint", "Hint", "Show the next hint; after the last one, hide them"),
         key("c", "train", "Train", "Train with your answer, beside the previous exercise's curve"),
-        key("i", "switch_page", "Checks", "Switch between the exercise's text and every check"),
+        key(
+            "i", "switch_page", "Checks", "Show every check in detail, or the exercise's text again"
+        ),
         key("right", "select(1)", "Exercise", "Go to the next exercise; ← goes back", display="←→"),
         key("down", "scroll('down')", "Scroll", "Scroll the text down; ↑ goes up", display="↑↓"),
         extra("enter", "go_on", "Go to the next exercise that is not done"),
@@ -59,7 +61,7 @@ class CourseTab(Pane):
         super().__init__(shared, id)
         assert shared.course is not None
         self.folder = CourseFolder(shared.course)
-        self.answers: dict[Exercise, Answer] = {}
+        self.answers: dict[Exercise, CheckedFile] = {}
         self.exercise = _IN_ORDER[0]
         self._checker = Checker(self.folder, self.post_message)
         self._curves = Curves(self.folder)
@@ -70,9 +72,9 @@ class CourseTab(Pane):
         self._hint_numbers: Counter[Exercise] = Counter()  # 0 while no hint is shown
 
         self._list = ExerciseList()
-        self._page = VerticalScroll(Label(), id="course-page", can_focus=False)
-        self._hint = Label(id="hint", classes="panel")
-        self._verdict = Label(id="verdict", classes="panel")
+        self._page = VerticalScroll(PlainLabel(), id="course-page", can_focus=False)
+        self._hint = PlainLabel(id="hint", classes="panel")
+        self._verdict = PlainLabel(id="verdict", classes="panel")
 
     def compose(self) -> ComposeResult:
         yield self._list
@@ -133,7 +135,7 @@ class CourseTab(Pane):
         self._show_hint()
         self._show_verdict(answer)
 
-    def _show_page(self, answer: Answer | None) -> None:
+    def _show_page(self, answer: CheckedFile | None) -> None:
         title = f"{self.exercise.number}. {self.exercise.title}"
         if answer and self._shows_checks:
             title += ": every check"
@@ -141,8 +143,8 @@ class CourseTab(Pane):
         else:
             text = texts.exercise_text(self.exercise, answer)
         file = short_path(str(Path(*answer.file.parts[-2:]))) if answer else ""
-        entitle(self._page, line(title, (f"  {file}", f"not bold {MUTED}")))
-        self._page.query_one(Label).update(text)
+        set_border_text(self._page, line(title, (f"  {file}", f"not bold {MUTED}")))
+        self._page.query_one(PlainLabel).update(text)
 
     def _show_hint(self) -> None:
         number = self._hint_numbers[self.exercise]
@@ -150,10 +152,12 @@ class CourseTab(Pane):
         if number > 0:
             hints = self.exercise.hints
             next_step = " next hint" if number < len(hints) else " hides it"
-            entitle(self._hint, f"Hint {number} of {len(hints)}", line(("h", KEY), next_step))
+            set_border_text(
+                self._hint, f"Hint {number} of {len(hints)}", line(("h", KEY), next_step)
+            )
             self._hint.update(hints[number - 1])
 
-    def _show_verdict(self, answer: Answer | None) -> None:
+    def _show_verdict(self, answer: CheckedFile | None) -> None:
         self._verdict.display = not (answer and self._shows_checks)
         kind = ""
         subtitle = line()
@@ -170,7 +174,7 @@ class CourseTab(Pane):
         if not self._is_warm:
             subtitle = line(("loading PyTorch for the checks…", "$accent"))
         self._verdict.set_classes(f"panel {kind}")
-        entitle(self._verdict, title, subtitle)
+        set_border_text(self._verdict, title, subtitle)
         self._verdict.update(text)
 
     # The keys call these.

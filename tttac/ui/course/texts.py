@@ -8,7 +8,7 @@ from textual.highlight import highlight
 from tttac.course.checks.verdict import NOT_BEGUN, Finding
 from tttac.course.exercises import Exercise
 from tttac.support.errors import printable
-from tttac.ui.course.checker import Answer
+from tttac.ui.course.checker import CheckedFile
 from tttac.ui.widgets.text import KEY, MUTED, line
 
 _DOCSTRING = re.compile(r'\s*""".*?"""\s*\n', re.DOTALL)
@@ -29,7 +29,7 @@ def _code_of(text: str) -> tuple[int, str]:
     return text.count("\n", 0, start) + 1, text[start:].rstrip()
 
 
-def exercise_text(exercise: Exercise, answer: Answer | None) -> Content:
+def exercise_text(exercise: Exercise, answer: CheckedFile | None) -> Content:
     """The explanation as it was given, and then the student's code with its line numbers."""
     _title, explanation = exercise.starter.split('"""')[1].split("\n\n", 1)
     rows = []
@@ -45,7 +45,7 @@ def exercise_text(exercise: Exercise, answer: Answer | None) -> Content:
     return _NEW_LINE.join(rows)
 
 
-def line_to_edit(answer: Answer) -> int:
+def line_to_edit(answer: CheckedFile) -> int:
     """The line that an error names, or else the first gap, or else the last line."""
     for fault in answer.verdict.faults:
         if named := re.search(rf"{re.escape(answer.file.name)}, line (\d+)", fault.message):
@@ -64,7 +64,7 @@ def finding_text(finding: Finding) -> Content:
     return _NEW_LINE.join([line((fix, "" if finding.ok else "bold")), *map(line, details)])
 
 
-def every_finding(answer: Answer) -> Content:
+def every_finding(answer: CheckedFile) -> Content:
     paragraphs = []
     for finding in answer.verdict.findings:
         mark = ("✓", "bold $success") if finding.ok else ("✗", "bold $error")
@@ -72,7 +72,7 @@ def every_finding(answer: Answer) -> Content:
     return Content("\n\n").join(paragraphs)
 
 
-def verdict_text(answer: Answer, following: Exercise | None) -> tuple[str, str, Content]:
+def verdict_text(answer: CheckedFile, following: Exercise | None) -> tuple[str, str, Content]:
     """A CSS class, a title, and what to do next. `following` is the next unfinished exercise."""
     verdict = answer.verdict
     name = printable(answer.file.name)

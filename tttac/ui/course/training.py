@@ -8,7 +8,7 @@ from tttac.course.folder import CourseFolder
 from tttac.course.training import compared_with, training_settings
 from tttac.learning.settings import SPECS
 from tttac.storage.history import History
-from tttac.ui.course.checker import Answer
+from tttac.ui.course.checker import CheckedFile
 from tttac.ui.messages import ComparedRun
 
 
@@ -19,7 +19,7 @@ class Curves:
         self._folder = folder
         self._histories: dict[tuple[Exercise, str | None], History] = {}
 
-    def of(self, exercise: Exercise, answer: Answer | None) -> History:
+    def of(self, exercise: Exercise, answer: CheckedFile | None) -> History:
         """Without an answer, the reference answer trains. This takes seconds."""
         key = (exercise, answer.text if answer else None)
         if key not in self._histories:
@@ -28,7 +28,7 @@ class Curves:
 
 
 def compared_run(
-    exercise: Exercise, answers: Mapping[Exercise, Answer], curves: Curves
+    exercise: Exercise, answers: Mapping[Exercise, CheckedFile], curves: Curves
 ) -> ComparedRun:
     settings, games = training_settings(exercise, answers[exercise].file)
     choices = {"code": str(settings.pop("code"))}

@@ -14,7 +14,7 @@ from textual.widgets import Button, Input
 from tttac.game.formats.notation import MAX_POSITION_LENGTH
 from tttac.support.errors import UserError
 from tttac.ui.panel import Panel
-from tttac.ui.widgets.text import Label, entitle
+from tttac.ui.widgets.text import PlainLabel, set_border_text
 
 T = TypeVar("T")
 
@@ -53,9 +53,9 @@ class Dialog(ModalScreen[T | None], Panel):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:
-            entitle(box, self._heading, self.keys_help)
+            set_border_text(box, self._heading, self.keys_help)
             yield from self.contents()
-            yield Label(id="problem")
+            yield PlainLabel(id="problem")
 
     def action_finish(self, answer: T | None = None) -> None:
         if self.is_active and not self._finished:  # A second `dismiss` would raise an error.
@@ -63,10 +63,10 @@ class Dialog(ModalScreen[T | None], Panel):
             self.dismiss(answer)
 
     def show_note(self, note: str) -> None:
-        self.query_one("#problem", Label).add_class("note").update(note)
+        self.query_one("#problem", PlainLabel).add_class("note").update(note)
 
     def show_problem(self, error: UserError) -> None:
-        self.query_one("#problem", Label).remove_class("note").update(str(error))
+        self.query_one("#problem", PlainLabel).remove_class("note").update(str(error))
 
     @contextmanager
     def problems_shown(self) -> Iterator[None]:
@@ -92,7 +92,7 @@ class Prompt(Dialog[str]):
     def contents(self) -> ComposeResult:
         yield Field(self._value)
         if self._note:
-            yield Label(self._note, classes="note")
+            yield PlainLabel(self._note, classes="note")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if not self._finished:
@@ -111,7 +111,7 @@ class Confirm(Dialog[bool]):
         self._question = question
 
     def contents(self) -> ComposeResult:
-        yield Label(self._question)
+        yield PlainLabel(self._question)
         with Horizontal(classes="buttons"):
             yield Button(self._heading, "error", id="yes", compact=True)
             yield Button("Cancel", id="no", compact=True)

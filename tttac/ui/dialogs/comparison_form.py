@@ -9,7 +9,7 @@ from tttac.experiments.arms import split_arms
 from tttac.experiments.compare import ComparisonPlan, usual_seconds
 from tttac.game.board import Board
 from tttac.ui.dialogs.base import Dialog, Field
-from tttac.ui.widgets.text import Label
+from tttac.ui.widgets.text import PlainLabel
 
 
 class ComparisonRequest(NamedTuple):
@@ -56,11 +56,11 @@ class ComparisonForm(Dialog[ComparisonRequest]):
 
     def contents(self) -> ComposeResult:
         for label, value in zip(_LABELS, self._request, strict=True):
-            yield Label(label, classes="note")
+            yield PlainLabel(label, classes="note")
             yield Field(value)
 
     def on_mount(self) -> None:
-        self.query_one("#problem", Label).update(self._problem)
+        self.query_one("#problem", PlainLabel).update(self._problem)
 
     def on_input_submitted(self) -> None:
         values = [field.value for field in self.query(Field)]

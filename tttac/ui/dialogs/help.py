@@ -8,7 +8,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 
 from tttac.ui.dialogs.base import Dialog
-from tttac.ui.widgets.text import KEY, Label, line
+from tttac.ui.widgets.text import KEY, PlainLabel, line
 
 _KEY_WIDTH = 6
 
@@ -46,8 +46,8 @@ class Help(Dialog[None]):
             lines.append(line((name, KEY), "  ", binding.tooltip))
         return Content("\n").join(lines)
 
-    def _section(self, title: str, text: Content) -> Label:
-        label = Label(classes="section")
+    def _section(self, title: str, text: Content) -> PlainLabel:
+        label = PlainLabel(classes="section")
         label.border_title = title
         label.update(text)
         return label

@@ -18,7 +18,7 @@ from tttac.support.paths import typed_path
 from tttac.training.choosing import choose_settings
 from tttac.ui.dialogs.base import Dialog, Field
 from tttac.ui.dialogs.file_picker import FilePicker
-from tttac.ui.widgets.text import MUTED, Label, line
+from tttac.ui.widgets.text import MUTED, PlainLabel, line
 
 Choices = dict[str, str]
 """Settings as they were typed. `code` is the name of a file that has not been run yet."""
@@ -96,7 +96,7 @@ class SettingsForm(Dialog[Choices]):
         menu = OptionList(compact=True)
         menu.can_focus = False
         yield menu
-        yield Label(id="meaning")
+        yield PlainLabel(id="meaning")
         yield Field()
         yield Button("Start", "primary", compact=True)
 
@@ -167,7 +167,7 @@ class SettingsForm(Dialog[Choices]):
         return line((f"{arrow} {_ADVANCED}".ljust(26), "bold"), (summary, "dim"))
 
     def _explain_row(self) -> None:
-        label = self.query_one("#meaning", Label)
+        label = self.query_one("#meaning", PlainLabel)
         if self._row == _ADVANCED:
             label.show(("A * marks a value that was chosen, and is not a default.", MUTED))
             return

@@ -16,7 +16,7 @@ from tttac.support.tables import percent
 from tttac.ui.dialogs.base import Dialog
 from tttac.ui.dialogs.export import export_csv
 from tttac.ui.jobs import Job
-from tttac.ui.widgets.text import Label, short_path
+from tttac.ui.widgets.text import PlainLabel, short_path
 
 _MOST_OPPONENTS = 30  # columns of the cross-table
 
@@ -49,7 +49,7 @@ class TournamentScreen(Dialog[None]):
 
     def contents(self) -> ComposeResult:
         yield ProgressBar(1, show_eta=False)
-        yield Label(classes="note")
+        yield PlainLabel(classes="note")
         yield DataTable(fixed_columns=1, cursor_type="none")
 
     def on_mount(self) -> None:
@@ -64,7 +64,7 @@ class TournamentScreen(Dialog[None]):
     def _show_progress(self, progress: tuple[float, str]) -> None:
         share, note = progress
         self.query_one(ProgressBar).update(progress=share)
-        self.query_one(".note", Label).update(printable(note))
+        self.query_one(".note", PlainLabel).update(printable(note))
 
     def action_export(self) -> None:
         if self._result:
@@ -74,7 +74,7 @@ class TournamentScreen(Dialog[None]):
         self._result = result
         self.query_one(ProgressBar).display = False
         precision = "Exact." if result.exact else "± is a 95% interval."
-        self.query_one(".note", Label).update(
+        self.query_one(".note", PlainLabel).update(
             f"{precision} A draw counts half. “vs 2” is the score against no. 2."
         )
         table = self.query_one(DataTable)
@@ -85,4 +85,4 @@ class TournamentScreen(Dialog[None]):
             name = Text(f"{index + 1:2} {short_path(agent.name)}", "bold")
             table.add_row(name, *(Text(text, justify="right") for text in cells.values()))
         failures = [f"Not graded: {printable(name)}: {cause}" for name, cause in result.failed]
-        self.query_one("#problem", Label).update("\n".join(failures))
+        self.query_one("#problem", PlainLabel).update("\n".join(failures))

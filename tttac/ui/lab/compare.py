@@ -18,13 +18,13 @@ from tttac.support.errors import UserError
 from tttac.ui import keys
 from tttac.ui.dialogs.comparison_form import ComparisonForm, ComparisonRequest
 from tttac.ui.dialogs.export import export_csv, export_figure
-from tttac.ui.guard import sentence, shown_errors
 from tttac.ui.jobs import Job
 from tttac.ui.keys import key
 from tttac.ui.lab.results import ComparisonState, Results
 from tttac.ui.pane import Pane
+from tttac.ui.panel import sentence, shown_errors
 from tttac.ui.state import Shared
-from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line
+from tttac.ui.widgets.text import MUTED, Piece, PlainLabel, line, set_border_text
 
 _OWN = "comparison"
 _MENU = [*EXPERIMENTS, _OWN]
@@ -78,15 +78,15 @@ class ComparePane(Pane):
         with Horizontal(id="catalogue"):
             with Vertical(id="menu"):
                 yield OptionList(*map(Content, titles), classes="panel")
-                yield Label(id="varied")
-            yield Label(id="description", classes="panel")
+                yield PlainLabel(id="varied")
+            yield PlainLabel(id="description", classes="panel")
         yield Results(classes="panel")
 
     def on_mount(self) -> None:
         menu = self.query_one(OptionList)
         menu.highlighted = 0
-        entitle(menu, "Experiments", "Enter runs one")
-        entitle(self.query_one("#description"), "What it tests")
+        set_border_text(menu, "Experiments", "Enter runs one")
+        set_border_text(self.query_one("#description"), "What it tests")
         self.watch(self.app, "theme", self.redraw, init=False)
 
     def enter(self) -> None:
@@ -130,8 +130,8 @@ class ComparePane(Pane):
         return [(name, f": {spec.help}. {spec.explanation}") for name, spec in specs.items()]
 
     def on_option_list_option_highlighted(self) -> None:
-        description = self.query_one("#description", Label)
-        varied = self.query_one("#varied", Label)
+        description = self.query_one("#description", PlainLabel)
+        varied = self.query_one("#varied", PlainLabel)
         experiment = self._highlighted_experiment
         if experiment is None:
             description.show(_ABOUT_OWN)

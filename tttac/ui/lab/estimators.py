@@ -21,16 +21,16 @@ from tttac.ui import keys
 from tttac.ui.dialogs.choosers import AgentChooser
 from tttac.ui.dialogs.editor import Editor
 from tttac.ui.dialogs.export import export_figure
-from tttac.ui.guard import sentence
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import PositionChosen
 from tttac.ui.pane import Pane
+from tttac.ui.panel import sentence
 from tttac.ui.state import Shared
 from tttac.ui.widgets.bars import Bar, BarList, Bars
 from tttac.ui.widgets.board import BoardView, Picture
 from tttac.ui.widgets.chart import Chart, Plot, Series
 from tttac.ui.widgets.marks import policy_marks
-from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line, short_name
+from tttac.ui.widgets.text import MUTED, Piece, PlainLabel, line, set_border_text, short_name
 
 _SYMBOLS = {"steps": "n", "lambda": "λ", "gamma": "γ"}  # the dials that have a chart
 _DIALS = (*_SYMBOLS, "critic")
@@ -126,14 +126,14 @@ class EstimatorsPane(Pane):
         with Vertical(id="subject"):
             yield BoardView(classes="panel")
             yield Bars(id="dials", classes="panel")
-            yield Label(id="about-dial")
+            yield PlainLabel(id="about-dial")
         with Vertical(id="figures"):
             yield Chart(id="curves", classes="panel")
             with Vertical(id="baseline", classes="panel") as panel:
-                entitle(panel, "Does a baseline lower the gradient's variance?")
+                set_border_text(panel, "Does a baseline lower the gradient's variance?")
                 yield Bars(id="gradients")
-                yield Label(id="answer")
-        yield Label(id="no-study", classes="panel")
+                yield PlainLabel(id="answer")
+        yield PlainLabel(id="no-study", classes="panel")
 
     def enter(self) -> None:
         super().enter()
@@ -194,7 +194,7 @@ class EstimatorsPane(Pane):
         study = self.study
         self._draw_board()
         self._draw_dials()
-        notice = self.query_one("#no-study", Label)
+        notice = self.query_one("#no-study", PlainLabel)
         notice.display = not isinstance(study, Study)
         self.query_one("#figures").display = isinstance(study, Study)
         if study is None:
@@ -212,7 +212,7 @@ class EstimatorsPane(Pane):
         numpad = self.shared.preferences.numpad
         view = self.query_one(BoardView)
         view.show(Picture(self.agent.board, switch_view(position), marks, numpad=numpad))
-        entitle(view, f"{short_name(self.agent.name, 12)}: {self.record.mover} to move")
+        set_border_text(view, f"{short_name(self.agent.name, 12)}: {self.record.mover} to move")
 
     def _draw_dials(self) -> None:
         bars = []
@@ -227,15 +227,15 @@ class EstimatorsPane(Pane):
             label = f"{cursor} {_SYMBOLS.get(dial, dial)}"
             bars.append(Bar(label, share, figure.rjust(7), dial == self.dial))
         dials = self.query_one("#dials", Bars)
-        entitle(dials, "Dials")
+        set_border_text(dials, "Dials")
         dials.show(BarList(bars))
-        self.query_one("#about-dial", Label).show((_EXPLANATIONS[self.dial], MUTED))
+        self.query_one("#about-dial", PlainLabel).show((_EXPLANATIONS[self.dial], MUTED))
 
     def _draw_chart(self, study: Study) -> None:
         dial = "steps" if self.dial == "critic" else self.dial
         chart = self.query_one(Chart)
         chart.show(_plot(study, dial, self.values))
-        entitle(chart, "How wrong is an estimate of the return?", _least_error(study, dial))
+        set_border_text(chart, "How wrong is an estimate of the return?", _least_error(study, dial))
 
     def _draw_gradients(self, study: Study) -> None:
         gradients = study.report["gradients"]
@@ -245,8 +245,8 @@ class EstimatorsPane(Pane):
             variance = gradient["variance"]
             bars.append(Bar(gradient["weight"], variance / largest, f"{variance:.3f}"))
         self.query_one("#gradients", Bars).show(BarList(bars))
-        # Label.show would keep the label's height, and this one grows with its text.
-        self.query_one("#answer", Label).update(line(_does_a_baseline_help(study)))
+        # PlainLabel.show would keep the label's height, and this one grows with its text.
+        self.query_one("#answer", PlainLabel).update(line(_does_a_baseline_help(study)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         moves = tuple(self.record.moves[: self.record.ply])

@@ -12,7 +12,7 @@ from tttac.experiments.quantities import MOST_SHOWN
 from tttac.experiments.standings import standings_table
 from tttac.ui.palette import DARK, LIGHT
 from tttac.ui.widgets.chart import Chart, Plot, Series
-from tttac.ui.widgets.text import MUTED, Label, Piece, entitle, line
+from tttac.ui.widgets.text import MUTED, Piece, PlainLabel, line, set_border_text
 
 _ARM_LETTERS = "ABCDEFGH"
 
@@ -66,13 +66,13 @@ class Results(Vertical):
     state: ComparisonState | None = None
 
     def compose(self) -> ComposeResult:
-        yield Label(id="claim")
-        yield Label(id="why")
+        yield PlainLabel(id="claim")
+        yield PlainLabel(id="why")
         with Horizontal(id="result-charts"):
             for _ in range(MOST_SHOWN):
                 yield Chart()
-        yield Label(id="standings")
-        yield Label(id="findings")
+        yield PlainLabel(id="standings")
+        yield PlainLabel(id="findings")
 
     def on_resize(self) -> None:
         if self.state:
@@ -86,7 +86,7 @@ class Results(Vertical):
         progress = f"{state.status} · {finished}/{comparison.planned} runs"
         if finished:
             progress = f"median (range) of {comparison.extent} · {progress}"
-        entitle(self, comparison.title or "Your comparison", progress)
+        set_border_text(self, comparison.title or "Your comparison", progress)
 
         self._set_text("#claim", _introduction(state))
         self._set_text("#why", [experiment.why] if experiment else [])
@@ -98,8 +98,8 @@ class Results(Vertical):
         self._set_text("#findings", _findings(state))
 
     def _set_text(self, selector: str, lines: list[Piece]) -> None:
-        # Label.show would keep the label's height, and these grow with their text.
-        self.query_one(selector, Label).update(Content("\n").join(map(line, lines)))
+        # PlainLabel.show would keep the label's height, and these grow with their text.
+        self.query_one(selector, PlainLabel).update(Content("\n").join(map(line, lines)))
 
     def _table(self, comparison: Comparison) -> list[Piece]:
         palette = DARK if self.app.current_theme.dark else LIGHT

@@ -1,13 +1,13 @@
 """The sentences beside the board: who plays, whose turn it is, and what the colours mean."""
 
+from tttac.evaluation.display import signed
 from tttac.evaluation.player_rating import opponent_rating, player_rating
 from tttac.storage.preferences import Preferences
+from tttac.support.colours import BLACK_STONE, WHITE_STONE, WOOD
 from tttac.ui.keys import centre, plays_by_digits
-from tttac.ui.palette import BLACK_STONE, WHITE_STONE, WOOD
 from tttac.ui.play.key_hints import key_hint, key_hints
 from tttac.ui.play.rating import why_unrated
 from tttac.ui.play.state import PlayState
-from tttac.ui.widgets.drawing import signed
 from tttac.ui.widgets.text import MUTED, Piece, line, short_name, side_style
 
 _OVERLAY_CAPTIONS = {

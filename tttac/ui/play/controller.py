@@ -12,8 +12,7 @@ from textual.timer import Timer
 
 from tttac.support.errors import UserError
 from tttac.ui import keys
-from tttac.ui.guard import sentence
-from tttac.ui.panel import Panel
+from tttac.ui.panel import Panel, sentence
 from tttac.ui.play import predictions
 from tttac.ui.play.live_game import Decision, LiveGame
 from tttac.ui.play.predictions import ExactValues, PositionPrediction, SearchProgress

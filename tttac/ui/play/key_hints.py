@@ -3,12 +3,12 @@
 from textual.content import Content
 from textual.style import Style
 
-from tttac.ui.widgets.text import MUTED, Label, line
+from tttac.ui.widgets.text import MUTED, PlainLabel, line
 
 _KEY_NAMES = {"left": "←", "right": "→", "escape": "Esc", "enter": "Enter", "equals_sign": "="}
 
 
-class KeyHints(Label):
+class KeyHints(PlainLabel):
     def on_mount(self) -> None:
         self.auto_links = False  # Textual would draw the hints as links, all in one colour.
 

@@ -7,12 +7,12 @@ from textual.containers import Vertical
 from tttac.game.arrays import NDArray
 from tttac.game.formats.notation import switch_view
 from tttac.ui.play.captions import percent
-from tttac.ui.play.live_game import Move
+from tttac.ui.play.live_game import PlayedMove
 from tttac.ui.play.state import PlayState
 from tttac.ui.widgets.bars import Bar, BarList, Bars
 from tttac.ui.widgets.board import BoardView, Picture
 from tttac.ui.widgets.marks import policy_marks, search_marks
-from tttac.ui.widgets.text import entitle
+from tttac.ui.widgets.text import set_border_text
 
 _MOST_BARS = 12
 
@@ -37,13 +37,13 @@ class LastMovePanel(Vertical):
         share = f"at {percent(shares[move.cell])}"
         actor = f"actor alone {percent(policy[move.cell])}"
         if search:
-            entitle(self, f"Last: search chose {name}", f"{share}; {actor}")
+            set_border_text(self, f"Last: search chose {name}", f"{share}; {actor}")
         elif state.game.agents[move.side].base:  # The search of an earlier launch is not kept.
-            entitle(self, f"Last: search chose {name}", actor)
+            set_border_text(self, f"Last: search chose {name}", actor)
         elif move.by_reflex:
-            entitle(self, f"Last: reflex chose {name}", "an aid, not the actor")
+            set_border_text(self, f"Last: reflex chose {name}", "an aid, not the actor")
         else:
-            entitle(self, f"Last: {move.side} chose {name} {share}", move.reason)
+            set_border_text(self, f"Last: {move.side} chose {name} {share}", move.reason)
 
         small_board = self.query_one(BoardView)
         bars = self.query_one(Bars)
@@ -60,7 +60,7 @@ class LastMovePanel(Vertical):
         small_board.show(Picture(move.board, stones, marks, cursor=move.cell, numpad=numpad))
 
 
-def _bars(move: Move, shares: NDArray) -> BarList:
+def _bars(move: PlayedMove, shares: NDArray) -> BarList:
     """List the move that was played, and then the likeliest others."""
     likeliest = np.argsort(-shares, kind="stable")[:_MOST_BARS].tolist()
     others = [cell for cell in likeliest if cell != move.cell and shares[cell] >= 0.01]

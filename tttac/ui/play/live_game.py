@@ -37,7 +37,7 @@ class GameResult(NamedTuple):
 
 
 @dataclass
-class Move:
+class PlayedMove:
     board: Board
     position: NDArray  # before the move
     cell: int
@@ -80,7 +80,7 @@ class LiveGame:
         self.names.update({side: agent.name for side, agent in agents.items()})
         self.record = record or Record(opponent.board)
         played = zip(self.record.positions, self.record.moves, strict=False)
-        self.moves = [Move(self.board, position, cell) for position, cell in played]
+        self.moves = [PlayedMove(self.board, position, cell) for position, cell in played]
         self.counts = record is None and len(agents) == 1
         """Whether its result is still to be added to the score."""
         self.hints_seen = False
@@ -179,7 +179,7 @@ class LiveGame:
         if not self.at_end:
             self.undo_used = True
         self.record.play(cell)
-        self.moves[self.record.ply - 1 :] = [Move(self.board, position, cell, decision)]
+        self.moves[self.record.ply - 1 :] = [PlayedMove(self.board, position, cell, decision)]
 
     def branch(self) -> "LiveGame":
         """Return a copy that ends at the position on the board, to play other moves in."""
@@ -199,7 +199,7 @@ class LiveGame:
             ply += direction
         return None
 
-    def last_agent_move(self) -> Move | None:
+    def last_agent_move(self) -> PlayedMove | None:
         for move in reversed(self.moves[: self.record.ply]):
             if move.side in self.agents:
                 return move

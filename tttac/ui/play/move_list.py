@@ -11,8 +11,9 @@ from textual.message import Message
 from tttac.evaluation.review.text import kind_of_mistake, symbol
 from tttac.evaluation.review.verdicts import MoveJudgement
 from tttac.game.board import Board
+from tttac.support.errors import shortened
 from tttac.ui.palette import Palette, ink
-from tttac.ui.play.live_game import Move
+from tttac.ui.play.live_game import PlayedMove
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
 _ROWS_FOR_REASONS = 4  # With fewer, a review lists several moves in each row.
@@ -22,7 +23,7 @@ _MOVE_WIDTH = len("a10?? ")
 
 class MoveListModel(NamedTuple):
     board: Board
-    moves: Sequence[Move]
+    moves: Sequence[PlayedMove]
     ply: int
     judgements: Sequence[MoveJudgement | None]  # one for each move; empty outside a review
     numpad: bool
@@ -126,15 +127,13 @@ def _draw_move_with_reason(
         sheet.put(x, y, text, ink(palette.muted if is_undone else None))
 
 
-def _describe_reason(move: Move, width: int) -> str:
+def _describe_reason(move: PlayedMove, width: int) -> str:
     text = move.reason
     if move.by_reflex:
         text = f"reflex: {text}"
     if len(text) > width:
         text = text.split(" and ")[0]
-    if len(text) > width:
-        text = text[: max(width - 1, 0)] + "…"
-    return text
+    return shortened(text, width)
 
 
 def _describe_mistake(judgement: MoveJudgement, model: MoveListModel, width: int) -> str:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tttac.agent.search.puct import SearchResult
+from tttac.evaluation.display import signed
 from tttac.game.board import Board
 from tttac.ui.palette import Palette, ink
 from tttac.ui.play.predictions import PositionPrediction
 from tttac.ui.play.state import PlayState
-from tttac.ui.widgets.drawing import Drawing, Sheet, signed
-from tttac.ui.widgets.text import entitle
+from tttac.ui.widgets.drawing import Drawing, Sheet
+from tttac.ui.widgets.text import set_border_text
 
 _PROVED_OUTCOMES = {1: "a win", 0: "a draw", -1: "lost"}
 _NAME_WIDTH = 5  # of the column of moves
@@ -32,7 +33,7 @@ class SearchPanel(Drawing[SearchPanelModel]):
         self.display = is_wanted and game.shown_agent.player.has_critic and not state.error
         if not (self.display and state.prediction and state.search):
             self.show(None)
-            entitle(self, "Search", "…")
+            set_border_text(self, "Search", "…")
             return
 
         result, done = state.search
@@ -40,7 +41,7 @@ class SearchPanel(Drawing[SearchPanelModel]):
         progress = "1 position" if result.positions == 1 else f"{result.positions:,} positions"
         if done < 1:
             progress += f" · {done:.0%}"
-        entitle(self, "Search", progress)
+        set_border_text(self, "Search", progress)
 
     def draw(self, sheet: Sheet, model: SearchPanelModel, palette: Palette) -> None:
         search = model.search

@@ -13,9 +13,9 @@ from tttac.game.arrays import NDArray
 from tttac.game.board import COLUMN_LETTERS
 from tttac.support.errors import UserError
 from tttac.ui import keys
-from tttac.ui.guard import sentence
 from tttac.ui.keys import extra, key
 from tttac.ui.pane import Pane
+from tttac.ui.panel import sentence
 from tttac.ui.play.controller import GameController
 from tttac.ui.play.game_store import as_game
 from tttac.ui.play.live_game import LiveGame

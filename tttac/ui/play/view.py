@@ -17,7 +17,7 @@ from tttac.ui.state import Shared
 from tttac.ui.widgets.board import BoardView, Mark, Picture
 from tttac.ui.widgets.gauge import Gauge, Reading
 from tttac.ui.widgets.marks import policy_marks, proof_marks, search_marks, value_marks
-from tttac.ui.widgets.text import Label, entitle, line, short_name, side_style
+from tttac.ui.widgets.text import PlainLabel, line, set_border_text, short_name, side_style
 
 
 def _marks(state: PlayState) -> dict[int, Mark]:
@@ -70,12 +70,12 @@ class PlayView(Horizontal):
         yield BoardView(id="game")
         with Vertical(id="aside"):
             with Vertical(id="status", classes="panel"):
-                yield Label(id="players")
-                yield Label(id="turn")
+                yield PlainLabel(id="players")
+                yield PlainLabel(id="turn")
                 yield KeyHints(id="advice")
-            yield Label(id="caption")
+            yield PlainLabel(id="caption")
             yield Gauge(id="gauge", classes="panel")
-            yield Label(id="failure", classes="panel")
+            yield PlainLabel(id="failure", classes="panel")
             yield SearchPanel(id="search", classes="panel")
             yield LastMovePanel(id="choice", classes="panel")
             yield ReviewPanel(id="review", classes="panel")
@@ -101,10 +101,10 @@ class PlayView(Horizontal):
         self._show_status(state)
         self._show_gauge(state)
         self._show_moves(state, numpad)
-        failure = self.query_one("#failure", Label)
+        failure = self.query_one("#failure", PlainLabel)
         failure.display = bool(state.error)
         failure.show(state.error)
-        entitle(failure, "The agent failed")
+        set_border_text(failure, "The agent failed")
         search = self.query_one(SearchPanel)
         search.show_state(state, numpad)
         review = self.query_one(ReviewPanel)
@@ -142,7 +142,7 @@ class PlayView(Horizontal):
         )
         self.query_one("#game", BoardView).show(picture)
 
-        caption = self.query_one("#caption", Label)
+        caption = self.query_one("#caption", PlainLabel)
         caption.display = state.shows_heatmap and not state.exploration
         text = captions.overlay_caption(state)
         # Most cells of a large board have no number, so the one at the cursor is given here.
@@ -153,10 +153,10 @@ class PlayView(Horizontal):
     def _show_status(self, state: PlayState) -> None:
         preferences = self._shared.preferences
         players = [captions.player(state, side, preferences) for side in "XO"]
-        self.query_one("#players", Label).show(*players)
-        self.query_one("#turn", Label).show(captions.turn(state))
+        self.query_one("#players", PlainLabel).show(*players)
+        self.query_one("#turn", PlainLabel).show(captions.turn(state))
         is_newcomer = not preferences.welcomed
-        self.query_one("#advice", Label).show(*captions.advice(state, is_newcomer))
+        self.query_one("#advice", PlainLabel).show(*captions.advice(state, is_newcomer))
 
         game = state.game
         score = ""
@@ -164,7 +164,7 @@ class PlayView(Horizontal):
             won, drew, lost = preferences.score_against(game.shown_agent.name, game.board)
             if won or drew or lost:
                 score = f"won {won} · drew {drew} · lost {lost}"
-        entitle(self.query_one("#status"), captions.rating_status(state), score)
+        set_border_text(self.query_one("#status"), captions.rating_status(state), score)
 
     def _show_gauge(self, state: PlayState) -> None:
         agent = state.shown.shown_agent
@@ -192,10 +192,10 @@ class PlayView(Horizontal):
         title = line("Value for ", (side, side_style(side)), ", to move" if side == mover else "")
         if state.details:
             name = short_name((agent.base or agent).name, 8)
-            entitle(gauge, title, f"{name}, discount γ {agent.player.gamma:.3g}")
+            set_border_text(gauge, title, f"{name}, discount γ {agent.player.gamma:.3g}")
             gauge.styles.height = 4 + sum(rows)  # the border, the scale and its marks, the legend
         else:
-            entitle(gauge, title, "−1 a loss, +1 a win")
+            set_border_text(gauge, title, "−1 a loss, +1 a win")
             gauge.styles.height = 3
 
     def _show_moves(self, state: PlayState, numpad: bool) -> None:
@@ -213,4 +213,4 @@ class PlayView(Horizontal):
         move_list = self.query_one(MoveList)
         move_list.display = bool(shown.moves) and not state.puzzle  # It would tell the answer.
         move_list.show(model)
-        entitle(move_list, "Moves, with the variation" if is_variation else "Moves")
+        set_border_text(move_list, "Moves, with the variation" if is_variation else "Moves")

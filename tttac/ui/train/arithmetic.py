@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
+from tttac.evaluation.display import signed
 from tttac.learning.inspection import InspectedMove
 from tttac.learning.settings import Settings
 from tttac.ui.train.snapshot import InspectedUpdate
-from tttac.ui.widgets.drawing import signed
 
 _WEIGHT_MEANINGS = {
     "advantage": "the target minus V(s)",

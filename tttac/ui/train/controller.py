@@ -9,9 +9,9 @@ from tttac.evaluation.agents import Agent
 from tttac.storage.history import History
 from tttac.support.errors import UserError
 from tttac.ui.dialogs.settings_form import Choices
-from tttac.ui.guard import sentence
 from tttac.ui.messages import ComparedRun
 from tttac.ui.pane import Pane
+from tttac.ui.panel import sentence
 from tttac.ui.presets import preset_of, watching_pace
 from tttac.ui.state import Shared
 from tttac.ui.train import run_factories

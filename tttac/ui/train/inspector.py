@@ -6,6 +6,7 @@ Each function that draws a part returns the first free row below it.
 import textwrap
 from typing import NamedTuple
 
+from tttac.evaluation.display import signed
 from tttac.game.arrays import NDArray
 from tttac.game.formats.notation import format_position
 from tttac.game.record import mover
@@ -13,7 +14,7 @@ from tttac.learning.inspection import InspectedMove
 from tttac.ui.palette import Palette, ink
 from tttac.ui.train.arithmetic import Equation, conclusions, equations
 from tttac.ui.train.snapshot import InspectedUpdate, RunSnapshot
-from tttac.ui.widgets.drawing import Drawing, Sheet, signed
+from tttac.ui.widgets.drawing import Drawing, Sheet
 
 _TALL = 28  # With this many rows, there is room for blank lines and explanations.
 _PROBABILITY_WIDTH = 6

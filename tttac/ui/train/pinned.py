@@ -16,15 +16,14 @@ from tttac.game.formats.notation import switch_view
 from tttac.game.record import Record
 from tttac.game.solvers.proof import Solution
 from tttac.support.errors import UserError
-from tttac.ui.follower import Follower
 from tttac.ui.keys import cell_of_digit
-from tttac.ui.panel import Panel
+from tttac.ui.panel import Follower, Panel
 from tttac.ui.train.snapshot import KeptAgent, RunSnapshot
 from tttac.ui.truth import solve
 from tttac.ui.widgets.board import BoardView, Picture
 from tttac.ui.widgets.gauge import Gauge, Reading
 from tttac.ui.widgets.marks import policy_marks
-from tttac.ui.widgets.text import Piece, entitle, line, side_style
+from tttac.ui.widgets.text import Piece, line, set_border_text, side_style
 
 _HIGHLIGHT = "bold $accent"
 
@@ -64,15 +63,15 @@ class _Query(NamedTuple):
     opponent: Player | None
 
 
-class _Answer(NamedTuple):
+class _QueryResult(NamedTuple):
     prediction: Prediction
     by_reflex: bool
 
 
-def _predict(query: _Query) -> _Answer:
+def _predict(query: _Query) -> _QueryResult:
     player = query.agent.player
     positions = query.position[:, None]
-    return _Answer(player.predict(positions), bool(player.by_reflex(positions)[0]))
+    return _QueryResult(player.predict(positions), bool(player.by_reflex(positions)[0]))
 
 
 def _exact_value(query: _Query) -> float | None:
@@ -122,7 +121,7 @@ class PinnedPosition(Vertical, Panel):
         board = self.record.board
         position = self.record.position
         side = self.record.mover
-        entitle(self.query_one(Gauge), line("Critic: value for ", (side, side_style(side))))
+        set_border_text(self.query_one(Gauge), line("Critic: value for ", (side, side_style(side))))
         self.reading = Reading(note="working…")
         self.in_background("solve", lambda job: solve(board, position, job), self._show_solution)
         self._ask_the_agent()
@@ -144,7 +143,7 @@ class PinnedPosition(Vertical, Panel):
     def watch_reading(self, reading: Reading) -> None:
         self.query_one(Gauge).show(reading)
 
-    def _show_prediction(self, query: _Query, answer: _Answer | UserError) -> None:
+    def _show_prediction(self, query: _Query, answer: _QueryResult | UserError) -> None:
         record = self.record
         if query.position is not record.position:
             return
@@ -160,8 +159,8 @@ class PinnedPosition(Vertical, Panel):
         last = record.moves[record.ply - 1] if record.ply else None
         stones = switch_view(record.position)
         view.show(Picture(record.board, stones, marks, last=last, numpad=self.numpad))
-        by_reflex = isinstance(answer, _Answer) and answer.by_reflex
-        entitle(view, self._title(query, by_reflex), "e edits · ← looks back")
+        by_reflex = isinstance(answer, _QueryResult) and answer.by_reflex
+        set_border_text(view, self._title(query, by_reflex), "e edits · ← looks back")
 
     def _title(self, query: _Query, by_reflex: bool) -> Piece:
         updates = query.agent.updates

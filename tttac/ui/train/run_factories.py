@@ -65,9 +65,11 @@ def _prepare(
     notices = [_check_file(file, start.settings)] if file else []
     for text in ignored_choices(start.settings):
         notices.append(Notice(text, "warning"))
+    session = Session(start, device, autosave.save)
+    # The session chooses the device, so only now is it known whether the GPU has failed.
     if reason := why_the_cpu(requested_device, start.settings):
         notices.append(Notice(reason, "warning"))
-    return PreparedRun(Session(start, device, autosave.save), notices)
+    return PreparedRun(session, notices)
 
 
 def _check_file(file: str, settings: Settings) -> Notice:

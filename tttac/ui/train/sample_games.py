@@ -13,12 +13,11 @@ from tttac.game.board import CLASSIC
 from tttac.game.formats.notation import switch_view
 from tttac.game.record import Record
 from tttac.support.errors import UserError
-from tttac.ui.follower import Follower
 from tttac.ui.keys import moved
-from tttac.ui.panel import Panel
+from tttac.ui.panel import Follower, Panel
 from tttac.ui.train.snapshot import RunSnapshot
 from tttac.ui.widgets.board import BoardView, Picture
-from tttac.ui.widgets.text import MUTED, Label, line, side_style
+from tttac.ui.widgets.text import MUTED, PlainLabel, line, side_style
 
 _SECONDS_PER_MOVE = 0.4
 _TICKS_AFTER_A_GAME = 3  # A finished game stays on the board for this many ticks of the timer.
@@ -65,7 +64,7 @@ class SampleGames(Vertical, Panel):
 
     def compose(self) -> ComposeResult:
         yield BoardView()
-        yield Label()
+        yield PlainLabel()
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(_SECONDS_PER_MOVE, self._tick, pause=True)
@@ -145,7 +144,7 @@ class SampleGames(Vertical, Panel):
             now = (f"It is {self._network_side}.", side_style(self._network_side))
         else:
             now = (f"{record.mover} moves.", MUTED)
-        self.query_one(Label).show(line(now, (self._recent_results(), MUTED)))
+        self.query_one(PlainLabel).show(line(now, (self._recent_results(), MUTED)))
 
     def _recent_results(self) -> str:
         counts = Counter(winner or "drawn" for winner in self._winners)

@@ -9,7 +9,7 @@ from textual.reactive import var
 from tttac.course.exercises import exercise_of_file
 from tttac.ui.train.snapshot import RunSnapshot
 from tttac.ui.train.trainer import Activity
-from tttac.ui.widgets.text import MUTED, Label, Piece, line
+from tttac.ui.widgets.text import MUTED, Piece, PlainLabel, line
 
 _STATES = {
     "running": ("▶ running", "bold $success"),
@@ -19,7 +19,7 @@ _STATES = {
 _SLOW_SECONDS = 0.5  # Work that takes longer than this is named, with its time so far.
 
 
-class RunStatus(Label):
+class RunStatus(PlainLabel):
     snapshot: var[RunSnapshot | None] = var(None)
     preset: var[str | None] = var(None)
     state = var("running")

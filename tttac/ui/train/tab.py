@@ -16,7 +16,7 @@ from tttac.training.choosing import non_default_settings
 from tttac.ui import keys
 from tttac.ui.dialogs.base import Prompt
 from tttac.ui.dialogs.editor import Editor
-from tttac.ui.dialogs.save_agent import save_agent
+from tttac.ui.dialogs.saving import save_agent
 from tttac.ui.dialogs.settings_form import SettingsForm, check_file_exists, settings_glossary
 from tttac.ui.keys import extra, key
 from tttac.ui.messages import ComparedRun, PlayRequested
@@ -30,7 +30,7 @@ from tttac.ui.train.status import RunStatus
 from tttac.ui.train.trainer import Notice
 from tttac.ui.train.view import PAGES, RunView, page_after
 from tttac.ui.widgets.mistakes import MistakeList
-from tttac.ui.widgets.text import Label, line
+from tttac.ui.widgets.text import PlainLabel, line
 
 
 class TrainTab(RunPane):
@@ -71,7 +71,7 @@ class TrainTab(RunPane):
             tab.snapshot, tab.preset, tab.state, tab.behind_dialog, tab.pace, tab.activity
         )
         with VerticalScroll(id="notice", can_focus=False):
-            yield Label()
+            yield PlainLabel()
         with Horizontal():
             yield PinnedPosition("pinned").data_bind(tab.snapshot, tab.shown_update, tab.numpad)
             yield RunView().data_bind(
@@ -157,7 +157,7 @@ class TrainTab(RunPane):
     def watch_notices(self, notices: tuple[Notice, ...]) -> None:
         lines = [line((notice.text, f"${notice.severity}")) for notice in notices]
         self.query_one("#notice").display = bool(lines)
-        self.query_one("#notice Label", Label).update(Content("\n").join(lines))
+        self.query_one("#notice PlainLabel", PlainLabel).update(Content("\n").join(lines))
 
     # The keys call these.
 

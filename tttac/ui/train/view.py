@@ -20,7 +20,7 @@ from tttac.ui.widgets.chart import Chart, Plot, Series, number
 from tttac.ui.widgets.drawing import Drawing
 from tttac.ui.widgets.mistakes import Browse, MistakeList
 from tttac.ui.widgets.plots import strength_plot
-from tttac.ui.widgets.text import Label, entitle, line
+from tttac.ui.widgets.text import PlainLabel, line, set_border_text
 
 PAGES = ("games", "charts", "update", "mistakes", "summary")
 _TITLES = {
@@ -73,7 +73,7 @@ class RunView(Vertical):
                     yield Chart(id=name)
             yield Inspector(id="update")
             yield MistakeList(id="mistakes")
-            yield Label(id="summary")
+            yield PlainLabel(id="summary")
 
     def watch_page(self, page: str) -> None:
         for name in (*PAGES, "comparison"):
@@ -89,7 +89,7 @@ class RunView(Vertical):
         panel = self.query_one(StrengthPanel)
         panel.show(snapshot)
         is_exact = snapshot is not None and "optimal" in snapshot.history.latest
-        entitle(panel, "Strength, exact" if is_exact else "Strength")
+        set_border_text(panel, "Strength, exact" if is_exact else "Strength")
         self.query_one(SampleGames).snapshot = snapshot
         self._show_page()
 
@@ -97,11 +97,11 @@ class RunView(Vertical):
         snapshot = self.snapshot
         title = games_title(snapshot) if self.page == "games" else _TITLES[self.page]
         next_page = line(("i", "bold $accent"), f" {page_after(self.page, self.compared)}")
-        entitle(self.query_one("#run-page"), title, next_page)
+        set_border_text(self.query_one("#run-page"), title, next_page)
         if snapshot is None:
             for drawing in self.query(Drawing):
                 drawing.show(None)
-            self.query_one("#summary", Label).show()
+            self.query_one("#summary", PlainLabel).show()
         elif self.page == "comparison":
             self.query_one("#comparison", Chart).show(self._comparison_plot(snapshot))
         elif self.page == "games":  # A tall terminal has room for the curve below the game.
@@ -114,7 +114,7 @@ class RunView(Vertical):
             browse = Browse(snapshot.settings.board, snapshot.mistakes, self.mistake, self.numpad)
             self.query_one(MistakeList).show(browse)
         else:
-            self.query_one("#summary", Label).show(*summary_lines(snapshot))
+            self.query_one("#summary", PlainLabel).show(*summary_lines(snapshot))
 
     watch_shown_update = watch_reference = watch_mistake = watch_numpad = on_resize = _show_page
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tttac.game.arrays import NDArray
+from tttac.support.colours import blend
 from tttac.support.tables import short_count
-from tttac.ui.palette import Palette, blend, ink
+from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.drawing import Drawing, Sheet
 
 # A braille character has 4 rows and 2 columns of dots. Each dot adds its bit to the blank one.

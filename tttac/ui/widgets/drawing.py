@@ -14,12 +14,6 @@ from tttac.ui.palette import DARK, LIGHT, Palette, ink
 Model = TypeVar("Model")
 
 
-def signed(value: float, digits: int = 2) -> str:
-    """Format a number with a plus sign or a real minus sign."""
-    rounded = round(value, digits) + 0.0  # Adding zero turns −0.0 into 0.0.
-    return f"{rounded:+.{digits}f}".replace("-", "−")
-
-
 class Sheet:
     """A grid of single-width characters. Whatever is written outside it is dropped."""
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from tttac.evaluation.display import proof_in_words, signed
 from tttac.game.solvers.proof import Proof
 from tttac.ui.palette import Palette, ink
-from tttac.ui.widgets.drawing import Drawing, Sheet, signed
-from tttac.ui.widgets.marks import proof_in_words
+from tttac.ui.widgets.drawing import Drawing, Sheet
 
 _SCALE_LEFT = 3  # the column in which the scale begins, after "−1 "
 _VALUE_LEFT = 13  # the column in which the legend's numbers begin

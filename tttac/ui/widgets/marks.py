@@ -4,28 +4,30 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from tttac.evaluation.display import (
+    LEAST_LABELLED_PROBABILITY,
+    MOST_LABELS,
+    policy_heat,
+    proof_in_words,
+    signed,
+    winners_moves,
+)
 from tttac.game.arrays import NDArray
 from tttac.game.board import CLASSIC
 from tttac.game.solvers.proof import Proof
 from tttac.ui.widgets.board import Mark
-from tttac.ui.widgets.drawing import signed
 
-MOST_LABELS = 5
-"""Beyond 3×3, only this many of the best cells show a number."""
-_LEAST_LABELLED_PROBABILITY = 0.025
 _PROOF_DISCOUNT = 0.93  # gives a quick win a stronger colour than a slow one
 
 
 def policy_marks(position: NDArray, policy: NDArray) -> dict[int, Mark]:
     is_classic = len(position) == CLASSIC.cells
-    # On a large board no probability may be high, so the colour is relative to the highest.
-    highest = 1.0 if is_classic else max(float(policy.max()), 0.1)
+    heat = policy_heat(policy)
     marks = {}
     for cell in np.flatnonzero(position == 0).tolist():
         probability = float(policy[cell])
-        level = (probability / highest) ** 0.6  # The power makes small probabilities visible.
-        labelled = is_classic or probability >= _LEAST_LABELLED_PROBABILITY
-        marks[cell] = Mark((f"{probability:.0%}",), level, labelled=labelled)
+        labelled = is_classic or probability >= LEAST_LABELLED_PROBABILITY
+        marks[cell] = Mark((f"{probability:.0%}",), float(heat[cell]), labelled=labelled)
     return _label_only_the_best(position, marks)
 
 
@@ -62,20 +64,9 @@ def proof_marks(position: NDArray, proofs: Mapping[int, Proof]) -> dict[int, Mar
         words = proof_in_words(proof)
         abbreviation = words[0].upper()
         if proof.outcome:
-            abbreviation += str(_winners_moves(proof))
+            abbreviation += str(winners_moves(proof))
         marks[cell] = Mark((words, abbreviation), proof.value(_PROOF_DISCOUNT), signed=True)
     return _label_only_the_best(position, marks)
-
-
-def proof_in_words(proof: Proof) -> str:
-    if proof.outcome == 0:
-        return "draw"
-    verb = "win" if proof.outcome > 0 else "lose"
-    return f"{verb} in {_winners_moves(proof)}"
-
-
-def _winners_moves(proof: Proof) -> int:
-    return (proof.plies + 1) // 2
 
 
 def _label_only_the_best(cells: NDArray, marks: dict[int, Mark]) -> dict[int, Mark]:

@@ -8,7 +8,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from tttac.storage.files import SUFFIX
-from tttac.support.errors import printable
+from tttac.support.errors import printable, shortened
 
 Piece = str | tuple[str, str] | Content
 MUTED = "$text-muted"
@@ -18,22 +18,15 @@ KEY = "bold $accent"
 def short_name(name: str, room: int = 16) -> str:
     """An agent's name without its folder. A search budget such as +400 is never cut off."""
     name = printable(Path(name).name.replace(SUFFIX, ""))
-    if len(name) <= room:
-        return name
     budget = ""
     if "+" in name[-7:]:
         budget = name[name.rfind("+") :]
-    kept = room - len("…") - len(budget)
-    return f"{name[:kept]}…{budget}"
+    return shortened(name, room, keep_end=len(budget))
 
 
 def short_path(name: str, room: int = 32) -> str:
     """A name that may be a path. Its start is cut off, because its end tells it from others."""
-    name = printable(name)
-    if len(name) <= room:
-        return name
-    kept = room - len("…")
-    return "…" + name[-kept:]
+    return shortened(printable(name), room, keep_end=room - 1)
 
 
 def side_style(side: str) -> str:
@@ -55,7 +48,7 @@ def switcher(names: Iterable[str], current: str) -> Content:
     return Content("  ").join(labels)
 
 
-class Label(Static):
+class PlainLabel(Static):
     def __init__(self, text: str = "", id: str | None = None, classes: str = "") -> None:
         super().__init__(text, id=id, classes=classes, markup=False)
 
@@ -66,7 +59,7 @@ class Label(Static):
             self.update(content, layout=False)
 
 
-def entitle(widget: Widget, title: Piece, subtitle: Piece = "") -> None:
+def set_border_text(widget: Widget, title: Piece, subtitle: Piece = "") -> None:
     """Set the text in a widget's border. Setting the same text again would repaint the widget."""
     title = line(title)
     subtitle = line(subtitle)

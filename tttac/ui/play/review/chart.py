@@ -9,7 +9,8 @@ from textual import events
 from textual.message import Message
 
 from tttac.game.arrays import NDArray
-from tttac.ui.palette import Palette, blend, ink
+from tttac.support.colours import blend
+from tttac.ui.palette import Palette, ink
 from tttac.ui.play.live_game import other_side
 from tttac.ui.widgets.drawing import Drawing, Sheet
 

@@ -14,7 +14,7 @@ from tttac.ui.play.review import wording
 from tttac.ui.play.review.chart import CRITIC_SYMBOL, EvaluationChart, Evaluations
 from tttac.ui.play.state import PlayState
 from tttac.ui.widgets.gauge import Gauge, Reading
-from tttac.ui.widgets.text import MUTED, entitle, line, side_style
+from tttac.ui.widgets.text import MUTED, line, set_border_text, side_style
 
 
 class Explanation(KeyHints):
@@ -68,7 +68,7 @@ class ReviewPanel(Vertical):
         self.set_class(state.puzzle is not None, "puzzle")
         if state.puzzle:
             count = f"{state.puzzle.number + 1} of {len(state.puzzle.plies)}"
-            entitle(self, f"Try again: {count}", f"{state.puzzle.score} solved")
+            set_border_text(self, f"Try again: {count}", f"{state.puzzle.score} solved")
             return
 
         review = state.review
@@ -76,7 +76,7 @@ class ReviewPanel(Vertical):
         title = line("Review, for ", (side, side_style(side)))
         if state.hints and state.details:
             title = line(title, (f"  {CRITIC_SYMBOL} critic", MUTED))
-        entitle(self, title, wording.count_mistakes(review) if review else "")
+        set_border_text(self, title, wording.count_mistakes(review) if review else "")
         self.query_one(Gauge).show(Reading(_value(state, review) if review else None))
         self.query_one(EvaluationChart).show(_evaluations(state, review) if review else None)
 

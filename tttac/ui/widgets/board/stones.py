@@ -5,8 +5,9 @@ from functools import cache
 from rich.style import Style
 
 from tttac.game.board import COLUMN_LETTERS
-from tttac.ui import palette as colours
-from tttac.ui.palette import Palette, blend, ink, legible_on
+from tttac.support import colours
+from tttac.support.colours import blend, legible_on
+from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.board.geometry import Grid
 from tttac.ui.widgets.board.picture import Mark, Picture, first_that_fits
 from tttac.ui.widgets.board.shapes import disc, draw_shape

@@ -2,7 +2,8 @@
 
 from rich.style import Style
 
-from tttac.ui.palette import Palette, blend, ink, legible_on
+from tttac.support.colours import blend, legible_on
+from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.board.geometry import Grid
 from tttac.ui.widgets.board.picture import Picture, first_that_fits
 from tttac.ui.widgets.board.shapes import draw_shape, letter
