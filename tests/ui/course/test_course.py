@@ -10,7 +10,7 @@ from tttac.course.exercises import EXERCISES
 from tttac.course.folder import CourseFolder
 from tttac.course.training import ExerciseRun, compared_with, training_settings
 from tttac.training.choosing import choose_settings
-from tttac.ui.course.checker import Answer, CheckBegan, CheckEnded, Checker
+from tttac.ui.course.checker import CheckBegan, CheckedFile, CheckEnded, Checker
 from tttac.ui.course.training import Curves, compared_run
 
 WRONG_RETURNS = """\
@@ -43,7 +43,7 @@ def save(work, name, text=None):
 async def give(ui, name, verdict, text="pass\n", file=None):
     await ui.until(lambda: ui.app.tab == "course")
     exercise = EXERCISES[name]
-    answer = Answer(file or Path(exercise.file_name), text, verdict)
+    answer = CheckedFile(file or Path(exercise.file_name), text, verdict)
     ui.pane("course").post_message(CheckBegan(exercise, was_saved=True))
     ui.pane("course").post_message(CheckEnded(exercise, answer))
     await ui.until(lambda: ui.pane("course").answers.get(exercise) is answer)
@@ -132,7 +132,7 @@ async def test_a_loop_trains_pauses_and_is_saved(launch, work, no_checker, monke
 @pytest.mark.parametrize("exercise", EXERCISES.values(), ids=list(EXERCISES))
 def test_the_train_tab_is_given_the_settings_of_the_exercise(work, exercise):
     file = save(work, exercise.name)
-    run = compared_run(exercise, {exercise: Answer(file, "", Verdict([]))}, Curves(None))
+    run = compared_run(exercise, {exercise: CheckedFile(file, "", Verdict([]))}, Curves(None))
     expected = choose_settings(training_settings(exercise, file).settings)
     assert choose_settings(run.choices).formatted() == expected.formatted()
     assert run.reference_label.endswith("(reference)")
