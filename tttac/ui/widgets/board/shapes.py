@@ -13,6 +13,7 @@ from tttac.game.arrays import NDArray
 from tttac.ui.palette import ink
 from tttac.ui.widgets.drawing import Sheet
 
+SMALLEST_LETTER_HEIGHT = 3
 _PIXELS = 8
 
 
@@ -47,6 +48,10 @@ def letter(side: str, width: int, height: int) -> list[Block]:
     across, down = _distances_from_centre(width, height)
     radius = 0.78 * height
     stroke = 0.3 * height
+    if side == "X" and height == SMALLEST_LETTER_HEIGHT:
+        # At 45° these strokes would be a few separate squares, so they are twice as steep.
+        stroke_middle = (np.floor(down) + 1) / 2
+        return _to_blocks(abs(across - stroke_middle) < 0.5)
     if side == "X":
         # Whole columns and half rows give the diagonals even steps.
         across = np.floor(across)

@@ -6,11 +6,10 @@ from tttac.support.colours import blend, legible_on
 from tttac.ui.palette import Palette, ink
 from tttac.ui.widgets.board.geometry import Grid
 from tttac.ui.widgets.board.picture import Picture, first_that_fits
-from tttac.ui.widgets.board.shapes import draw_shape, letter
+from tttac.ui.widgets.board.shapes import SMALLEST_LETTER_HEIGHT, draw_shape, letter
 from tttac.ui.widgets.drawing import Sheet
 
 _HEAT = 0.55  # The share of the colour scale that is used. More would outshine the X and O.
-_LARGE_LETTER_HEIGHT = 3
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}  # A bare digit would look like the name of a cell.
 
 
@@ -71,7 +70,7 @@ def _draw_tile(sheet: Sheet, picture: Picture, cell: int, tile: Grid, palette: P
                 sheet.put(tile.left + (tile.width - len(note)) // 2, middle + 1, note, plain)
         elif not tile.gap:
             text = "·"
-    elif tile.height >= _LARGE_LETTER_HEIGHT:
+    elif tile.height >= SMALLEST_LETTER_HEIGHT:
         shape = letter(side, tile.width, tile.height)
         draw_shape(sheet, tile.left, tile.top, shape, colour, background)
         if cell == picture.last and not picture.winning:
