@@ -4,6 +4,7 @@ from dataclasses import asdict
 from functools import lru_cache
 
 from rich.style import Style
+from textual.dom import DOMNode
 from textual.theme import Theme
 
 from tttac.support import colours
@@ -41,3 +42,7 @@ LIGHT = Palette(**asdict(colours.LIGHT))
 def ink(colour: str | None = None, on: str | None = None, bold: bool = False) -> Style:
     """Return the style of text in a colour, on a background."""
     return Style(color=colour, bgcolor=on, bold=bold or None)
+
+
+def palette_of(node: DOMNode) -> Palette:
+    return DARK if node.app.current_theme.dark else LIGHT

@@ -12,13 +12,11 @@ from tttac.evaluation.review.stored import delete_orphaned_reviews
 from tttac.game.board import Board
 from tttac.game.formats.reading import Collection, open_collection
 from tttac.game.record import Game
-from tttac.storage.files import check_writable
 from tttac.storage.games import GameFile, folder, game_files, write_game
-from tttac.support.errors import UserError, printable, quoted
-from tttac.support.paths import typed_path
+from tttac.support.errors import UserError, quoted
 from tttac.ui.dialogs.file_picker import FilePicker
 from tttac.ui.dialogs.menu import Menu
-from tttac.ui.dialogs.saving import write_with_care
+from tttac.ui.dialogs.saving import save_file
 from tttac.ui.jobs import Job
 from tttac.ui.panel import Panel
 from tttac.ui.widgets.text import short_name
@@ -60,10 +58,6 @@ def _read_rows(paths: list[Path], cancelled: Callable[[], bool]) -> dict[Path, R
             when = time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
             rows[path] = (when, *_describe(game))
     return rows
-
-
-def game_file_picker() -> FilePicker:
-    return FilePicker("Open a game", [".sgf", ".psq", ".txt"])
 
 
 class GameChooser(Menu[Path | Game]):
@@ -109,7 +103,7 @@ class GameChooser(Menu[Path | Game]):
         self.choose(None, event.text.strip())
 
     def action_pick_file(self) -> None:
-        self.ask(game_file_picker(), self._open)
+        self.ask(FilePicker("Open a game", [".sgf", ".psq", ".txt"]), self._open)
 
     def _open(self, typed: str) -> None:
         open_typed_game(self, typed, self._board, self.action_finish, self.show_problem)
@@ -193,21 +187,5 @@ def open_typed_game(
 
 
 def export_game(panel: Panel, game: Game) -> None:
-    def check(typed: str) -> None:
-        check_writable(typed_path(typed), overwrite=True)
-
-    def written(path: Path) -> None:
-        panel.tell(f"Wrote {printable(str(path))}")
-
-    def export(typed: str) -> None:
-        path = typed_path(typed)
-
-        def write(overwrite: bool) -> Path:
-            check_writable(path, overwrite)
-            write_game(path, game)
-            return path
-
-        write_with_care(panel, str(path), write, written)
-
-    picker = FilePicker("Write this game as SGF", [".sgf"], check, new_name=f"game-{game.date}.sgf")
-    panel.ask(picker, export)
+    name = f"game-{game.date}.sgf"
+    save_file(panel, "Write this game as SGF", name, lambda path: write_game(path, game))

@@ -10,7 +10,7 @@ from tttac.experiments.compare import ComparisonPlan
 from tttac.experiments.comparison import Comparison
 from tttac.experiments.quantities import MOST_SHOWN
 from tttac.experiments.standings import standings_table
-from tttac.ui.palette import DARK, LIGHT
+from tttac.ui.palette import palette_of
 from tttac.ui.widgets.chart import Chart, Plot, Series
 from tttac.ui.widgets.text import MUTED, Piece, PlainLabel, line, set_border_text
 
@@ -102,7 +102,7 @@ class Results(Vertical):
         self.query_one(selector, PlainLabel).update(Content("\n").join(map(line, lines)))
 
     def _table(self, comparison: Comparison) -> list[Piece]:
-        palette = DARK if self.app.current_theme.dark else LIGHT
+        palette = palette_of(self)
         heading, *rows = standings_table(comparison, self.size.width - 2)
         lines: list[Piece] = [(f"  {heading}", MUTED)]
         for arm, row in zip(comparison.begun, rows, strict=True):

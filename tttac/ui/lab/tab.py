@@ -7,7 +7,7 @@ from tttac.ui.keys import key
 from tttac.ui.lab.compare import ComparePane
 from tttac.ui.lab.estimators import EstimatorsPane
 from tttac.ui.pane import Pane
-from tttac.ui.widgets.text import MUTED, PlainLabel, line
+from tttac.ui.widgets.text import KEY, MUTED, PlainLabel, line
 
 _QUESTIONS = {
     "estimators": "Why use a critic, and what does it cost?",
@@ -38,7 +38,7 @@ class LabTab(Pane):
         self._shown_pane.display = True
         self.query_one(f"#{self._other_page}").display = False
         question = (_QUESTIONS[self.page], "bold")
-        other_page = line(("   Tab ", "bold $accent"), (_PAGE_NAMES[self._other_page], MUTED))
+        other_page = line(("   Tab ", KEY), (_PAGE_NAMES[self._other_page], MUTED))
         self.query_one("#question", PlainLabel).show(line(question, other_page))
         self._shown_pane.enter()
 

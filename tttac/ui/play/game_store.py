@@ -157,12 +157,10 @@ class GameStore:
         opponent = self._shared.opponent
         names = _names(game)
         sides = [side for side in game_agents.read_agent_sides(path) if side in names]
+        is_trainee = (opponent.base or opponent).name == "trainee"  # Many agents have that name.
         agents = {}
         for side in sides:
             name = names[side]
-            is_trainee = (
-                opponent.base or opponent
-            ).name == "trainee"  # Many agents have that name.
             if name == opponent.name and board == opponent.board and not is_trainee:
                 agents[side] = opponent
             elif agent := _load_again(name, board, game_agents.copy_path(path, side)):

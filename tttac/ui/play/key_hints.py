@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.style import Style
 
-from tttac.ui.widgets.text import MUTED, PlainLabel, line
+from tttac.ui.widgets.text import KEY, MUTED, PlainLabel, line
 
 _KEY_NAMES = {"left": "←", "right": "→", "escape": "Esc", "enter": "Enter", "equals_sign": "="}
 
@@ -14,7 +14,7 @@ class KeyHints(PlainLabel):
 
 
 def key_hint(key: str, meaning: str) -> Content:
-    words = line((_KEY_NAMES.get(key, key), "bold $accent"), " ", (meaning, MUTED))
+    words = line((_KEY_NAMES.get(key, key), KEY), " ", (meaning, MUTED))
     return words.stylize(Style.from_meta({"@click": f"app.simulate_key('{key}')"}))
 
 

@@ -43,7 +43,9 @@ def _marks(state: PlayState) -> dict[int, Mark]:
 
 
 def _for_other_side(reading: Reading) -> Reading:
-    critic, own_policy, perfect = reading[:3]
+    critic = reading.critic
+    own_policy = reading.own_policy
+    perfect = reading.perfect
     return reading._replace(
         critic=None if critic is None else -critic,
         own_policy=None if own_policy is None else -own_policy,

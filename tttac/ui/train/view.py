@@ -16,11 +16,11 @@ from tttac.ui.train.sample_games import SampleGames, games_title
 from tttac.ui.train.snapshot import RunSnapshot
 from tttac.ui.train.strength import StrengthPanel
 from tttac.ui.train.summary import summary_lines
-from tttac.ui.widgets.chart import Chart, Plot, Series, number
+from tttac.ui.widgets.chart import GREEN, GREY, Chart, Plot, Series, number
 from tttac.ui.widgets.drawing import Drawing
 from tttac.ui.widgets.mistakes import Browse, MistakeList
 from tttac.ui.widgets.plots import strength_plot
-from tttac.ui.widgets.text import PlainLabel, line, set_border_text
+from tttac.ui.widgets.text import KEY, PlainLabel, line, set_border_text
 
 PAGES = ("games", "charts", "update", "mistakes", "summary")
 _TITLES = {
@@ -37,9 +37,6 @@ _CHARTS = {  # the column of the history: its title, and what it means
     "entropy": ("entropy", "how random π is"),
     "critic_error": ("critic error", "distance from the exact V"),
 }
-# These are indexes into the palette's series.
-_GREEN = 2
-_GREY = 6
 _WIDTH_FOR_MEANINGS = 84
 
 
@@ -96,7 +93,7 @@ class RunView(Vertical):
     def _show_page(self) -> None:
         snapshot = self.snapshot
         title = games_title(snapshot) if self.page == "games" else _TITLES[self.page]
-        next_page = line(("i", "bold $accent"), f" {page_after(self.page, self.compared)}")
+        next_page = line(("i", KEY), f" {page_after(self.page, self.compared)}")
         set_border_text(self.query_one("#run-page"), title, next_page)
         if snapshot is None:
             for drawing in self.query(Drawing):
@@ -129,7 +126,7 @@ class RunView(Vertical):
         if self.compared and snapshot.has_own_loop:  # Its updates are single moves.
             return plot
         reference = strength_plot(self.reference.history)
-        grey = reference.series[0]._replace(label=self.reference.label, colour=_GREY, spread=None)
+        grey = reference.series[0]._replace(label=self.reference.label, colour=GREY, spread=None)
         if reference.log_x:
             plot = replace(plot, log_x=True, x_label=reference.x_label)
         return replace(plot, series=[grey, *plot.series])
@@ -141,8 +138,8 @@ class RunView(Vertical):
         games = max(self.compared.games, snapshot.counters.games)
         series = []
         if self.reference:
-            series.append(_curve(self.reference.history, games, self.reference.label, _GREY))
-        series.append(_curve(snapshot.history, games, self.compared.label, _GREEN))
+            series.append(_curve(self.reference.history, games, self.reference.label, GREY))
+        series.append(_curve(snapshot.history, games, self.compared.label, GREEN))
         return Plot("optimal positions, %", series, "games", low=50, high=100)
 
     def _show_charts(self, snapshot: RunSnapshot) -> None:

@@ -16,6 +16,9 @@ from tttac.ui.widgets.drawing import Drawing, Sheet
 _BLANK_BRAILLE = 0x2800
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _ROWS_FOR_X_AXIS = 5
+# These are indexes into the palette's series.
+GREEN = 2
+GREY = 6
 
 
 class Series(NamedTuple):

@@ -9,7 +9,7 @@ from rich.style import Style
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tttac.ui.palette import DARK, LIGHT, Palette, ink
+from tttac.ui.palette import Palette, ink, palette_of
 
 Model = TypeVar("Model")
 
@@ -74,7 +74,7 @@ class Drawing(Widget, Generic[Model]):
         if self._strips is None or self._size_and_theme != size_and_theme:
             sheet = Sheet(*size)
             if self.model is not None:
-                palette = DARK if self.app.current_theme.dark else LIGHT
+                palette = palette_of(self)
                 self.draw(sheet, self.model, palette)
             self._strips = sheet.strips(self.rich_style)
             self._size_and_theme = size_and_theme

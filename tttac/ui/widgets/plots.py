@@ -6,11 +6,10 @@ import numpy as np
 
 from tttac.evaluation.strength_summary import strength_percent
 from tttac.storage.history import History
-from tttac.ui.widgets.chart import Plot, Series
+from tttac.ui.widgets.chart import GREEN, Plot, Series
 
 # After this many updates, a linear axis would squeeze most of the learning into one column.
 _UPDATES_FOR_LOG_AXIS = 2000
-_GREEN = 2  # an index into the palette's series
 
 
 def strength_plot(history: History, markers: Sequence[tuple[float, str]] = ()) -> Plot:
@@ -22,12 +21,12 @@ def strength_plot(history: History, markers: Sequence[tuple[float, str]] = ()) -
     if "optimal" not in history.latest:
         margin = 100 * np.nan_to_num(history.column("score_margin"))
         interval = ((percent - margin).clip(min=0), (percent + margin).clip(max=100))
-        series = Series(updates, percent, colour=_GREEN, spread=interval)
+        series = Series(updates, percent, colour=GREEN, spread=interval)
         return Plot("score vs lines, %", [series], "updates", markers, high=100)
     log_x = bool(updates[-1] > _UPDATES_FOR_LOG_AXIS)
     return Plot(
         "optimal positions, %",
-        [Series(updates, percent, colour=_GREEN)],
+        [Series(updates, percent, colour=GREEN)],
         "updates, log" if log_x else "updates",
         markers,
         high=100,
