@@ -117,3 +117,16 @@ async def test_managing_profiles(launch, young):
             lambda: app.pane("train").snapshot.counters.games >= young.checkpoint.counters.games
         )
     assert [profile.name for profile in store.list_profiles().profiles] == ["second"]
+
+
+async def test_beyond_3x3_the_ladder_is_listed_and_can_be_played(launch, young):
+    young.save("level3")
+    async with launch(board="4x4") as app:
+        await app.press("a")
+        await app.sees("level1 ")
+        await app.burst("slash", *"level10", "enter")
+        await app.sees("A built-in level: searches")
+        await app.burst("escape", "slash", *"builtin", "enter")
+        await app.sees("A built-in level: sometimes overlooks")
+        await app.press("g")
+        await app.sees("O builtin:level3")

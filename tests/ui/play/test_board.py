@@ -14,6 +14,7 @@ from tttac.support import colours
 from tttac.ui import palette
 from tttac.ui.play.captions import percent
 from tttac.ui.widgets.board import BoardView, Picture, fit
+from tttac.ui.widgets.board.shapes import letter
 from tttac.ui.widgets.drawing import Sheet
 from tttac.ui.widgets.marks import policy_marks, proof_marks, search_marks, value_marks
 
@@ -124,3 +125,9 @@ def test_stones_are_the_darkest_and_lightest_things_on_the_wood_and_differ_on_16
 
 def test_a_move_that_was_played_is_never_said_to_have_had_no_chance():
     assert [percent(p) for p in (0.0, 0.004, 0.01, 0.43)] == ["<1%", "<1%", "1%", "43%"]
+
+
+def test_the_strokes_of_the_smallest_x_are_connected():
+    blocks = letter("X", width=6, height=3)
+    top_row = [(block.char, block.inverted) for block in blocks if block.y == 0]
+    assert top_row == [("▖", True), ("▖", False), ("▗", False), ("▗", True)]  # ▜▖▗▛

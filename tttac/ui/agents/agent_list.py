@@ -12,10 +12,11 @@ from tttac.evaluation.agents import Agent, load_stored
 from tttac.evaluation.strength_summary import strength_in_words
 from tttac.game.board import Board
 from tttac.storage import store
+from tttac.storage.agents_by_name import built_in_name, is_built_in
 from tttac.storage.autosaves import list_autosaves
-from tttac.storage.levels import BLURBS
-from tttac.storage.names import LEVELS
+from tttac.storage.names import LADDER, LEVELS
 from tttac.support.tables import aligned, short_count
+from tttac.ui.agents.descriptions import built_in_description
 from tttac.ui.widgets.text import MUTED, line, matches, short_path
 
 OPENED = "Opened"
@@ -44,7 +45,7 @@ class AgentRow:
     @classmethod
     def of(cls, agent: Agent) -> "AgentRow":
         strength = ""
-        if agent.checkpoint and not agent.base and agent.name not in LEVELS:
+        if agent.checkpoint and not agent.base and not is_built_in(agent.player):
             strength = strength_in_words(agent.checkpoint.history.latest)
         return cls(OPENED, agent.name, strength, str(agent.board), opened=agent)
 
@@ -60,7 +61,9 @@ class AgentRow:
         if self.group == PROFILES:
             # A damaged profile has no board. It enters, so that the result names it as not graded.
             return self.board in (str(board), "")
-        return self.group != AUTOSAVES
+        if self.group == BUILT_IN:
+            return self.name in LEVELS  # The ladder has its ratings already, and would take long.
+        return self.group == OPENED
 
     def load(self, board: Board) -> Agent:
         if self.opened:
@@ -86,11 +89,15 @@ def _rows_of(group: str, listing: store.Listing) -> list[AgentRow]:
     return rows
 
 
-def stored_rows() -> list[AgentRow]:
+def stored_rows(board: Board) -> list[AgentRow]:
+    """On 3×3, `easy`, `medium` and `hard` are enough. Other boards also list the ladder."""
+    levels = list(LEVELS)
+    if not board.classic:
+        levels.extend(built_in_name(level) for level in LADDER)
     return [
         *_rows_of(PROFILES, store.list_profiles()),
         *_rows_of(AUTOSAVES, list_autosaves()),
-        *(AgentRow(BUILT_IN, level) for level in LEVELS),
+        *(AgentRow(BUILT_IN, level) for level in levels),
     ]
 
 
@@ -127,7 +134,7 @@ def _lines(rows: list[AgentRow], wanted: str) -> list[tuple[AgentRow | None, Con
     }
     for row, text in zip(rows, texts, strict=True):
         if row.group == BUILT_IN:
-            text = text.ljust(name_width) + BLURBS.get(row.name, "")
+            text = text.ljust(name_width) + built_in_description(row.name)
         if matches(wanted, text):
             groups[row.group].append((row, Content(f"  {text}")))
 

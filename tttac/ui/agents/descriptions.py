@@ -9,8 +9,9 @@ from tttac.agent.table import TablePlayer
 from tttac.evaluation.agents import Agent
 from tttac.evaluation.strength_summary import reached_in
 from tttac.learning.settings import flag
+from tttac.storage.agents_by_name import BUILT_IN_PREFIX, is_built_in
 from tttac.storage.checkpoint import Checkpoint
-from tttac.storage.levels import BLURBS
+from tttac.storage.levels import BLURBS, RUNGS
 from tttac.support.errors import printable
 from tttac.training.choosing import non_default_settings
 from tttac.ui.widgets.text import MUTED, line
@@ -19,14 +20,19 @@ _COLUMNS = 4
 _COLUMN_WIDTH = 18
 
 
+def built_in_description(name: str) -> str:
+    rung = RUNGS.get(name.removeprefix(BUILT_IN_PREFIX))
+    return rung.description if rung else BLURBS.get(name, "")
+
+
 def summary(agent: Agent) -> Content:
     """Its strength, and then only what sets its run apart from the default one."""
     run = agent.checkpoint
     if run is None:
         return Content(_without_run(agent))
-    if agent.name in BLURBS:
+    if is_built_in(agent.player):
         # A level does not always play its network's likeliest move, which is what is measured.
-        strength = f"A built-in level: {BLURBS[agent.name]}."
+        strength = f"A built-in level: {built_in_description((agent.base or agent).name)}."
     else:
         strength = _strength(run.history.latest)
     lines = [line((strength, "bold")), line(_training(run))]

@@ -97,7 +97,8 @@ class AgentsTab(Pane):
                 self.action_clear_filter()  # It could hide the agent to select.
             self._fill(select)
 
-        self.in_background("list", lambda _: stored_rows(), show, awaited=True)
+        board = self.shared.board
+        self.in_background("list", lambda _: stored_rows(board), show, awaited=True)
 
     def _fill(self, select: Path | str | None = None) -> None:
         self._list.fill(self._rows, self._filter.value, select)
