@@ -13,6 +13,7 @@ from tttac.agent.level_player import Sampling
 from tttac.agent.player import Player, Prediction, evenly
 from tttac.agent.search import player as search
 from tttac.agent.search import puct
+from tttac.agent.search.node import Node
 from tttac.agent.search.player import Budget, SearchPlayer, split_budget
 from tttac.agent.search.tactics import cells_in, tactics_of
 from tttac.evaluation.exact.greedy_strength import judge
@@ -72,7 +73,7 @@ def test_a_vcf_forces_every_reply_and_no_stone_outside_its_defences_stops_it(rec
 
     for start in record.positions[:-1][-12:]:
         attacker, defender = tactics.sides(start)
-        if not tactics.winning_moves(attacker) and (vcf := tactics.vcf(attacker, defender)):
+        if not tactics.winning_moves(attacker) and (vcf := tactics.vcf(attacker, defender, 60)):
             assert forces(start, vcf.line)
             for cell in set(np.flatnonzero(start == 0)) - set(cells_in(vcf.defences)):
                 assert forces(start - (np.arange(board.cells) == cell), vcf.line)
@@ -122,6 +123,34 @@ def test_knowing_nothing_it_answers_an_open_three_and_still_blocks_when_lost():
     lost = searcher(WIDE, 30).search(position("c1 e5 d1 e6 e1 a9 f1", WIDE))
     assert lost.outcome == -1
     assert lost.move in (1, 6)
+
+
+def test_below_the_root_it_finds_a_defence_that_is_not_among_the_actors_likeliest_moves():
+    # The only move that the actor considers, a1, is far from the open three on the last row.
+    tactics = tactics_of(WIDE)
+    sides = tactics.sides(position("c9 e5 d9 a2 e9", WIDE))
+    node = Node(tactics, *sides, may_have_vcf=True)
+    node.expand([0], [1.0], value=0.0)
+    node.check_for_threat(tactics, *sides)
+    assert {73, 77} <= set(node.moves) <= set(range(72, 81))
+    assert sum(node.priors) == pytest.approx(1)
+
+
+@given(games(10), st.data())
+def test_a_side_without_a_vcf_has_none_after_its_opponents_move(record, data):
+    tactics = tactics_of(record.board)
+    start = data.draw(st.sampled_from(record.positions[:-1]))
+    mover, opponent = tactics.sides(start)
+    assume(not tactics.winning_moves(mover) and not tactics.winning_moves(opponent))
+    if tactics.vcf(opponent, mover, 200) is None:
+        cell = data.draw(st.sampled_from(np.flatnonzero(start == 0).tolist()))
+        attacker, defender = tactics.play(mover, opponent, cell)
+        assert tactics.winning_moves(defender) or not tactics.vcf(attacker, defender, 30)
+
+
+@pytest.mark.parametrize(("moves", "value"), [("d1 e5", 0.5), ("e5 d1 a9 b8 i9 i5", -0.5)])
+def test_it_reports_values_on_the_critics_scale(moves, value):
+    assert searcher(WIDE, 20, prized=3).search(position(moves, WIDE)).value == pytest.approx(value)
 
 
 def test_a_search_in_positions_is_the_same_alone_in_a_batch_and_after_another():

@@ -3,6 +3,7 @@
 A search of the canonical form gives all of those positions the same answer.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -33,4 +34,5 @@ class Canonical:
         for permutation in self._permutations:
             shares[permutation] = np.maximum(shares[permutation], result.shares)
         line = min(permutation[result.line].tolist() for permutation in self._permutations)
-        return result._replace(shares=shares / shares.sum(), line=line)
+        total = math.fsum(shares)  # A plain sum would round differently for each rotation.
+        return result._replace(shares=shares / total, line=line)

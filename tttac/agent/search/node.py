@@ -5,14 +5,20 @@ from collections.abc import Sequence
 
 from tttac.agent.search.tactics import OPEN_LINES, STONES, Side, Tactics, cells_in
 
-C_PUCT = 0.4  # The exploration constant is low, because most of a critic's values are within ±0.2.
-FPU_REDUCTION = 0.05  # First play urgency: an unvisited move is valued this far below its node.
+C_PUCT = 0.85  # the exploration constant
+FPU_REDUCTION = 0.04  # First play urgency: an unvisited move is valued this far below its node.
+
+# How many fours one search for a VCF may try. The tree search finds the longer ones.
+_MAX_FOURS_FOR_A_WIN = 30
+_MAX_FOURS_FOR_A_THREAT = 6
 
 
 class Node:
     __slots__ = (
         "can_draw",
         "candidates",
+        "is_solved",
+        "is_threatened",
         "line",
         "moves",
         "outcome",
@@ -27,12 +33,14 @@ class Node:
         "visits",
     )
 
-    def __init__(self, tactics: Tactics, mover: Side, opponent: Side) -> None:
+    def __init__(self, tactics: Tactics, mover: Side, opponent: Side, may_have_vcf: bool) -> None:
         self.visits = 0  # N(s)
         self.value_sum = 0.0  # of the critic's value and of every visit
         self.value = 0.0  # their mean, or the outcome once that is proved
         # The set of cells that are worth considering. Any other move loses by force.
         self.candidates = tactics.all_cells ^ mover[STONES] ^ opponent[STONES]
+        # Whether the opponent would win by force if it could move now. None until that is checked.
+        self.is_threatened: bool | None = None
         self.moves: Sequence[int] = ()  # the likeliest first; empty until the node is expanded
         self.priors: Sequence[float] = ()  # P(s,a)
 
@@ -46,9 +54,12 @@ class Node:
         self.line: Sequence[int] = ()  # the first moves of that proof
         self.proofs: dict[int, int] = {}  # by a move's index, the plies of its proved loss or draw
         self.can_draw = False  # whether one of those proofs is a draw
-        self._apply_rules(tactics, mover, opponent)
+        self.is_solved = False  # whether the outcome is proved, or that of each of `moves` is
+        self._apply_rules(tactics, mover, opponent, may_have_vcf)
 
-    def _apply_rules(self, tactics: Tactics, mover: Side, opponent: Side) -> None:
+    def _apply_rules(
+        self, tactics: Tactics, mover: Side, opponent: Side, may_have_vcf: bool
+    ) -> None:
         """Prove the outcome, or rule out moves, as far as that needs no network."""
         if wins := tactics.winning_moves(mover):
             self._prove(1, plies=1, line=[next(cells_in(wins))])
@@ -59,15 +70,35 @@ class Node:
         elif not mover[OPEN_LINES] and not opponent[OPEN_LINES]:
             self._prove(0, plies=self.candidates.bit_count())
         elif blocks:
+            self.is_threatened = True
             self.candidates = blocks
             self.moves = list(cells_in(blocks))
             self.priors = [1.0]
-        elif vcf := tactics.vcf(mover, opponent):
+        elif may_have_vcf and (vcf := tactics.vcf(mover, opponent, _MAX_FOURS_FOR_A_WIN)):
             self._prove(1, plies=len(vcf.line), line=vcf.line)
-        elif opponents_vcf := tactics.vcf(opponent, mover):
-            self.candidates &= opponents_vcf.defences
+
+    def check_for_threat(self, tactics: Tactics, mover: Side, opponent: Side) -> None:
+        """If the opponent threatens a VCF, keep only the moves that might stop it.
+
+        Most leaves are never visited again, so this is left until a move must be selected.
+        """
+        vcf = tactics.vcf(opponent, mover, _MAX_FOURS_FOR_A_THREAT)
+        self.is_threatened = vcf is not None
+        if vcf:
+            self.candidates &= vcf.defences
+            if self.moves:
+                self._keep_only_candidates()
+
+    def _keep_only_candidates(self) -> None:
+        priors = dict(zip(self.moves, self.priors, strict=True))
+        # A defence that is not among the actor's likeliest moves gets the smallest prior.
+        kept = {cell: priors.get(cell, self.priors[-1]) for cell in cells_in(self.candidates)}
+        total = sum(kept.values())
+        self.moves = sorted(kept, key=kept.__getitem__, reverse=True)
+        self.priors = [kept[cell] / total for cell in self.moves]
 
     def _prove(self, outcome: int, plies: int, line: Sequence[int] = ()) -> None:
+        self.is_solved = True
         self.outcome = outcome
         self.value = outcome
         self.plies = plies
@@ -75,17 +106,17 @@ class Node:
 
     def expand(self, moves: Sequence[int], priors: Sequence[float], value: float) -> None:
         """Store the actor's priors and the critic's value."""
-        count = self.candidates.bit_count()
-        self.moves = moves[:count]
-        self.priors = priors[:count]
+        if self.is_threatened:
+            self.moves = moves
+            self.priors = priors
+            self._keep_only_candidates()
+        else:
+            free_cells = self.candidates.bit_count()
+            self.moves = moves[:free_cells]
+            self.priors = priors[:free_cells]
         self.value = value
         self.value_sum = value
         self.visits = 1
-
-    @property
-    def is_solved(self) -> bool:
-        """Whether the outcome is proved, or at least the outcome of each of `moves` is."""
-        return self.outcome is not None or 0 < len(self.moves) == len(self.proofs)
 
     def select(self) -> int:
         """Return the index of the move with the highest PUCT score, and add a virtual loss."""
@@ -128,20 +159,25 @@ class Node:
         self.q_values[index] = q
         self.visit_counts[index] = count + 1
         self.visits += 1
-
+        self.value = self.value_sum / self.visits
         if child.outcome is not None:
-            self.proofs[index] = child.plies + 1
-            if child.outcome == 0:
-                self.can_draw = True
-            else:
-                self._remove_prior(index)
-        lower_bound = 0 if self.can_draw else -1
-        if len(self.proofs) == self.candidates.bit_count():
-            self._prove(lower_bound, plies=max(self.proofs.values()))
-        elif self.is_solved:
-            self.value = lower_bound
+            self._store_proof(index, child)
+        if self.can_draw and self.value < 0:
+            self.value = 0
+
+    def _store_proof(self, index: int, child: "Node") -> None:
+        """Record that a move is proved to lose or to draw."""
+        self.proofs[index] = child.plies + 1
+        if child.outcome == 0:
+            self.can_draw = True
         else:
-            self.value = max(self.value_sum / self.visits, lower_bound)
+            self._remove_prior(index)
+        best_outcome = 0 if self.can_draw else -1
+        if len(self.proofs) == self.candidates.bit_count():
+            self._prove(best_outcome, plies=max(self.proofs.values()))
+        elif len(self.proofs) == len(self.moves):
+            self.is_solved = True
+            self.value = best_outcome
 
     def _remove_prior(self, losing_index: int) -> None:
         """Give the prior of a move that is proved to lose to the other moves."""

@@ -12,10 +12,11 @@ import numpy as np
 from tttac.agent.player import Player
 from tttac.agent.search.node import Node
 from tttac.agent.search.tactics import STONES, Side, tactics_of
+from tttac.agent.search.value_scale import from_search_scale, to_search_scale
 from tttac.game.arrays import NDArray
 from tttac.game.board import Board
 
-PRIOR_EXPONENT = 0.45  # A policy-gradient actor is overconfident, so the prior is π to this power.
+PRIOR_EXPONENT = 0.4  # A policy-gradient actor is overconfident, so the prior is π to this power.
 MAX_MOVES = 24  # that are considered in one position
 BATCH_SIZE = 16  # the most leaves of one search in one forward pass
 MAX_NODES = 100_000
@@ -55,7 +56,9 @@ class Search:
         self.simulations = 0
         self._tactics = tactics_of(board)
         self._sides = self._tactics.sides(position)
-        self._root = self._node(*self._sides)
+        self._root = self._node(*self._sides, may_have_vcf=True)
+        if self._root.is_threatened is None and not self._root.is_solved:
+            self._root.check_for_threat(self._tactics, *self._sides)
         self._waiting: list[_Simulation] = []  # for the network's prediction of their leaves
 
         # Other searches may have learned more about the root's children since its last visit.
@@ -64,11 +67,11 @@ class Search:
             if child := table.get((mover[STONES], opponent[STONES])):
                 self._root.backup(index, child)
 
-    def _node(self, mover: Side, opponent: Side) -> Node:
+    def _node(self, mover: Side, opponent: Side, may_have_vcf: bool) -> Node:
         key = (mover[STONES], opponent[STONES])
         node = self.table.get(key)
         if node is None:
-            node = Node(self._tactics, mover, opponent)
+            node = Node(self._tactics, mover, opponent, may_have_vcf)
             self.table[key] = node
         return node
 
@@ -94,10 +97,13 @@ class Search:
         node = self._root
         path = []
         while node.moves and not node.is_solved:
+            if node.is_threatened is None:
+                node.check_for_threat(self._tactics, mover, opponent)
             index = node.select()
             path.append((node, index))
             mover, opponent = self._tactics.play(mover, opponent, node.moves[index])
-            node = self._node(mover, opponent)
+            # A side that had no VCF before its opponent's move has none after it.
+            node = self._node(mover, opponent, may_have_vcf=bool(node.is_threatened))
         return _Simulation(path, node, (mover[STONES], opponent[STONES]))
 
     def _select_batch(self, max_simulations: int) -> None:
@@ -131,7 +137,8 @@ class Search:
             weights += self._tactics.masks([root.candidates])[0]
         line = self._principal_variation() or [int(weights.argmax())]
         shares = weights / weights.sum()
-        return SearchResult(shares, float(root.value), line, root.outcome, self.simulations)
+        value = from_search_scale(root.value)
+        return SearchResult(shares, value, line, root.outcome, self.simulations)
 
     def _principal_variation(self) -> list[int]:
         mover, opponent = self._sides
@@ -172,15 +179,18 @@ def _expand(player: Player, leaves: dict[Node, Key]) -> None:
     tactics = tactics_of(player.board)
     own_stones = tactics.masks([own for own, _ in leaves.values()])  # (leaves, cells)
     other_stones = tactics.masks([other for _, other in leaves.values()])
-    action_mask = tactics.masks([leaf.candidates for leaf in leaves])
-    policy, values = player.predict((own_stones - other_stones).T)
+    positions = own_stones - other_stones
+    policy, values = player.predict(positions.T)
 
-    priors = (policy.T + 1e-9) ** PRIOR_EXPONENT * action_mask
-    moves = np.argsort(-priors, 1, kind="stable")[:, :MAX_MOVES]
-    priors = np.take_along_axis(priors, moves, 1)
+    policy = (policy.T + 1e-9) * (positions == 0)  # Every free cell gets some prior.
+    moves = np.argsort(-policy, 1, kind="stable")[:, :MAX_MOVES]
+    priors = np.take_along_axis(policy, moves, 1) ** PRIOR_EXPONENT
     priors /= priors.sum(1, keepdims=True)
-    for index, leaf in enumerate(leaves):
-        leaf.expand(moves[index].tolist(), priors[index].tolist(), float(values[index]))
+    values = to_search_scale(values)
+    for leaf, *prediction in zip(
+        leaves, moves.tolist(), priors.tolist(), values.tolist(), strict=True
+    ):
+        leaf.expand(*prediction)
 
 
 def _backup(simulation: _Simulation) -> None:

@@ -25,8 +25,6 @@ STONES = 0  # the set of cells that hold its stones
 _COUNTS = 1  # its number of stones on each line
 OPEN_LINES = 2  # the top one of the four bits of each line that the opponent has not blocked
 
-_MAX_FOURS_TRIED = 60  # in one search for a VCF; the tree search finds the longer ones
-
 
 class VCF(NamedTuple):
     line: list[int]  # the moves of both sides, to the end of the game
@@ -105,9 +103,12 @@ class Tactics:
         fours = (counts + self._lacks_one) & open_lines
         return self._all_gaps(fours, stones) if fours else 0
 
-    def vcf(self, attacker: Side, defender: Side) -> VCF | None:
-        """Look for a VCF. The attacker is to move, and has no win in one move."""
-        line = self._vcf_line(attacker, defender, set())
+    def vcf(self, attacker: Side, defender: Side, max_fours: int) -> VCF | None:
+        """Look for a VCF, and give up after trying `max_fours` fours.
+
+        The attacker is to move, and has no win in one move.
+        """
+        line = self._vcf_line(attacker, defender, max_fours, set())
         if line is None:
             return None
         # A stone can defend in two ways. It takes a cell of the line, or it helps the forced
@@ -118,7 +119,9 @@ class Tactics:
         counter_fours = self._all_gaps((counts + self._lacks_two) & open_lines, stones)
         return VCF(line, counter_fours | sum(1 << cell for cell in line))
 
-    def _vcf_line(self, attacker: Side, defender: Side, tried: set[int]) -> list[int] | None:
+    def _vcf_line(
+        self, attacker: Side, defender: Side, max_fours: int, tried: set[int]
+    ) -> list[int] | None:
         """Search depth first. `tried` holds the attacker's stones in each position seen so far."""
         stones, counts, open_lines = attacker
         threes = (counts + self._lacks_two) & open_lines
@@ -144,7 +147,7 @@ class Tactics:
                 block, win, *_ = cells_in(winning_cells)
                 return [move.bit_length() - 1, block, win]
         for move, winning_cells in fours.items():
-            if len(tried) > _MAX_FOURS_TRIED:
+            if len(tried) > max_fours:
                 break
             if (stones | move) in tried:
                 continue
@@ -153,7 +156,7 @@ class Tactics:
             reply = winning_cells.bit_length() - 1
             next_defender, next_attacker = self.play(attacker, defender, cell)
             next_attacker, next_defender = self.play(next_defender, next_attacker, reply)
-            rest = self._vcf_line(next_attacker, next_defender, tried)
+            rest = self._vcf_line(next_attacker, next_defender, max_fours, tried)
             if rest:
                 return [cell, reply, *rest]
         return None

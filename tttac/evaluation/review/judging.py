@@ -22,7 +22,7 @@ from tttac.support.errors import UserError
 
 OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 _MAX_FREE_CELLS_TO_SOLVE = 16
-_DEFAULT_BUDGET = Budget(48)  # for every position
+_DEFAULT_BUDGET = Budget(64)  # for every position
 _DEEPER_SEARCHES = ((16, 3), (8, 5), (4, 10), (2, 12))
 """Each round takes this many of the costliest moves, and searches this multiple of the budget."""
 _POSITIONS_AT_ONCE = 12
