@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tttac.agent.player import Player
+from tttac.evaluation.display import signed
 from tttac.evaluation.exact.policy_values import MOST_FREE_CELLS, Transitions, transitions_of
 from tttac.game.arrays import NDArray
 from tttac.game.formats.notation import format_position
@@ -188,13 +189,9 @@ def why_a_baseline_hurts(report: dict[str, Any]) -> str | None:
     visibly_more = 1.02 * plain + 5e-4
     if with_critic <= visibly_more:
         return None
-    value = _signed(report["value"])
-    mean = _signed(report["true_value"])
-    best = _signed(report["best_baseline"])
+    value = signed(report["value"])
+    mean = signed(report["true_value"])
+    best = signed(report["best_baseline"])
     if with_mean > visibly_more:
         return f"Baselines add variance: rare moves make the noise, and return {best}, not {mean}."
     return f"V(s) adds variance: the critic says {value}, but the mean of G is {mean}."
-
-
-def _signed(value: float) -> str:
-    return f"{value:+z.2f}".replace("-", "−")  # With `z`, −0.00 is written as +0.00.

@@ -119,7 +119,7 @@ def _draw_heading(sheet: Sheet, plot: Plot, palette: Palette) -> int:
     """Draw the title and the legend, and return the first row below them."""
     legend = [(line.label, palette.series[line.colour]) for line in plot.series if line.label]
     if plot.zoom_top:
-        legend.append(("top stretched", palette.muted))
+        legend.append(("zoomed near 100", palette.muted))
     x = sheet.put(0, 0, plot.title, ink(bold=True)) + 2
     y = 0
     for text, colour in legend:

@@ -164,7 +164,7 @@ class StonePainter:
         self._sheet.put(right, bottom, "┛", style)
 
     def _draw_labels(self) -> None:
-        """Write the best cells' texts. One that would cover a stone or a text is left out."""
+        """Write the best cells' texts. One that would cover a stone or touch a text is left out."""
         marks = self._picture.marks
         labelled = [cell for cell in marks if marks[cell].labelled and cell in self._corners]
         taken: set[tuple[int, int]] = set()  # the x and y of characters
@@ -195,7 +195,8 @@ class StonePainter:
                 characters = {(start + dx, y) for dx in range(len(text))}
                 is_on_board = self._grid.left - 1 <= start <= right_edge - len(text)
                 if is_on_board and not characters & taken:
-                    taken |= characters
+                    # Without a space between them, two numbers would read as one.
+                    taken |= characters | {(start - 1, y), (start + len(text), y)}
                     self._draw_label(cell, start, y, text)
                     break
 
