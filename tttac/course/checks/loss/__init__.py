@@ -1,4 +1,4 @@
-"""The checks of a loss. docs/checks.md explains the method."""
+"""The checks of a loss. docs/reference/checks.md explains the method."""
 
 from collections.abc import Iterator
 from dataclasses import replace
