@@ -89,12 +89,10 @@ def test_prints_go_to_standard_error_even_when_threads_overlap(capsys):
     assert capsys.readouterr() == ("result\n", "first\nsecond\n")
 
 
-IMPOSSIBLE_HERE = (
-    ["what?.csv"] if sys.platform == "win32" else ["~nobody-here/x", "\ud800", "x" * 5000]
-)
+IMPOSSIBLE_HERE = ["what?.csv"] if sys.platform == "win32" else ["\ud800", "x" * 5000]
 
 
-@pytest.mark.parametrize("typed", [*IMPOSSIBLE_HERE, "a\0b", " ", 3, None])
+@pytest.mark.parametrize("typed", [*IMPOSSIBLE_HERE, "~nobody-here/x", "a\0b", " ", 3, None])
 def test_a_path_that_cannot_be_is_refused(typed):
     with pytest.raises(UserError, match="path"):
         typed_path(typed)

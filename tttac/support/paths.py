@@ -25,7 +25,7 @@ def typed_path(typed: object) -> Path:
     try:
         path = Path(text)
         if text.startswith("~"):
-            path = path.expanduser()
+            path = _in_home_folder(path)
         path = path.absolute()
         _check_name(path)
     except RuntimeError:
@@ -44,6 +44,14 @@ def shell_argument(path: str) -> str:
     if sys.platform != "win32":
         return shlex.quote(path)
     return path if re.fullmatch(r"[\w.:/\\-]+", path) else f'"{path}"'
+
+
+def _in_home_folder(path: Path) -> Path:
+    owner = Path(path.parts[0])
+    # On Windows, expanduser guesses the folder of any user, even of one who does not exist.
+    if owner.name != "~" and not owner.expanduser().is_dir():
+        raise RuntimeError
+    return path.expanduser()
 
 
 def _check_name(path: Path) -> None:
