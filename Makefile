@@ -74,9 +74,9 @@ assets: .venv/.dev
 
 # The levels' networks. A seed's weights differ between machines and versions, and so does how well
 # they stop tricks: after retraining, run `make ratings`, the tests and `make benchmark ARGS=tricks`.
-3x3-easy := --games 10000
-3x3-medium := --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
-3x3-hard := --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
+3x3-easy := --batch 5120 --games 10000
+3x3-medium := --batch 5120 --reflex on --width 6 --entropy 0.2 --cooling 1 --schedule 150
+3x3-hard := --batch 5120 --reflex on --gamma 0.85 --cooling 0.5 --schedule 120 --seed 2
 4x4-hard := --board 4x4 --width 32 --rate-decay 0.03 --lambda 0.8 --schedule 7000
 k3-hard := --board 4x5:3 --inputs per-cell --lambda 0.8 --rounds 2 --batch 64 --gamma 0.9 --entropy 0.045 --schedule 2000
 # On a wide board the first player wins anyway, and only a short sight makes a block worth its delay.

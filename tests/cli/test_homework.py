@@ -1,6 +1,7 @@
 """`tttac new`, `tttac check`, and the examples."""
 
 import json
+import sys
 from pathlib import Path
 
 import nbformat
@@ -33,8 +34,9 @@ def test_a_starter_is_of_the_kind_that_it_is_named_after():
 
 
 def test_an_awkward_name_stays_out_of_the_code():
-    name = 'a """ \\N b.py'
-    assert f"tttac check '{name}'" in run("new", name).stdout
+    name = "a ' b.py" if sys.platform == "win32" else 'a """ \\N b.py'
+    quote = '"' if sys.platform == "win32" else "'"
+    assert f"tttac check {quote}{name}{quote}" in run("new", name).stdout
     assert tttac.check(name).ok
 
 

@@ -41,8 +41,8 @@ class Kernel:
         return [picture for picture in pictures if picture]
 
     def value(self, expression):
-        (output,) = self.run(f"print(json.dumps({expression}))")
-        return json.loads(output.text)
+        outputs = self.run(f"print(json.dumps({expression}))")
+        return json.loads("".join(output.text for output in outputs))  # One print may be split.
 
 
 @pytest.fixture(scope="module")

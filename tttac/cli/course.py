@@ -1,7 +1,6 @@
 """`tttac course`"""
 
 import os
-import shlex
 import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ import typer
 from tttac.cli.common import AsJson, print_json
 from tttac.cli.play import open_app
 from tttac.support.errors import printable
+from tttac.support.paths import shell_argument
 
 if TYPE_CHECKING:
     from tttac.course.checks.verdict import Verdict
@@ -52,7 +52,7 @@ def course(
     print(f"\n{len(verdicts) - len(unfinished)} of {len(verdicts)} exercises are done.")
     if unfinished:
         name = unfinished[0]
-        file = printable(shlex.quote(str(Path(folder.strip()) / files[name].name)))
+        file = printable(shell_argument(str(Path(folder.strip()) / files[name].name)))
         print(f"Edit {file}, and then run: tttac check {file}")
         if not verdicts[name].untouched:
             columns = shutil.get_terminal_size().columns

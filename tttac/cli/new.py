@@ -9,7 +9,7 @@ import typer
 from tttac.cli.common import option
 from tttac.learning.spec import Spec
 from tttac.support.errors import UserError, printable, quoted
-from tttac.support.paths import typed_path
+from tttac.support.paths import shell_argument, typed_path
 
 KIND = Spec(str, "What the file defines", choices=("loss", "model", "policy"))
 
@@ -41,6 +41,6 @@ def new(
     except OSError as error:
         raise UserError(f"cannot write {quoted(file)}: {error.strerror}") from None
 
-    typed_name = printable(shlex.quote(file.strip()))
+    typed_name = printable(shell_argument(file.strip()))
     print(f"Wrote {typed_name}. Edit it, and try:\n")
     print(commands.removesuffix('\n"""').replace(starter, typed_name))

@@ -67,7 +67,7 @@ class TrainCommand(TyperCommand):
         """Someone who types another library's name for a setting is told ours."""
         try:
             return super().parse_args(ctx, args)
-        except typer.TyperException as error:
+        except Exception as error:  # The class of this error differs between versions of Typer.
             unknown_flag = getattr(error, "option_name", "")
             ours = our_name_for(unknown_flag)
             if ours:

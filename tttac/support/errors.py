@@ -50,4 +50,7 @@ def shortened(text: str, width: int, keep_end: int = 0) -> str:
 
 def quoted(text: object) -> str:
     """A user's text for a message: in quotes, shortened, and with control characters escaped."""
-    return repr(shortened(str(text), width=80, keep_end=38))
+    short = shortened(str(text), width=80, keep_end=38)
+    if short.isprintable():
+        return repr(short).replace("\\\\", "\\")  # A Windows path keeps its single backslashes.
+    return repr(short)
