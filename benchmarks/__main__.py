@@ -9,48 +9,62 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
 from tttac.support.tables import aligned
 
 HERE = Path(__file__).parent
-QUICK = ["learning", "interfaces", "play", "methods", "wide", "tenfold", "grading", "own_code"]
-SLOW = [
-    "levels",
-    "boards",
-    "reflex",
-    "tricks",
-    "search",
-    "experiments",
-    "marking",
-    "memory",
-    "release",
-    "cuda",
-]
+QUICK = ["learning", "interfaces", "review", "course", "own_code", "notebook", "sizes"]
+QUICK += ["methods", "environments"]
+SLOW = ["marking", "boards", "reflex", "experiments", "memory", "levels", "tricks", "search"]
+SLOW += ["release", "cuda"]
 
-parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
-parser.add_argument("sections", nargs="*", default=QUICK, help=" ".join(QUICK + SLOW))
-parser.add_argument("--seeds", type=int, default=15)
-parser.add_argument("--peers", type=Path, default=HERE / "racers", help="folder of the baselines")
-parser.add_argument("--boards", nargs="+", help="for the boards section, in place of its own")
-parser.add_argument("--release", type=Path, help="another version's source, for that section")
-parser.add_argument("--mcts", type=int, help="games against MCTS-1000, in the boards section")
-parser.add_argument("--out", type=Path, default=HERE / "results")
-options = parser.parse_args()
-options.out.mkdir(exist_ok=True)
 
-for section in options.sections:
+def read_options():
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("sections", nargs="*", default=QUICK, help=" ".join(QUICK + SLOW))
+    parser.add_argument("--seeds", type=int, default=11)
+    parser.add_argument("--slow-seeds", type=int, default=1, help="for runs of 30 s or more")
+    parser.add_argument("--boards", nargs="+", help="in place of a section's own boards")
+    parser.add_argument("--students", type=int, nargs="+", default=[30, 300], help="for marking")
+    parser.add_argument("--release", type=Path, help="another version's source, for release")
+    parser.add_argument("--mcts", type=int, help="games against MCTS-1000, for boards")
+    parser.add_argument("--peers", type=Path, default=HERE / "racers", help="the baselines' folder")
+    parser.add_argument("--out", type=Path, default=HERE / "results")
+    options = parser.parse_args()
+    for section in options.sections:
+        if section not in QUICK + SLOW:
+            parser.error(f"there is no section {section}: choose from {', '.join(QUICK + SLOW)}")
+    return options
+
+
+def measure(section, options):
+    rows = []
     with tempfile.TemporaryDirectory() as home:
         os.environ["TTTAC_HOME"] = home
-        rows = []
         for row in import_module(f"benchmarks.{section}").measure(options):
-            print(*row.values(), sep="  ", file=sys.stderr, flush=True)  # a section takes minutes
+            print(*map(cell, row.values()), sep="  ", file=sys.stderr)  # A section takes minutes.
             rows.append(row)
+    return rows
+
+
+def cell(value):
+    return f"{value:.3g}" if isinstance(value, float) else value
+
+
+def table(rows):
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    cells = [
-        [f"{x:.3g}" if isinstance(x := row.get(c, ""), float) else x for c in columns]
-        for row in rows
-    ]
-    print(f"\n{section}", *aligned([columns, *cells]), sep="\n", flush=True)
-    result = {"machine": platform.platform(), "cores": os.cpu_count(), "rows": rows}
-    (options.out / f"{section}.json").write_text(json.dumps(result, indent=1))
+    cells = [[cell(row.get(column, "")) for column in columns] for row in rows]
+    return "\n".join(aligned([columns, *cells]))
+
+
+def main():
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    options = read_options()
+    options.out.mkdir(exist_ok=True)
+    for section in options.sections:
+        rows = measure(section, options)
+        print(f"\n{section}\n{table(rows)}", flush=True)
+        result = {"machine": platform.platform(), "cores": os.cpu_count(), "rows": rows}
+        (options.out / f"{section}.json").write_text(json.dumps(result, indent=1))
+
+
+main()

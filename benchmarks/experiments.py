@@ -10,7 +10,8 @@ from tttac.experiments.catalogue import EXPERIMENTS
 
 def measure(options):
     for name in EXPERIMENTS:
-        began, before = time.perf_counter(), os.times()
+        before = os.times()
+        began = time.perf_counter()
         result = tttac.compare(experiment=name, seed=FIRST_SEED)
         yield {
             "experiment": name,

@@ -1,91 +1,125 @@
-"""How quickly the app, the command line and Python answer."""
+"""How quickly the real app answers on a pseudo-terminal, and what it uses when it is idle."""
 
 import json
 import shutil
+import signal
+import time
 from statistics import median
 
-import numpy as np
+import pexpect
 
 import tttac
-from benchmarks.terminal import DOWN, LEFT, RIGHT, UP, Terminal
-from benchmarks.tools import TTTAC, run, seconds
-from tttac.game.board import CLASSIC
-from tttac.game.formats.notation import format_positions
-from tttac.game.tree import game_tree
+from benchmarks.terminal import DOWN, ENTER, LARGE, LEFT, RIGHT, SMALL, UP, Terminal, key_row
+from benchmarks.tools import TTTAC, data_folder, row, run
 
-MOVES = [("\r", "Last: O"), ("u", "Agent's last")]
+# Each of these pairs a key with a text that the key brings to the screen.
+MOVES = [(ENTER, "›2"), ("u", "Your move")]
 OVERLAYS = [
-    ("h", text)
-    for text in ("value after", "advantage", "perfect play", "search:", "hints off", "policy:")
+    ("h", caption)
+    for caption in ("value after", "advantage", "perfect play", "search:", "hints off", "policy:")
 ]
-DETAILS = [("v", f"[{name}]") for name in ("update", "mistakes", "charts")]
-TABS = [("l", "Dials"), ("a", "Enter plays"), ("t", "Strength"), ("p", "Moves")]
+PAGES = [
+    ("i", title)
+    for title in ("has learned", "step by step", "gets wrong", "About this run", "against itself")
+]
+DIALS = [(RIGHT, "n = 4"), (LEFT, "n = 3"), (UP + LEFT, "0.85"), (RIGHT + DOWN, "0.9\x1b")]
+AGENTS = [(DOWN, "summary"), (UP, "summary")]
+TABS = [("l", "Page"), ("a", "Enter plays"), ("t", "Strength"), ("p", "Moves")]
+THINKING = "makes it move now"
 
 
-def row(what, value, unit="s"):
-    return {"what": what, "measured": float(value), "unit": unit}
+def launch(board):
+    frames = []
+    replies = []
+    for _ in range(5):
+        with Terminal("--board", board) as app:
+            frames.append(app.launch_seconds)
+            replies.append(app.launch_seconds + app.answer(*MOVES[0]))
+    yield row(f"launch to the first frame, {board}", median(frames))
+    yield row(f"launch to the agent's first reply, {board}", median(replies))
 
 
-def slowest_twentieth(what, times):
-    return row(f"key to frame, 95th percentile: {what}", 1000 * np.percentile(times, 95), "ms")
+def share_of_the_command_line(app, board, seconds=6):
+    """The app's updates per second at full speed, divided by those of `tttac train`."""
+    app.watch(1)
+    first = app.updates()
+    began = time.perf_counter()
+    app.watch(seconds)
+    in_app = (app.updates() - first) / (time.perf_counter() - began)
+    app.answer(" ", "paused")
+    train = TTTAC, "train", "timed", "--overwrite", "--board", board, "--seconds", seconds
+    trained = json.loads(run(*train, "--json").output)
+    app.answer(" ", "running")
+    return in_app / (trained["updates"] / trained["train_seconds"])
 
 
-def the_app(board, size):
+def every_tab(board, size):
     where = f"{board} at {size[1]}×{size[0]}"
-    headless = json.loads(
-        run(TTTAC, "train", "x", "--overwrite", "--board", board, "--seconds", 8, "--json")[0]
-    )
-    with Terminal("--board", board, size=size, fresh=True) as app:
-        yield slowest_twentieth(f"Play, {where}", app.latencies(MOVES) + app.latencies(OVERLAYS))
-        yield row(f"idle in Play, {where}", 100 * app.cpu_share(), "% of a core")
-        app.answer("t", "running")
-        app.watch(0.5)
-        app.answer("+" * 12, "flat out")
-        share = app.updates_per_second() / (headless["updates"] / headless["train_seconds"])
-        yield row(f"training flat out, {where}", 100 * share, "% of headless")
-        yield slowest_twentieth(f"Train flat out, {where}", app.latencies(DETAILS))
-        app.answer(" ", "paused")
-        yield row(f"paused in Train, {where}", 100 * app.cpu_share(), "% of a core")
+    with Terminal("--board", board, size=size) as app:
+        app.answer(*MOVES[0])
+        app.answer(*MOVES[1])
+        yield key_row(f"Play, {where}", app.latencies(MOVES) + app.latencies(OVERLAYS))
+        yield app.idle_row(f"Play, {where}")
+
+        app.answer("t", "update")
         if board == "3x3":
-            app.answer("l", "Dials")
-            dials = [
-                (RIGHT, "n = 4"),
-                (LEFT, "n = 3"),
-                (UP + LEFT, "γ = 0.85"),
-                (RIGHT + DOWN, "γ = 0.9\x1b"),
-            ]
-            yield slowest_twentieth(f"Lab, {where}", app.latencies(dials))
-            app.answer("a", "Levels")
-            yield slowest_twentieth(
-                f"Agents, {where}", app.latencies([(DOWN, "seed="), (UP, "seed=")])
-            )
+            app.answer("c", "quick run")
+            app.answer(">", "full speed")
+        share = share_of_the_command_line(app, board)
+        yield row(f"training at full speed, {where}", 100 * share, "% of tttac train")
+        yield key_row(f"Train at full speed, {where}", app.latencies(PAGES))
+        app.answer(" ", "paused")
+        yield app.idle_row(f"Train paused, {where}")
+
+        app.answer("l", "Page")
+        yield app.idle_row(f"Lab, {where}")
+        if board == "3x3":
+            yield key_row(f"Lab, {where}", app.latencies(DIALS))
+        app.answer("a", "Levels")
+        yield app.idle_row(f"Agents, {where}")
+        yield key_row(f"Agents, {where}", app.latencies(AGENTS))
         app.answer("p", "Moves")
-        yield slowest_twentieth(f"switching tabs, {where}", app.latencies(TABS))
-        app.answer("t", "running")
-    yield row(f"quit while training, {where}", app.quit)
+        yield key_row(f"switching tabs, {where}", app.latencies(TABS))
+
+        app.answer("t", "Strength")
+        app.answer(" ", "running")
+        yield row(f"quitting while it trains, {where}", app.answer("q", pexpect.EOF))
+
+
+def while_torch_loads():
+    with Terminal("--board", "15x15", "--agent", "hard") as app:
+        times = app.latencies([("z", "hints off"), ("z", "policy:")], presses=12)
+    return row("the slowest key while torch loads", 1000 * max(times), "ms")
+
+
+def during_a_search():
+    with Terminal("--board", "15x15", "--agent", "hard+60s") as app:
+        app.answer(ENTER, THINKING)
+        app.watch(2)
+        yield row("the slowest key during a search", 1000 * max(app.latencies(OVERLAYS)), "ms")
+        yield row("Space, which ends the search", 1000 * app.answer(" ", "Your move"), "ms")
+        app.answer(DOWN + DOWN + DOWN + ENTER, THINKING)
+        app.watch(1)
+        began = time.perf_counter()
+        app.app.kill(signal.SIGTERM)
+        app.app.expect(pexpect.EOF)
+        yield row("SIGTERM during a search", time.perf_counter() - began)
+
+
+def many_profiles(count=1000):
+    path = tttac.load("medium").save("copy")
+    for number in range(1, count):
+        shutil.copy(path, path.with_stem(f"copy {number}"))
+    with Terminal(TTTAC_HOME=str(data_folder())) as app:
+        app.watch(2)
+        return row(f"opening Agents with {count:,} profiles", app.answer("a", "copy 1"))
 
 
 def measure(_options):
-    launches, replies = [], []
-    for _ in range(9):
-        with Terminal(fresh=True) as app:
-            launches.append(app.launch)
-            replies.append(app.launch + app.answer("5", "Last: O"))
-    yield row("launch to the board and its heatmap", median(launches))
-    yield row("launch to the agent's first reply", median(replies))
-    for board, size in (("3x3", (24, 80)), ("3x3", (48, 160)), ("15x15", (24, 80))):
-        yield from the_app(board, size)
-
-    agent = tttac.train("first").agent
-    texts = format_positions(game_tree(CLASSIC).positions, CLASSIC)
-    yield row("Python: analyze 4,520 positions", seconds(lambda: agent.analyze(texts)))
-    piped = seconds(lambda: run(TTTAC, "analyze", "first", "-", "--json", stdin="\n".join(texts)))
-    yield row("analyze - on 4,520 positions, whole command", piped)
-    path = agent.save("first", overwrite=True)
-    for command in ("--version", "--help", "profiles list"):
-        yield row(command, seconds(lambda command=command: run(TTTAC, *command.split()), 9))
-    for copy in range(998):
-        shutil.copy(path, path.with_stem(f"copy {copy}"))
-    yield row("profiles list, 1,000 profiles", seconds(lambda: run(TTTAC, "profiles", "list"), 9))
-    with Terminal() as app:
-        yield row("Agents tab, 1,000 profiles", app.answer("a", "copy 1"))
+    for board in "3x3", "15x15", "20x20":
+        yield from launch(board)
+    for board, size in ("3x3", SMALL), ("3x3", LARGE), ("20x20", SMALL), ("20x20", LARGE):
+        yield from every_tab(board, size)
+    yield while_torch_loads()
+    yield from during_a_search()
+    yield many_profiles()

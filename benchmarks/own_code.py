@@ -1,122 +1,121 @@
-"""A user's loss and Model in tttac, beside the same two in a plain PyTorch script; and `check`.
+"""A student's code in tttac, beside the same code in a plain PyTorch script.
 
-All times are processor time on one thread.
+All times are CPU time on one thread. Those of tttac include its set-up and its measurements.
 """
 
 import runpy
-import time
 from itertools import islice
-from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
 
 import torch
+from torch import nn
 from torch.distributions import Categorical
 
 import tttac
-from benchmarks.grading import timed
-from benchmarks.tools import FIRST_SEED, typical
-from tttac.game.board import CLASSIC, Board
-from tttac.game.formats.notation import format_positions
+from benchmarks.tools import FIRST_SEED, REPOSITORY, cpu_seconds, data_folder
+from tttac.course.exercises import EXERCISES
+from tttac.envs import GameEnv
+from tttac.game.board import Board
 from tttac.game.rules import winning_lines
-from tttac.game.tree import game_tree
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-LOSS = runpy.run_path(EXAMPLES / "loss.py")["loss"]
-MODEL = runpy.run_path(EXAMPLES / "model.py")["Model"]
-SEEDS = range(FIRST_SEED, FIRST_SEED + 3)
-PATIENCE = 15  # seconds
-POSITIONS = format_positions(game_tree(CLASSIC).positions, CLASSIC)
+LOSS = runpy.run_path(REPOSITORY / "examples" / "loss.py")["loss"]
+MODEL = runpy.run_path(REPOSITORY / "examples" / "model.py")["Model"]
+SETTINGS = SimpleNamespace(gamma=0.9, rate=0.001)
+QUIET = {"device": "cpu", "seed": FIRST_SEED, "progress": False}
 
 
-def plain_script(board, games, seed):
-    """Whole games of self-play, and Adam. Yields the model after each update."""
-    torch.manual_seed(seed)
-    model, lines = MODEL(board), torch.tensor(winning_lines(board)[0])
-    optimiser, settings = torch.optim.Adam(model.parameters(), 0.003), SimpleNamespace(gamma=0.9)
-    while True:
-        boards, plies = torch.zeros(games, board.cells), []
-        while len(boards):
-            logits, value = model(boards.view(-1, board.rows, board.columns))
-            policy = Categorical(logits=logits.masked_fill(boards != 0, -1e30), validate_args=False)
-            action = policy.sample()
-            boards = boards.scatter(1, action[:, None], 1.0)
-            won = (boards[:, lines].sum(1) == board.k).any(1)
-            goes_on = ~won & (boards == 0).any(1)
-            plies.append((policy.log_prob(action), policy.entropy(), value, won.float(), goes_on))
-            boards = -boards[goes_on]
-        log_prob, entropy, value, reward, goes_on = map(torch.cat, zip(*plies, strict=True))
-        next_value = torch.zeros_like(reward).masked_scatter(goes_on, -value[games:].detach())
-        batch = SimpleNamespace(
-            log_prob=log_prob, entropy=entropy, value=value, reward=reward, next_value=next_value
-        )
+def play_whole_games(model, board, games):
+    """Return the batch of so many games of self-play."""
+    lines = torch.tensor(winning_lines(board)[0])
+    boards = torch.zeros(games, board.cells)
+    plies = []
+    while len(boards):
+        logits, value = model(boards.view(-1, board.rows, board.columns))
+        policy = Categorical(logits=logits.masked_fill(boards != 0, -1e30), validate_args=False)
+        action = policy.sample()
+        boards = boards.scatter(1, action[:, None], 1.0)
+        won = (boards[:, lines].sum(1) == board.k).any(1)
+        goes_on = ~won & (boards == 0).any(1)
+        plies.append((policy.log_prob(action), policy.entropy(), value, won.float(), goes_on))
+        boards = -boards[goes_on]
+    log_prob, entropy, value, reward, goes_on = map(torch.cat, zip(*plies, strict=True))
+    next_value = torch.zeros_like(reward).masked_scatter(goes_on, -value[games:].detach())
+    return SimpleNamespace(
+        log_prob=log_prob, entropy=entropy, value=value, reward=reward, next_value=next_value
+    )
+
+
+def plain_script(board, games, updates):
+    torch.manual_seed(FIRST_SEED)
+    model = MODEL(board)
+    optimiser = torch.optim.Adam(model.parameters(), 0.003)
+    for _ in range(updates):
+        loss = LOSS(play_whole_games(model, board, games), SETTINGS)
         optimiser.zero_grad()
-        LOSS(batch, settings).backward()
+        loss.backward()
         optimiser.step()
-        yield model
 
 
-def processor_seconds(job):
-    began = time.process_time()
-    job()
-    return time.process_time() - began
-
-
-def games_a_second(board, games, updates):
-    """The same batches on both sides. tttac's time includes its set-up and its measurements."""
-    script = plain_script(Board.parse(board), games, FIRST_SEED)
-    next(script)  # loads torch.optim
-    plain = processor_seconds(lambda: [next(script) for _ in range(updates)])
-    run = {"loss": LOSS, "model": MODEL, "board": board, "batch": games, "device": "cpu"}
-    tttac.train(games=1, **run)
-    ours = processor_seconds(lambda: tttac.train(games=games * updates, **run))
+def compared(what, count, ours, plain):
+    """Each side does `count` things. They take turns, and the first turn pays for the imports."""
+    turns = [(cpu_seconds(ours), cpu_seconds(plain)) for _ in range(4)][1:]
+    our_rate, plain_rate = (count / median(times) for times in zip(*turns, strict=True))
     return {
-        "what": f"games a second on {board}, {games} at once",
-        "tttac": round(games * updates / ours),
-        "plain script": round(games * updates / plain),
+        "a second": what,
+        "tttac": round(our_rate),
+        "plain script": round(plain_rate),
+        "tttac ÷ script": our_rate / plain_rate,
     }
 
 
-def unbeatable(model):
-    boards = torch.tensor(game_tree(CLASSIC).positions.T).float()
-    with torch.no_grad():
-        logits = model(boards.view(-1, 3, 3))[0].masked_fill(boards != 0, -torch.inf)
-    moves = dict(zip(POSITIONS, logits.softmax(1).numpy(), strict=True))
-    judged = tttac.judge(moves.__getitem__)
-    return judged["unbeatable_as_x"] and judged["unbeatable_as_o"]
+def loss_and_model(board, games, updates):
+    settings = {"loss": LOSS, "model": MODEL, "board": board, "batch": games}
+    return compared(
+        f"games with a loss and a Model on {board}, {games} at once",
+        games * updates,
+        lambda: tttac.train(games=games * updates, **settings, **QUIET),
+        lambda: plain_script(Board.parse(board), games, updates),
+    )
 
 
-def plain_until_unbeatable(seed):
-    """Judging is left out of the script's time, though not out of tttac's."""
-    script, spent = plain_script(CLASSIC, 512, seed), 0.0
-    while spent < PATIENCE:
-        began = time.process_time()
-        *_, model = islice(script, 20)
-        spent += time.process_time() - began
-        if unbeatable(model):
-            return spent
-    return None
+class OneBoard(nn.Module):
+    """The loop gives its model one flat board at a time."""
+
+    def __init__(self, model, board):
+        super().__init__()
+        self.model = model
+        self.shape = (1, board.rows, board.columns)
+
+    def forward(self, state):
+        logits, values = self.model(torch.as_tensor(state, dtype=torch.float32).view(self.shape))
+        return logits[0], values[0]
 
 
-def until_unbeatable(seed, **code):
-    began = time.process_time()
-    trained = tttac.train(until="unbeatable", seed=seed, device="cpu", **code)
-    return time.process_time() - began if trained.reached else None
+def whole_loop(board, games):
+    """The course's answers to `network` and `loop`, against a random player."""
+    file = data_folder() / "own_loop.py"
+    file.write_text(EXERCISES["network"].reference + EXERCISES["loop"].reference, "utf-8")
+    code = runpy.run_path(file)
+
+    def ours():
+        return tttac.train(code=file, board=board, opponent="random", games=games, **QUIET)
+
+    moves = ours().updates
+
+    def plain():
+        torch.manual_seed(FIRST_SEED)
+        env = GameEnv(board, "random")
+        model = OneBoard(code["Model"](env.board), env.board)
+        for _ in islice(code["train"](model, env, SETTINGS), moves):
+            pass
+
+    return compared(f"moves of a whole loop on {board}", moves, ours, plain)
 
 
-def measure(options):
+def measure(_options):
     torch.set_num_threads(1)
-    yield games_a_second("3x3", 512, 40)
-    yield games_a_second("10x10:5", 20, 10)
-    yield {
-        "what": "seconds to unbeatable, loss and Model",
-        "tttac": typical(until_unbeatable(seed, loss=LOSS, model=MODEL) for seed in SEEDS),
-        "plain script": typical(map(plain_until_unbeatable, SEEDS)),
-    }
-    for name, code in (("loss", LOSS), ("model", MODEL)):
-        times = [until_unbeatable(seed, **{name: code}) for seed in SEEDS]
-        yield {"what": f"seconds to unbeatable, {name} alone", "tttac": typical(times)}
-        times = [processor_seconds(lambda code=code: tttac.check(code)) for _ in range(5)]
-        yield {"what": f"seconds to check the {name}", "tttac": median(times)}
-    command = timed("", "check", EXAMPLES / "loss.py")
-    yield {"what": "seconds for the whole of tttac check", "tttac": command["processor s"]}
+    yield whole_loop("3x3", games=400)
+    yield whole_loop("10x10:5", games=30)
+    yield loss_and_model("3x3", games=512, updates=30)
+    yield loss_and_model("10x10:5", games=20, updates=6)

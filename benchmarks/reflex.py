@@ -30,5 +30,5 @@ def measure(options):
         primed = replace(blank, weights=blank.weights | {"reflex": np.full(2, 0.01, np.float32)})
         yield {"board": board, "agent": "untrained, reflex"} | strength(Agent.of("blank", primed))
         for reflex in ("on", "off"):
-            agent = tttac.train(reflex=reflex, device="cpu", **run).agent
+            agent = tttac.train(reflex=reflex, device="cpu", progress=False, **run).agent
             yield {"board": board, "agent": f"trained, reflex {reflex}"} | strength(agent)

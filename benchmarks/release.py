@@ -1,78 +1,124 @@
-"""This version beside another, given by --release FOLDER, turn about on one core.
+"""This version beside another, which --release FOLDER names. Both use their default settings.
 
-Both are driven through the public interface alone.
+The versions take turns on one core, and are driven only through the public interface.
 """
 
 import json
 import os
 import subprocess
 import sys
-import time
-from contextlib import ExitStack
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from statistics import median
 
-from benchmarks.tools import FIRST_SEED, on_one_core
+import tttac
+from benchmarks.terminal import Terminal
+from benchmarks.tools import FIRST_SEED, REPOSITORY, TTTAC, data_folder, on_one_core, run, seeds
 
-SERVER = """
-import json, sys, tttac
+# Both versions time their learning with `perf_counter`. When that reads the CPU time, other
+# programs on the machine cannot take a part of a run's minute.
+TRAINER = """
+import json, sys, time
+time.perf_counter = time.process_time
+import tttac
 for line in sys.stdin:
     trained = tttac.train(device="cpu", **json.loads(line))
-    print(json.dumps([trained.train_seconds, trained.updates]), flush=True)
+    print(json.dumps({"seconds": trained.train_seconds, "updates": trained.updates}), flush=True)
 """
-GAMES = {"4x4": 3000, "9x9:5": 300, "15x15:5": 150}  # about a second's worth
-SAME_NETWORK = {"inputs": "per-cell", "rounds": 0, "batch": 32, "contempt": 0, "abandon": 0}
+LARGE_BOARD = "15x15:5"
+GAMES_FOR_AN_UPDATE = 500  # This takes a second or two.
+MATCH_GAMES = 1000
 
 
-def started(folder, *command, **more):
-    return subprocess.Popen(
-        [sys.executable, *command],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(folder)},
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=on_one_core,
-        **more,
-    )
+class Version:
+    def __init__(self, name, source):
+        self.name = name
+        self.source = source.resolve()
+        self.home = data_folder() / name
+        self.environment = os.environ | {
+            "PYTHONPATH": str(self.source),
+            "TTTAC_HOME": str(self.home),
+        }
+
+    @contextmanager
+    def trainer(self):
+        """Yield a function that trains in a process of this version, which stays open."""
+        with subprocess.Popen(
+            [sys.executable, "-c", TRAINER],
+            cwd=self.source,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            preexec_fn=on_one_core,
+        ) as process:
+
+            def train(**settings):
+                print(json.dumps(settings), file=process.stdin, flush=True)
+                return json.loads(process.stdout.readline())
+
+            yield train
+
+    def whole_command(self, seed):
+        command = TTTAC, "train", f"seed{seed}", "--until", "perfect", "--seed", seed
+        return run(*command, pinned=True, env=self.environment).seconds
+
+    def first_frame(self, board):
+        with Terminal("--board", board, PYTHONPATH=str(self.source)) as app:
+            return app.launch_seconds
 
 
-def asked(server, **settings):
-    print(json.dumps(settings), file=server.stdin, flush=True)
-    return json.loads(server.stdout.readline())
+def compared(what, pairs):
+    release, this = (median(figures) for figures in zip(*pairs, strict=True))
+    return {"what": what, "release": release, "this": this, "this ÷ release": this / release}
 
 
-def whole_command(folder, *arguments):
-    began = time.perf_counter()
-    started(folder, "-m", "tttac", *arguments).communicate()
-    return time.perf_counter() - began
+def speed(versions, seed_count):
+    with ExitStack() as stack:
+        trainers = [stack.enter_context(version.trainer()) for version in versions]
+        pairs = []
+        for seed in seeds(seed_count):
+            pairs.append([train(seed=seed, until="perfect")["seconds"] for train in trainers])
+        yield compared("learning to perfect on 3x3, s", pairs)
+
+        pairs = []
+        for seed in seeds(min(seed_count, 5)):
+            settings = {"board": LARGE_BOARD, "games": GAMES_FOR_AN_UPDATE, "seed": seed}
+            runs = [train(**settings) for train in trainers]
+            pairs.append([each["seconds"] / each["updates"] for each in runs])
+        yield compared(f"an update on {LARGE_BOARD}, s", pairs)
+
+    pairs = [[version.whole_command(seed) for version in versions] for seed in seeds(seed_count)]
+    yield compared("train --until perfect, whole command, s", pairs)
+    for board in "3x3", LARGE_BOARD:
+        pairs = [[version.first_frame(board) for version in versions] for _ in range(seed_count)]
+        yield compared(f"the first frame on {board}, s", pairs)
 
 
-def row(what, pairs):
-    release, ours = (1000 * median(times) for times in zip(*pairs, strict=True))
-    return {"milliseconds": what, "release": release, "this": ours, "ratio": ours / release}
+def strength(versions, seed):
+    """This version plays every match, since it opens the profiles of both."""
+    name = f"minute{seed}"
+    updates = []
+    agents = []
+    for version in versions:
+        with version.trainer() as train:
+            updates.append(train(name=name, board=LARGE_BOARD, seconds=60, seed=seed)["updates"])
+        agents.append(tttac.load(version.home / "profiles" / f"{name}.safetensors"))
+
+    what = f"a minute on {LARGE_BOARD}, seed {seed}"
+    yield compared(f"{what}: updates", [updates])
+    for rival in "lines", "hard":
+        matches = [agent.match(rival, games=MATCH_GAMES, seed=FIRST_SEED) for agent in agents]
+        yield compared(f"{what}: score against {rival}", [[match.score for match in matches]])
+    release, this = agents
+    score = this.match(release, games=MATCH_GAMES, seed=FIRST_SEED).score
+    yield compared(f"{what}: score against each other", [[1 - score, score]])
 
 
 def measure(options):
     if options.release is None:
         sys.exit("give --release FOLDER, with another version's source in it")
-    folders = options.release.resolve(), Path(__file__).parents[1]
-    seeds = range(FIRST_SEED, FIRST_SEED + options.seeds)
-    with ExitStack() as stack:
-        servers = [
-            stack.enter_context(started(x, "-c", SERVER, stdin=subprocess.PIPE)) for x in folders
-        ]
-        times = [[asked(x, seed=seed, until="perfect")[0] for x in servers] for seed in seeds]
-        yield row("to perfect on 3x3", times)
-        for board, games in GAMES.items():
-            run = {"board": board, "games": games} | (SAME_NETWORK if board != "4x4" else {})
-            runs = [[asked(x, seed=seed, **run) for x in servers] for seed in seeds[:5]]
-            yield row(f"an update on {board}", [[s / n for s, n in pair] for pair in runs])
-    train = "--overwrite", "--until", "perfect", "--seed"
-    yield row(
-        "train --until perfect, whole command",
-        [[whole_command(x, "train", "x", *train, str(n)) for x in folders] for n in seeds],
-    )
-    analyze = "analyze", "medium", "X........"
-    yield row(
-        "analyze, whole command", [[whole_command(x, *analyze) for x in folders] for _ in seeds]
-    )
+    versions = [Version("release", options.release), Version("this", REPOSITORY)]
+    if options.seeds:
+        yield from speed(versions, options.seeds)
+    for seed in seeds(options.slow_seeds):
+        yield from strength(versions, seed)

@@ -4,38 +4,56 @@ import os
 import tempfile
 import time
 
+import numpy as np
 import pexpect
 import psutil
 
-from benchmarks.tools import TTTAC
+from benchmarks.tools import TTTAC, data_folder, row
 
-RIGHT, LEFT, UP, DOWN = "\x1b[C", "\x1b[D", "\x1b[A", "\x1b[B"
+RIGHT = "\x1b[C"
+LEFT = "\x1b[D"
+UP = "\x1b[A"
+DOWN = "\x1b[B"
+ENTER = "\r"
+SMALL = (24, 80)
+LARGE = (48, 160)
+
+
+def pasted(text):
+    return f"\x1b[200~{text}\x1b[201~"
+
+
+def key_row(what, times):
+    return row(f"key to frame, 95th percentile: {what}", 1000 * np.percentile(times, 95), "ms")
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(24, 80), fresh=False):
-        """With `fresh`, it has a data folder of its own, and so no game to go on with."""
-        home = {"TTTAC_HOME": tempfile.mkdtemp(dir=os.environ["TTTAC_HOME"])} if fresh else {}
+    def __init__(self, *arguments, size=SMALL, first_words="Your move", **variables):
+        """Unless TTTAC_HOME is given, the app has a new data folder, and so no game to resume."""
+        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        environment["TTTAC_HOME"] = tempfile.mkdtemp(dir=data_folder())
         began = time.perf_counter()
-        environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | home
         self.app = pexpect.spawn(
             TTTAC,
-            list(arguments),
+            list(map(str, arguments)),
             encoding="utf-8",
             dimensions=size,
-            env=environment,
+            env=environment | variables,
             maxread=1 << 16,
+            timeout=60,
         )
-        self.app.delaybeforesend = self.app.delayafterread = None
-        self.app.expect_exact("Your move")
-        self.launch = time.perf_counter() - began
+        self.app.delaybeforesend = None
+        self.app.delayafterread = None
+        self.app.expect_exact(first_words)
+        self.launch_seconds = time.perf_counter() - began
         self.process = psutil.Process(self.app.pid)
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.quit = self.answer("q", pexpect.EOF)
+        if self.app.isalive():
+            self.app.terminate()
         self.app.close()
 
     def watch(self, seconds):
@@ -45,29 +63,39 @@ class Terminal:
             self.app.expect([r"(?s).+", pexpect.TIMEOUT], timeout=0.05)
 
     def answer(self, keys, text):
-        """Seconds from a key press to a frame that holds `text`."""
+        """The seconds from a key press to a frame that holds `text`, or one of a list of texts."""
         began = time.perf_counter()
         self.app.send(keys)
         self.app.expect_exact(text)
         return time.perf_counter() - began
 
-    def latencies(self, cycle, presses=30):
+    def latencies(self, cycle, presses=24):
+        """`cycle` holds pairs of a key and a text that the key brings to the screen."""
         times = []
         for keys, text in cycle * (presses // len(cycle)):
             self.watch(0.13)
             times.append(self.answer(keys, text))
         return times
 
-    def cpu_share(self, seconds=4):
-        self.watch(2)
-        before = sum(self.process.cpu_times()[:2])
-        self.watch(seconds)
-        return (sum(self.process.cpu_times()[:2]) - before) / seconds
+    def _processes(self):
+        return [self.process, *self.process.children(recursive=True)]
 
-    def updates_per_second(self, seconds=10):
-        readings = []
-        for wait in (2, seconds):
-            self.watch(wait)
-            self.app.expect(r"update ([\d,]+)\x1b")
-            readings.append((int(self.app.match[1].replace(",", "")), time.perf_counter()))
-        return (readings[1][0] - readings[0][0]) / (readings[1][1] - readings[0][1])
+    def _cpu_seconds(self):
+        times = [process.cpu_times() for process in self._processes()]
+        return sum(each.user + each.system for each in times)
+
+    def idle_row(self, what, seconds=5):
+        self.watch(2)
+        before = self._cpu_seconds()
+        self.watch(seconds)
+        share = (self._cpu_seconds() - before) / seconds
+        return row(f"idle: {what}", 100 * share, "% of a core")
+
+    def megabytes(self):
+        """The resident memory of the app and of the processes that it has started."""
+        return sum(process.memory_info().rss for process in self._processes()) >> 20
+
+    def updates(self):
+        """The number of updates that the Train tab shows next."""
+        self.app.expect(r"update ([\d,]+)\x1b")
+        return int(self.app.match[1].replace(",", ""))

@@ -41,14 +41,17 @@ def race(learn, scores, budget, goal="perfect"):
 
     The policy is judged after each 5 ms of learning, or each 1% of the time so far if that is more.
     """
-    spent, result = 0.0, {"unbeatable_s": None, "perfect_s": None}
+    spent = 0.0
+    result = {"unbeatable_s": None, "perfect_s": None}
     while spent < budget and result[f"{goal}_s"] is None:
-        began, interval = time.process_time(), max(0.005, spent / 100)
+        interval = max(0.005, spent / 100)
+        began = time.process_time()
         while (elapsed := time.process_time() - began) < interval:
             learn()
         spent += elapsed
         judged = CompleteStrength(Scored(scores()))
-        reached, result["optimal"] = judged.reached, judged.optimal
+        reached = judged.reached
+        result["optimal"] = judged.optimal
         if reached and result["unbeatable_s"] is None:
             result["unbeatable_s"] = spent
         if reached == "perfect":
