@@ -92,30 +92,29 @@ class OneBoard(nn.Module):
         return logits[0], values[0]
 
 
-def whole_loop(board, games):
+def whole_loop(games):
     """The course's answers to `network` and `loop`, against a random player."""
     file = data_folder() / "own_loop.py"
     file.write_text(EXERCISES["network"].reference + EXERCISES["loop"].reference, "utf-8")
     code = runpy.run_path(file)
 
     def ours():
-        return tttac.train(code=file, board=board, opponent="random", games=games, **QUIET)
+        return tttac.train(code=file, opponent="random", games=games, **QUIET)
 
     moves = ours().updates
 
     def plain():
         torch.manual_seed(FIRST_SEED)
-        env = GameEnv(board, "random")
+        env = GameEnv("3x3", "random")
         model = OneBoard(code["Model"](env.board), env.board)
         for _ in islice(code["train"](model, env, SETTINGS), moves):
             pass
 
-    return compared(f"moves of a whole loop on {board}", moves, ours, plain)
+    return compared("moves of a whole loop on 3x3", moves, ours, plain)
 
 
 def measure(_options):
     torch.set_num_threads(1)
-    yield whole_loop("3x3", games=400)
-    yield whole_loop("10x10:5", games=30)
+    yield whole_loop(games=300)
     yield loss_and_model("3x3", games=512, updates=30)
     yield loss_and_model("10x10:5", games=20, updates=6)

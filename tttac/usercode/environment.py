@@ -143,15 +143,19 @@ class Environment:
 def _switch(environment: Environment, entering: bool) -> None:
     """Calls can be nested, and those of different threads can end in any order."""
     with _switching:
-        if _entered:
-            _entered[-1]._uninstall()
+        before = _entered[-1] if _entered else None
         if entering:
             _entered.append(environment)
         else:
             last = max(index for index, each in enumerate(_entered) if each is environment)
             del _entered[last]
-        if _entered:
-            _entered[-1]._install()
+        after = _entered[-1] if _entered else None
+        if after is before:  # A user's loop calls the Model of the same file at every move.
+            return
+        if before:
+            before._uninstall()
+        if after:
+            after._install()
 
 
 def _variables() -> dict[Any, Any]:
