@@ -1,6 +1,7 @@
 """Prints a table for each section, and writes the same figures as JSON."""
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -60,6 +61,9 @@ def main():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     options = read_options()
     options.out.mkdir(exist_ok=True)
+    # An installed package has its bytecode. Without it, every command would start more slowly.
+    for source in filter(None, [HERE.parent, options.release]):
+        compileall.compile_dir(source / "tttac", quiet=1)
     for section in options.sections:
         rows = measure(section, options)
         print(f"\n{section}\n{table(rows)}", flush=True)

@@ -23,8 +23,8 @@ def save_to_verdict(app, exercise):
         app.watch(0.3)
         began = time.perf_counter()
         file.write_text(exercise.reference, "utf-8")
-        app.app.expect_exact("Checking")
-        app.app.expect_exact("✓ Right")
+        app.wait_for("Checking")
+        app.wait_for("✓ Right")
         times.append(time.perf_counter() - began)
     return median(times)
 

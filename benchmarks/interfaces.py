@@ -6,17 +6,14 @@ import signal
 import time
 from statistics import median
 
-import pexpect
-
 import tttac
 from benchmarks.terminal import DOWN, ENTER, LARGE, LEFT, RIGHT, SMALL, UP, Terminal, key_row
 from benchmarks.tools import TTTAC, data_folder, row, run
 
 # Each of these pairs a key with a text that the key brings to the screen.
-MOVES = [(ENTER, "›2"), ("u", "Your move")]
 OVERLAYS = [
     ("h", caption)
-    for caption in ("value after", "advantage", "perfect play", "search:", "hints off", "policy:")
+    for caption in ("value after", "advantage", "perfect play", "search:", "policy:")
 ]
 PAGES = [
     ("i", title)
@@ -28,13 +25,19 @@ TABS = [("l", "Page"), ("a", "Enter plays"), ("t", "Strength"), ("p", "Moves")]
 THINKING = "makes it move now"
 
 
+def move_and_undo(board):
+    """A move is timed until the agent's reply is on the screen."""
+    return [("5" if board == "3x3" else ENTER, "›2 O"), ("u", " 2 O")]
+
+
 def launch(board):
+    move, _undo = move_and_undo(board)
     frames = []
     replies = []
     for _ in range(5):
         with Terminal("--board", board) as app:
             frames.append(app.launch_seconds)
-            replies.append(app.launch_seconds + app.answer(*MOVES[0]))
+            replies.append(app.launch_seconds + app.answer(*move))
     yield row(f"launch to the first frame, {board}", median(frames))
     yield row(f"launch to the agent's first reply, {board}", median(replies))
 
@@ -56,9 +59,9 @@ def share_of_the_command_line(app, board, seconds=6):
 def every_tab(board, size):
     where = f"{board} at {size[1]}×{size[0]}"
     with Terminal("--board", board, size=size) as app:
-        app.answer(*MOVES[0])
-        app.answer(*MOVES[1])
-        yield key_row(f"Play, {where}", app.latencies(MOVES) + app.latencies(OVERLAYS))
+        moves = move_and_undo(board)
+        app.latencies(moves, presses=2)  # The first reply on a large board waits for torch.
+        yield key_row(f"Play, {where}", app.latencies(moves) + app.latencies(OVERLAYS))
         yield app.idle_row(f"Play, {where}")
 
         app.answer("t", "update")
@@ -83,12 +86,12 @@ def every_tab(board, size):
 
         app.answer("t", "Strength")
         app.answer(" ", "running")
-        yield row(f"quitting while it trains, {where}", app.answer("q", pexpect.EOF))
+        yield row(f"quitting while it trains, {where}", app.seconds_to_end("q"))
 
 
 def while_torch_loads():
     with Terminal("--board", "15x15", "--agent", "hard") as app:
-        times = app.latencies([("z", "hints off"), ("z", "policy:")], presses=12)
+        times = app.latencies(OVERLAYS, presses=12)
     return row("the slowest key while torch loads", 1000 * max(times), "ms")
 
 
@@ -100,10 +103,7 @@ def during_a_search():
         yield row("Space, which ends the search", 1000 * app.answer(" ", "Your move"), "ms")
         app.answer(DOWN + DOWN + DOWN + ENTER, THINKING)
         app.watch(1)
-        began = time.perf_counter()
-        app.app.kill(signal.SIGTERM)
-        app.app.expect(pexpect.EOF)
-        yield row("SIGTERM during a search", time.perf_counter() - began)
+        yield row("SIGTERM during a search", app.seconds_to_end(signal.SIGTERM))
 
 
 def many_profiles(count=1000):

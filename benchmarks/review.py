@@ -5,13 +5,13 @@ from statistics import median
 import numpy as np
 
 import tttac
-from benchmarks.terminal import ENTER, LARGE, LEFT, SMALL, UP, Terminal, key_row, pasted
+from benchmarks.terminal import LARGE, LEFT, SMALL, Terminal, key_row, pasted
 from benchmarks.tools import FIRST_SEED, TTTAC, row, run, seconds
 from tttac.evaluation.match import play_games
 from tttac.game.formats.movelist import format_moves
 
 ESCAPE = "\x1b[27u"  # The app waits to see whether anything follows a bare escape character.
-VERDICTS = ["best move", "good move", "inaccuracy", "mistake\x1b", "blunder\x1b", "already lost"]
+VERDICTS = ["best", "good", "inaccuracy", "likely", "mistake", "missed", "blunder", "already"]
 
 
 def games_of_length(board, length, count, agent="hard"):
@@ -33,7 +33,9 @@ def without_the_app(board, games):
 
 
 def in_the_app(board, moves, size):
-    length = len(moves.split())
+    """A variation plays the move that the same side made one turn later in the game."""
+    names = moves.split()
+    length = len(names)
     what = f"{length} moves on {board} at {size[1]}×{size[0]}"
     with Terminal("--board", board, "--agent", "hard", size=size) as app:
         app.watch(3)  # Torch loads in this time.
@@ -41,27 +43,22 @@ def in_the_app(board, moves, size):
         yield row(f"{what}: from pasting to the first frame of the review", first)
         yield row(f"{what}: from pasting to the end", first + app.answer("", "accuracy"))
 
-        steps = [(LEFT, f"After move {length - back}") for back in range(1, 25)]
-        yield key_row(f"{what}: a step back", app.latencies(steps))
-
         stones = []
         verdicts = []
-        for _ in range(8):
-            app.watch(0.2)
-            app.answer(ENTER, "Arrows aim")
-            app.watch(0.2)
-            while app.app.send(UP + ENTER):
-                shown = app.answer("", ["Variation", "That cell is taken"])
-                if app.app.after == "Variation":
-                    break
-                app.watch(0.2)
-            stones.append(shown)
-            verdicts.append(shown + app.answer("", VERDICTS))
-            app.watch(0.2)
-            app.answer(ESCAPE, "After move")
-            app.app.send(LEFT)
+        steps_back = []
+        for ply in range(length - 1, length - 31, -1):
+            app.watch(0.13)
+            steps_back.append(app.answer(LEFT, f"After move {ply}"))
+            if ply % 3 == 0:
+                app.watch(0.13)
+                stones.append(app.answer(pasted(names[ply + 2]), "Variation"))
+                verdict = [f"{names[ply + 2]}: {word}" for word in VERDICTS]
+                verdicts.append(stones[-1] + app.answer("", *verdict))
+                app.answer(ESCAPE, "After move")
+        yield key_row(f"{what}: a step back", steps_back)
         yield row(f"{what}: a variation's move to its stone", 1000 * median(stones), "ms")
         yield row(f"{what}: a variation's move to its verdict", median(verdicts))
+        yield row(f"{what}: the slowest of those verdicts", max(verdicts))
         yield app.idle_row(f"a review of {what}")
 
 

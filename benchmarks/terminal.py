@@ -1,6 +1,7 @@
 """The real app on a pseudo-terminal."""
 
 import os
+import re
 import tempfile
 import time
 
@@ -21,6 +22,11 @@ LARGE = (48, 160)
 
 def pasted(text):
     return f"\x1b[200~{text}\x1b[201~"
+
+
+def _in_any_style(text):
+    """A pattern for the text, whose colour may change between any two characters."""
+    return r"(?:\x1b\[[\d;]*m)*".join(map(re.escape, text))
 
 
 def key_row(what, times):
@@ -44,7 +50,7 @@ class Terminal:
         )
         self.app.delaybeforesend = None
         self.app.delayafterread = None
-        self.app.expect_exact(first_words)
+        self.wait_for(first_words)
         self.launch_seconds = time.perf_counter() - began
         self.process = psutil.Process(self.app.pid)
 
@@ -62,11 +68,24 @@ class Terminal:
         while time.perf_counter() < end:
             self.app.expect([r"(?s).+", pexpect.TIMEOUT], timeout=0.05)
 
-    def answer(self, keys, text):
-        """The seconds from a key press to a frame that holds `text`, or one of a list of texts."""
+    def wait_for(self, *texts):
+        self.app.expect([_in_any_style(text) for text in texts])
+
+    def answer(self, keys, *texts):
+        """The seconds from a key press to a frame that holds one of the texts."""
         began = time.perf_counter()
         self.app.send(keys)
-        self.app.expect_exact(text)
+        self.wait_for(*texts)
+        return time.perf_counter() - began
+
+    def seconds_to_end(self, way):
+        """`way` is a key or a signal."""
+        began = time.perf_counter()
+        if isinstance(way, str):
+            self.app.send(way)
+        else:
+            self.app.kill(way)
+        self.app.expect(pexpect.EOF)
         return time.perf_counter() - began
 
     def latencies(self, cycle, presses=24):
