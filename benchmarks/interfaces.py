@@ -19,7 +19,7 @@ PAGES = [
     ("i", title)
     for title in ("has learned", "step by step", "gets wrong", "About this run", "against itself")
 ]
-DIALS = [(RIGHT, "n = 4"), (LEFT, "n = 3"), (UP + LEFT, "0.85"), (RIGHT + DOWN, "0.9\x1b")]
+DIALS = [(RIGHT, "n = 4"), (LEFT, "n = 3"), (DOWN * 2 + LEFT, "0.85"), (RIGHT + UP * 2, "› n")]
 AGENTS = [(DOWN, "summary"), (UP, "summary")]
 TABS = [("l", "Page"), ("a", "Enter plays"), ("t", "Strength"), ("p", "Moves")]
 THINKING = "makes it move now"
