@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -58,11 +59,14 @@ class CourseFolder:
 
     def file_of(self, exercise: Exercise) -> Path:
         """The exercise's usual file, or else the student's renamed one, such as ann_10_gae.py."""
-        usual = self.path / exercise.file_name
-        if os.path.lexists(usual):
-            return usual
-        visible = sorted(self.path.glob("[!.]*"))
-        return next((file for file in visible if exercise_of_file(file) == exercise), usual)
+        return self._files()[exercise.name]
+
+    def _files(self) -> dict[str, Path]:
+        try:
+            names = frozenset(os.listdir(self.path))  # noqa: PTH208 (Path.iterdir is slower)
+        except OSError:
+            names = frozenset()
+        return _files_among(self.path, names)
 
     def write_missing(self) -> list[Exercise]:
         """Write each exercise that has no file, and return those. Nothing is overwritten."""
@@ -84,22 +88,15 @@ class CourseFolder:
     def changed(self) -> list[Exercise]:
         """The exercises that were never checked, or whose file was saved since its last check."""
         checked = self._checked_versions.copy()
+        files = self._files()
         return [
             exercise
             for name, exercise in EXERCISES.items()
-            if name not in checked or checked[name] != self._version(exercise)
+            if name not in checked or checked[name] != _version(files[name])
         ]
 
     def mark_changed(self, exercise: Exercise) -> None:
         self._checked_versions.pop(exercise.name, None)
-
-    def _version(self, exercise: Exercise) -> tuple[int, ...] | None:
-        try:
-            status = self.file_of(exercise).stat()
-        except OSError:
-            return None
-        # An editor may save by renaming a new file, which can have the same time and size.
-        return status.st_mtime_ns, status.st_size, status.st_ino
 
     def is_begun(self, exercise: Exercise) -> bool:
         """A file that is still as it was given needs no process, so a new course opens at once."""
@@ -111,8 +108,8 @@ class CourseFolder:
 
     def check(self, exercise: Exercise, cancelled: Callable[[], bool] = bool) -> Verdict:
         """It raises CancelledError once `cancelled()` is true. One thread at a time may call it."""
-        self._checked_versions[exercise.name] = self._version(exercise)
         file = self.file_of(exercise)
+        self._checked_versions[exercise.name] = _version(file)
         if not self.is_begun(exercise):
             return Verdict([not_begun(part) for part in exercise.parts])
         process = self._next_process or self._processes.start()
@@ -127,6 +124,29 @@ class CourseFolder:
         """Make the exercise's run in a process of its own, with a file or the reference answer."""
         with self._processes.start() as process:
             return process.call(history_of, exercise, file, seconds=_TRAINING_SECONDS)
+
+
+@lru_cache(maxsize=1)  # The app asks twenty times a second, and the names seldom change.
+def _files_among(folder: Path, names: frozenset[str]) -> dict[str, Path]:
+    """Each exercise's file, in a folder that has these entries."""
+    visible = sorted(name for name in names if not name.startswith("."))
+    files = {}
+    for exercise in EXERCISES.values():
+        chosen = exercise.file_name
+        if chosen not in names:
+            renamed = (name for name in visible if exercise_of_file(name) == exercise)
+            chosen = next(renamed, chosen)
+        files[exercise.name] = folder / chosen
+    return files
+
+
+def _version(file: Path) -> tuple[int, ...] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    # An editor may save by renaming a new file, which can have the same time and size.
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def _check_file(file: Path, exercise: str) -> Verdict:

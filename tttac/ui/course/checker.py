@@ -65,7 +65,10 @@ class Checker:
             self._warm_up()
             self._post_message(CheckerWarmedUp())
             while not self._stopped.is_set():
-                waiting = self._saved() or self._folder.changed()
+                changed = self._folder.changed()
+                # A file that has just been saved goes before those that were never checked.
+                saved = [exercise for exercise in changed if exercise in self._checked]
+                waiting = saved or changed
                 if waiting:
                     self._check(waiting[0])
                     self._warm_up()
@@ -75,10 +78,6 @@ class Checker:
     def _warm_up(self) -> None:
         with suppress(UserError):  # The next check fails in the same way, and reports it.
             self._folder.warm_up()
-
-    def _saved(self) -> list[Exercise]:
-        """The exercises whose files have changed since they were checked."""
-        return [exercise for exercise in self._folder.changed() if exercise in self._checked]
 
     def _check(self, exercise: Exercise) -> None:
         def is_outdated() -> bool:
