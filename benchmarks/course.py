@@ -1,6 +1,7 @@
 """Checking the right answer to each exercise: from Python, as a command, and in the Course tab.
 
-A right answer is timed, because a wrong one may end its check early.
+A right answer is timed, because a wrong one may end its check early. The table also gives the
+strength that the answer reaches in the exercise's training run.
 """
 
 import json
@@ -11,6 +12,7 @@ import tttac
 from benchmarks.terminal import LEFT, RIGHT, Terminal, key_row
 from benchmarks.tools import TTTAC, data_folder, row, run, seconds
 from tttac.course.exercises import EXERCISES
+from tttac.course.training import history_of
 
 FOLDER = "course"
 
@@ -51,6 +53,7 @@ def measure(_options):
             "Python, s": seconds(lambda file=file: tttac.check(file), 3),
             "command, s": run(TTTAC, "check", file).seconds,
             "save to verdict, s": in_app[name],
+            "optimal after its run": int(history_of(exercise, None).latest["optimal"]),
         }
     finished = run(TTTAC, "course", data_folder() / FOLDER, "--json")
     assert all(exercise["ok"] for exercise in json.loads(finished.output)["exercises"])
