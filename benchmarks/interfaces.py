@@ -12,8 +12,7 @@ from benchmarks.tools import TTTAC, data_folder, row, run
 
 # Each of these pairs a key with a text that the key brings to the screen.
 OVERLAYS = [
-    ("h", caption)
-    for caption in ("value after", "advantage", "perfect play", "search:", "policy:")
+    ("h", caption) for caption in ("value after", "advantage", "perfect play", "search:", "policy:")
 ]
 PAGES = [
     ("i", title)
