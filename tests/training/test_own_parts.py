@@ -255,3 +255,8 @@ def test_a_function_that_the_file_calls_itself_is_not_reported():
         inspect.getsource(returns).split("def n_step")[0] + inspect.getsource(returns.gae)
     )
     assert ignored_choices(choose_settings({"code": file})) == []
+
+
+def test_a_copy_that_reads_the_returns_plays_whole_games():
+    file = written(source_of("a2c").replace("batch.target", "batch.returns"))
+    assert choose_settings({"code": file}).whole_games

@@ -87,6 +87,8 @@ def _own_parts(settings: Settings) -> set[str]:
     code = settings.code
     if code is None:
         return set()
+    if code.method and code.mentions("returns") and not code.method.whole_games:
+        return set(code.parts) & {"loss", "Model"}  # This edited copy needs the real returns.
     if settings.declared is code.method:  # A method's file declares the defaults for its loss.
         return set(code.parts) - {"loss"}
     if code.method and not code.method.whole_games:  # For example, a2c's loss under a3c.

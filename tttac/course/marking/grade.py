@@ -123,6 +123,9 @@ def _mark(hand_in: HandIn, exercise: Exercise, checker: AnswerChecker) -> Exerci
     candidates = hand_in.candidates(exercise)
     if not candidates:
         causes = hand_in.problems[:3]
+        for path in hand_in.files:
+            if path.name.lower().startswith(exercise.file_name.removesuffix("py")):
+                causes.append(f"{path.name} was not marked, because it is not a .py file.")
         return ExerciseMark(0.0, False, " ".join([f"{exercise.file_name} is missing.", *causes]))
 
     answer, *others = candidates
