@@ -40,9 +40,12 @@ with tempfile.TemporaryDirectory() as name:
     assert list(folder.glob("new/lib/*/site-packages/tttac/py.typed"))
     assert "perfect" in run(tttac, "train", "fresh", "--until", "perfect")
     assert "Score" in run(python, "-m", "tttac", "eval", "hard", "--board", "6x6:4")
+    assert "level10" in run(tttac, "eval", "level10", "--against", "level1", "--games", "2")
+    assert "13_ppo.py" in run(tttac, "course", "class/ann", "--json")
+    assert "untouched" in run(tttac, "grade", "class", "--json")
     app = pexpect.spawn(str(tttac), cwd=folder, env=environment, encoding="utf-8")
     for expected, key in (
-        ("Your move", "5"),
+        ("Your move", "i5"),
         ("Last: O", "t"),
         ("running", "?"),
         ("Help: Train", "q"),
@@ -51,4 +54,4 @@ with tempfile.TemporaryDirectory() as name:
         app.send(key)
     app.expect(pexpect.EOF)
     assert app.wait() == 0
-print("The wheel installs, plays and trains.")
+print("The wheel installs, plays, trains and marks.")

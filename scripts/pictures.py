@@ -96,13 +96,13 @@ async def film():
 
 
 def main():
+    gomoku_moves = ["enter", 4]
+    for keys in ("up left", "right right", "down down down", "left left left left", "up up"):
+        gomoku_moves += [f"{keys} enter", 1]
     for draw in (
-        lambda: still("play", (80, 24), "1", agent="hard"),
         lambda: still("update", (80, 24), "t", 4, "n right enter", 1, "space >", 0.4, "i i ."),
         lambda: still("lab", (100, 30), "l d"),
-        lambda: still(
-            "gomoku", (80, 24), "enter up left enter up enter", board="15x15", agent="hard"
-        ),
+        lambda: still("gomoku", (120, 36), *gomoku_moves, board="15x15", agent="level5"),
         film,
     ):
         with tempfile.TemporaryDirectory() as home:
