@@ -54,7 +54,8 @@ def test_a_folder_of_hand_ins_is_graded_whatever_else_is_in_it():
     hand_in("class/=cmd().safetensors", "3x3-easy")
     hand_in("class/large.safetensors", "k4-hard")
     hand_in("class/__MACOSX/._ann.safetensors")
-    Path("class/torn\x1b.safetensors").write_bytes(b"junk")
+    # This control character begins an escape sequence, and Windows allows it in a name.
+    Path("class/torn\x9b.safetensors").write_bytes(b"junk")
     Path("class/essay.pdf").touch()
     for name in ("mark", "numpy", "sitecustomize"):
         Path(f"class/{name}.py").write_text(f"open('mark', 'w')\n{ANY_CELL}")
@@ -63,14 +64,14 @@ def test_a_folder_of_hand_ins_is_graded_whatever_else_is_in_it():
     assert [agent["name"] for agent in found["agents"]] == ["ann", "=cmd()", "Bob Ng/agent"]
     errors = {failure["name"]: failure["error"] for failure in found["failed"]}
     assert "not 3x3" in errors["large"]
-    assert "damaged" in errors["'torn\\x1b'"]
+    assert "damaged" in errors["'torn\\x9b'"]
     assert "never run" in errors["mark.py"]
     assert (found["ignored"], done.returncode, Path("mark").exists()) == (["essay.pdf"], 0, False)
     rows = list(csv.reader(Path("grades.csv").read_text().splitlines()))
     assert len(rows) == 1 + 3 + len(errors)
     assert not any(cell.startswith(("=", "+", "-", "@")) for row in rows for cell in row)
     readable = cli("tournament", "class").stdout
-    assert "\x1b" not in readable
+    assert "\x9b" not in readable
     assert "3 graded on 3x3" in readable
 
 

@@ -1,8 +1,7 @@
 import multiprocessing
-import os
-import signal
 
 import numpy as np
+import psutil
 import pytest
 
 import tttac
@@ -136,7 +135,7 @@ def test_a3c_has_real_workers_with_stale_gradients_and_reports_a_death():
         assert len(workers) == 3
         assert max(stepped(run, 1).metrics["staleness"] for _ in range(30)) >= 1
         victim = workers.pop()
-        os.kill(victim.pid, signal.SIGKILL)
+        psutil.Process(victim.pid).kill()
         victim.join()
         with pytest.raises(UserError, match=r"A3C worker \d died"):
             stepped(run, 20)
