@@ -47,8 +47,9 @@ build/windows/.installed: pyproject.toml constraints.txt scripts/set_up_wine.sh
 	scripts/set_up_wine.sh $(@D)
 	touch $@
 
+# Dask never starts under Wine, because it waits for the coarse clock that Windows has.
 test-windows: build/windows/.installed
-	build/windows/python -m pytest --quiet $(ARGS)
+	build/windows/python -m pytest --quiet -k "not dask" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
