@@ -1,7 +1,7 @@
 """Every method on 3×3 with its default settings, to the end of its schedule."""
 
 import tttac
-from benchmarks.tools import seeds, typical
+from benchmarks.tools import learning_timed_by_the_cpu, seeds, typical
 from tttac.learning.settings import METHODS
 
 
@@ -22,5 +22,9 @@ def summary(runs):
 def measure(options):
     for method in METHODS:
         count = options.slow_seeds if method == "textbook" else options.seeds
-        runs = [tttac.train(method=method, seed=seed, progress=False) for seed in seeds(count)]
-        yield {"method": method} | summary(runs)
+        with learning_timed_by_the_cpu():
+            runs = [tttac.train(method=method, seed=seed, progress=False) for seed in seeds(count)]
+        row = {"method": method} | summary(runs)
+        if method == "a3c":  # Its workers are other processes, whose CPU time is not counted.
+            del row["perfect, s"], row["schedule, s"]
+        yield row
