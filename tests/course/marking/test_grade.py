@@ -43,7 +43,6 @@ if hasattr(os, "fork"):
 FAILING = {
     "hangs": ("while True: pass", "stuck"),
     "exits": ("import os\nos._exit(3)", "exit code 3"),
-    "eats memory": ("import time\nhoard = b'x' * 600 * 2**20\ntime.sleep(60)", "memory"),
     "fills the disk": ("import time\nopen('big', 'wb').truncate(2**27)\ntime.sleep(60)", "file"),
     "reads": ("input()", "EOFError"),
     "patches": ("import torch\ntorch.Tensor.__mul__ = None\n1 / 0", "line 3"),
@@ -63,11 +62,22 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-def test_an_answer_costs_only_its_own_mark(monkeypatch, capfd):
+def test_an_answer_that_eats_memory_costs_only_its_own_mark(monkeypatch):
+    """Filling the memory takes time, so this has the usual time limit."""
+
     def small_factory(preload):
         return process.ProcessFactory(preload, memory_limit=2**29)
 
     monkeypatch.setattr(marking, "ProcessFactory", small_factory)
+    hoards = "import time\nhoard = b'x' * 600 * 2**20\ntime.sleep(60)"
+    write({"03_returns.py": hoards, "10_gae.py": GAE}, "class/ann")
+    [student] = grade("class", "returns,gae").students
+    assert student.exercises["returns"].score == 0
+    assert "memory" in student.exercises["returns"].message
+    assert student.exercises["gae"].ok
+
+
+def test_an_answer_costs_only_its_own_mark(capfd):
     sources = {name: before + RIGHT for name, before in HARMLESS.items()}
     sources |= {name: source for name, (source, _) in FAILING.items()}
     sources["wrong"] = IGNORES_DONES

@@ -8,7 +8,13 @@ import pytest
 import tttac
 from tests.ui.play.playing import answered, finish, state
 from tttac.evaluation.player_rating import neighbouring_level
+from tttac.game.board import Board
+from tttac.storage.levels import level_rating
 from tttac.storage.preferences import load_preferences
+
+
+def rating(level):
+    return f"{level_rating(level, Board.parse('9x9')):.0f}"
 
 
 async def test_a_newcomer_gets_an_even_match_on_a_large_board_and_a_choice_stays(launch):
@@ -16,14 +22,14 @@ async def test_a_newcomer_gets_an_even_match_on_a_large_board_and_a_choice_stays
         await app.sees("O medium")
         assert "rat" not in app.text
         await app.burst("b", *"9x9", "enter", "v")
-        await app.sees("level10+20", "2054", "hide the hints with z")
-        assert re.search(r"level2 +overlooks many.* suggested +582", app.text)
+        await app.sees("level10+20", rating("level10"), "hide the hints with z")
+        assert re.search(rf"level2 +overlooks many.* suggested +{rating('level2')}", app.text)
         await app.press("escape")
-        await app.sees("O level2 (rating 582)", "Press z for a rated game")
+        await app.sees(f"O level2 (rating {rating('level2')})", "Press z for a rated game")
         await app.burst("b", *"3x3", "enter")
         await app.sees("O medium")
         await app.burst("v", "enter", "b", *"9x9", "enter")
-        await app.sees("O medium (rating 1079)")
+        await app.sees(f"O medium (rating {rating('level5')})")
     async with launch(board="6x6:4") as app:
         await app.sees("O medium")
 
