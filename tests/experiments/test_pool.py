@@ -58,7 +58,8 @@ def test_processes_are_counted_by_affinity(one_core):
     assert not multiprocessing.active_children()
 
 
-def test_a_child_is_deaf_to_stop_signals_from_its_first_instant():
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+def test_a_child_ignores_stop_signals_from_its_start():
     child = Child("echo", lambda pipe: pipe.send(pipe.recv()))
     (process,) = multiprocessing.active_children()
     for number in STOP_SIGNALS:
