@@ -73,8 +73,8 @@ class Learner:
         else:
             self.collector = RolloutCollector(self.model, self.env, self.algorithm, self.generator)
 
-        self.inspector = UpdateRecorder()
-        self.loss_function = self.inspector.watch(method_loss(settings))
+        self.recorder = UpdateRecorder()
+        self.loss_function = self.recorder.watch(method_loss(settings))
         if settings.equal_weights:
             self.loss_function = with_equal_weights(self.loss_function)
         self._board = settings.board
@@ -89,7 +89,7 @@ class Learner:
             self.optimiser.measure_inputs_if_due(updates)
         seed = seed_of_update(settings.seed, updates)
         seed_generator(self.generator, seed)
-        self.inspector.clear()
+        self.recorder.clear()
         self.env.prepare()
 
         with seeded(seed // 2, self.device) if settings.code else nullcontext():
@@ -102,7 +102,7 @@ class Learner:
             self.env.needs_reset = True
         elif self._abandons_games:
             games += abandon_drawn_games(self.env, settings)
-        wins = batch.reward.relu().sum()
+        wins = batch.reward.clamp(min=0).sum()  # Each reward is +1, 0 or −1.
         losses = wins - batch.reward.sum()
         return UpdateResult(games, wins, losses, batch.value.detach().abs().amax())
 
@@ -131,7 +131,7 @@ class Learner:
             if games.ndim == 2:  # See `state_for_profile`.
                 games = self.env.rules.from_boards(boards_of(games, self._board))
             self.env.positions = games
-        self.inspector.clear()
+        self.recorder.clear()
 
     def table(self, settings: Settings, updates: int) -> TablePlayer | None:
         """The network's answer in every position, if the collector can give it cheaply."""
@@ -141,13 +141,13 @@ class Learner:
         return self.collector.table()
 
     def metrics(self) -> dict[str, float]:
-        return self.inspector.metrics()
+        return self.recorder.metrics()
 
     def diagnostics(self, before: Player, after: Player) -> dict[str, float]:
-        return self.inspector.diagnostics(before, after)
+        return self.recorder.diagnostics(before, after)
 
     def example(self, before: Player, wanted: NDArray | None) -> InspectedMove | None:
-        return self.inspector.example(before, wanted)
+        return self.recorder.example(before, wanted)
 
     def close(self) -> None:
         """There is nothing to release."""

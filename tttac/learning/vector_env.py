@@ -19,7 +19,7 @@ class Observation(NamedTuple):
 
     boards: Tensor  # (games, rows, columns): +1 for the player to move, −1 for the other, 0 if free
     players: Tensor  # In self-play, +1 if X is to move and −1 if O is. Otherwise it is always +1.
-    turns: Tensor  # t: how many moves the learner has made in this game
+    turns: Tensor  # t: the number of stones in self-play, and otherwise the learner's own stones
 
 
 class GameRules(Protocol):

@@ -63,7 +63,9 @@ def _read(given: Mapping[str, object], code: Code | None) -> Table:
 
 def _specs_with(code: Code | None) -> dict[str, Spec]:
     """A user's method may declare settings of its own."""
-    return dict(code.method.settings) | SPECS if code and code.method else SPECS
+    if code and code.method:
+        return dict(code.method.settings) | SPECS
+    return SPECS
 
 
 def _method_name(named: str | None, code: Code | None) -> str:
@@ -87,11 +89,12 @@ def _own_parts(settings: Settings) -> set[str]:
     code = settings.code
     if code is None:
         return set()
-    if code.method and code.mentions("returns") and not code.method.whole_games:
-        return set(code.parts) & {"loss", "Model"}  # This edited copy needs the real returns.
-    if settings.declared is code.method:  # A method's file declares the defaults for its loss.
-        return set(code.parts) - {"loss"}
-    if code.method and not code.method.whole_games:  # For example, a2c's loss under a3c.
+    bootstraps = code.method is not None and not code.method.whole_games
+    if bootstraps and code.mentions("returns"):  # This edited copy needs the real returns.
+        return set(code.parts) & {"loss", "Model"}
+    # A method's file declares the defaults for its loss. One that bootstraps also runs under
+    # another method's defaults, as a2c's loss does under a3c.
+    if bootstraps or settings.declared is code.method:
         return set(code.parts) - {"loss"}
     if code.has_loss:  # The loss may call the file's functions itself.
         return set(code.parts) & {"loss", "Model"}
